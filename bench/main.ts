@@ -1,0 +1,24 @@
+// Runs the suites named on the command line, or all of them, and prints each figure beside its target.
+import { readdirSync } from "node:fs";
+import type { Suite } from "./measure.ts";
+
+const all = readdirSync(new URL("suites", import.meta.url)).map((file) => file.replace(/\.ts$/, ""));
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : all;
+const unknown = chosen.find((name) => !all.includes(name));
+if (unknown) {
+  console.error(`There is no suite "${unknown}". There are: ${all.join(", ")}.`);
+  process.exit(2);
+}
+
+for (const name of chosen) {
+  const suite: Suite = (await import(`./suites/${name}.ts`)).default;
+  console.log(`\n${name}`);
+  for await (const { work, value, unit, atMost, atLeast, detail } of suite()) {
+    const met = value <= (atMost ?? Infinity) && value >= (atLeast ?? -Infinity);
+    const target = atMost !== undefined ? `at most ${atMost}` : atLeast !== undefined ? `at least ${atLeast}` : "";
+    const figure = `${Number(value.toPrecision(3))} ${unit}`;
+    console.log(
+      `  ${met ? "ok  " : "MISS"}  ${work.padEnd(58)}${figure.padEnd(14)}${target.padEnd(15)}${detail ?? ""}`,
+    );
+  }
+}

@@ -1,0 +1,81 @@
+import { createHash } from "node:crypto";
+import { homedir } from "node:os";
+import { isAbsolute, join, resolve } from "node:path";
+import type { Config } from "@remora/protocol";
+import { type Project, projectIds } from "./project.ts";
+
+type Env = NodeJS.ProcessEnv;
+
+/** macOS allows 103 bytes. The rest is room for the temporary names that are bound beside a socket. */
+const MAX_SOCKET_PATH_BYTES = 96;
+
+export function homeFolder(env: Env): string {
+  return env.HOME || homedir();
+}
+
+/** `$XDG_CONFIG_HOME/remora`: the user's remora.yaml and personas. */
+export function configHome(env: Env): string {
+  return xdgFolder(env, "XDG_CONFIG_HOME", ".config");
+}
+
+/** `$XDG_DATA_HOME/remora`: whatever must last. */
+export function dataHome(env: Env): string {
+  return xdgFolder(env, "XDG_DATA_HOME", ".local/share");
+}
+
+/** `$XDG_STATE_HOME/remora`: logs and the hosts' sockets. */
+export function stateHome(env: Env): string {
+  return xdgFolder(env, "XDG_STATE_HOME", ".local/state");
+}
+
+export function statusSocketPath(env: Env, given?: string): string {
+  return fitSocketPath(given || env.AGENT_STATUS_SOCKET || join(homeFolder(env), ".config/agents/agent-status.sock"));
+}
+
+/** Not under `$XDG_RUNTIME_DIR`, which some of a user's processes have and others lack: all must find the one host. */
+export function hostSocketPath(env: Env, root: string, given?: string | null): string {
+  return fitSocketPath(given ? resolve(root, expandHome(env, given)) : join(stateHome(env), `${digest(root)}.sock`));
+}
+
+export function hostLogPath(env: Env, root: string): string {
+  return join(stateHome(env), `${digest(root)}.log`);
+}
+
+/** A path too long for a socket stands for a short one in a private folder of /tmp. */
+export function fitSocketPath(path: string): string {
+  const absolute = resolve(path);
+  if (Buffer.byteLength(absolute) <= MAX_SOCKET_PATH_BYTES) return absolute;
+  return `/tmp/remora-${process.getuid?.()}/${digest(absolute)}.sock`;
+}
+
+/** Where a checkout's index and its repository's notes are stored, and the index that a new worktree starts from. */
+export function swarmStorage(
+  env: Env,
+  project: Project,
+  config: Config,
+): { indexPath: string; notesPath: string; seedPath: string | undefined } {
+  const chosen = config.swarm.workspace_path;
+  const ids = projectIds(project);
+  const folder = join(
+    chosen ? resolve(project.root, expandHome(env, chosen)) : join(dataHome(env), "swarm"),
+    ids.repository,
+  );
+  return {
+    indexPath: join(folder, `index-${ids.checkout}.db`),
+    notesPath: join(folder, "notes.db"),
+    seedPath: ids.checkout === ids.repository ? undefined : join(folder, `index-${ids.repository}.db`),
+  };
+}
+
+function xdgFolder(env: Env, variable: string, fallback: string): string {
+  const value = env[variable];
+  return join(value && isAbsolute(value) ? value : join(homeFolder(env), fallback), "remora");
+}
+
+function expandHome(env: Env, path: string): string {
+  return path === "~" || path.startsWith("~/") ? join(homeFolder(env), path.slice(1)) : path;
+}
+
+function digest(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+}

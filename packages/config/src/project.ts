@@ -1,0 +1,63 @@
+import { createHash, randomBytes } from "node:crypto";
+import { existsSync, linkSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { errorCode, RemoraError } from "@remora/protocol";
+
+export interface Project {
+  /** Git's top level, or outside git the folder given. Symlinks are resolved. */
+  root: string;
+  /** This checkout's git directory, and the one that all the repository's worktrees share. */
+  git: { dir: string; commonDir: string } | undefined;
+}
+
+/** Reads the disk only, and starts no git. */
+export function findProject(folder: string): Project {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new RemoraError("no_such_folder", `${resolve(folder)} is not a folder.`);
+  }
+  const start = realpathSync(folder);
+  for (let root = start; ; root = dirname(root)) {
+    const dir = gitDirectory(root);
+    if (dir) return { root, git: { dir, commonDir: resolve(dir, readLine(join(dir, "commondir")) ?? ".") } };
+    if (dirname(root) === root) return { root: start, git: undefined };
+  }
+}
+
+/** Ids are kept in the git directory, so that they move with the project. They are made on first use. */
+export function projectIds({ root, git }: Project): { repository: string; checkout: string } {
+  if (!git) return { repository: idFromPath(root), checkout: idFromPath(root) };
+  return { repository: storedId(git.commonDir), checkout: storedId(git.dir) };
+}
+
+function gitDirectory(root: string): string | undefined {
+  const entry = join(root, ".git");
+  const link = readLine(entry)?.match(/^gitdir: (.+)/)?.[1];
+  const dir = link ? resolve(root, link) : entry;
+  return existsSync(join(dir, "HEAD")) ? dir : undefined;
+}
+
+function storedId(gitDir: string): string {
+  const path = join(gitDir, "remora-id");
+  if (!existsSync(path)) {
+    // A link appears whole or not at all, so two first users agree.
+    const draft = `${path}.${process.pid}`;
+    try {
+      writeFileSync(draft, `${randomBytes(8).toString("hex")}\n`, { flush: true });
+      linkSync(draft, path);
+    } catch (error) {
+      if (errorCode(error) !== "EEXIST") return idFromPath(gitDir);
+    } finally {
+      if (existsSync(draft)) rmSync(draft);
+    }
+  }
+  return readLine(path)?.match(/^[0-9a-f]{16}$/)?.[0] ?? idFromPath(gitDir);
+}
+
+/** For a folder outside git, or a git directory that cannot be written. */
+function idFromPath(path: string): string {
+  return createHash("sha256").update(path).digest("hex").slice(0, 16);
+}
+
+function readLine(path: string): string | undefined {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, "utf8").trim() : undefined;
+}

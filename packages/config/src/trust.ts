@@ -1,0 +1,49 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { dataHome } from "./paths.ts";
+import type { Project } from "./project.ts";
+
+const GUARDED_FILES = ["remora.yaml", ".claude/settings.json", ".claude/settings.local.json", ".mcp.json"];
+const GUARDED_FOLDERS = [".remora/personas", ".claude/agents", ".claude/commands", ".claude/hooks", ".claude/skills"];
+
+/** The project's files that apply only after `remora trust`, relative to its root. */
+export function trustedFiles({ root }: Project): string[] {
+  const inFolders = GUARDED_FOLDERS.filter((folder) => stat(join(root, folder))?.isDirectory()).flatMap((folder) =>
+    readdirSync(join(root, folder), { recursive: true, encoding: "utf8" }).map((name) => join(folder, name)),
+  );
+  return [...GUARDED_FILES, ...inFolders.sort()].filter((path) => stat(join(root, path))?.isFile());
+}
+
+/** Whether the user has trusted those files as they are now, in any worktree of the repository. */
+export function isTrusted(env: NodeJS.ProcessEnv, project: Project): boolean {
+  return existsSync(recordPath(env, project));
+}
+
+export function trustProject(env: NodeJS.ProcessEnv, project: Project): void {
+  const path = recordPath(env, project);
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  writeFileSync(path, `${project.root}\n`, { mode: 0o600 });
+}
+
+export function revokeTrust(env: NodeJS.ProcessEnv, project: Project): void {
+  rmSync(dirname(recordPath(env, project)), { recursive: true, force: true });
+}
+
+/** Keyed by place and not by the project's id, which an unpacked archive could bring along. */
+function recordPath(env: NodeJS.ProcessEnv, project: Project): string {
+  const contents = trustedFiles(project).map((path) => [path, sha256(readFileSync(join(project.root, path)))]);
+  return join(dataHome(env), "trust", sha256(project.git?.commonDir ?? project.root), sha256(JSON.stringify(contents)));
+}
+
+function sha256(data: string | Buffer): string {
+  return createHash("sha256").update(data).digest("hex");
+}
+
+function stat(path: string): ReturnType<typeof statSync> {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
+}

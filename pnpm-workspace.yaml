@@ -1,0 +1,43 @@
+packages:
+  - packages/*
+  - apps/*
+  - bench
+
+onlyBuiltDependencies:
+  - better-sqlite3
+  - esbuild
+
+# Only their .wasm files are used, so their native builds never run.
+ignoredBuiltDependencies:
+  - "tree-sitter-python"
+  - "tree-sitter-javascript"
+  - "tree-sitter-typescript"
+  - "tree-sitter-go"
+  - "tree-sitter-rust"
+  - "@tree-sitter-grammars/tree-sitter-lua"
+
+catalog:
+  "@anthropic-ai/claude-agent-sdk": 0.3.358
+  "@clack/prompts": ^1.9.0
+  "@modelcontextprotocol/sdk": ^1.32.3
+  "@tree-sitter-grammars/tree-sitter-lua": ^0.4.1
+  "@types/better-sqlite3": ^9.6.0
+  better-sqlite3: 12.11.1
+  commander: ^14.0.0
+  diff: ^10.0.1
+  execa: ^9.6.0
+  ignore: ^7.0.18
+  jsonc-parser: ^3.3.1
+  neovim: ^5.5.0
+  node-diff3: ^4.0.0
+  openai: ^6.49.0
+  smol-toml: ^1.9.1
+  tree-sitter-go: ^0.25.0
+  tree-sitter-javascript: ^0.25.0
+  tree-sitter-python: ^0.25.0
+  tree-sitter-rust: ^0.24.0
+  tree-sitter-typescript: ^0.23.2
+  vscode-jsonrpc: ^10.0.2
+  web-tree-sitter: ^0.27.2
+  yaml: ^2.9.1
+  zod: ^4.6.7

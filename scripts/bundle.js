@@ -1,0 +1,32 @@
+import { readFileSync, rmSync } from "node:fs";
+import { build } from "esbuild";
+
+const { version } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
+
+/**
+ * Bundles entry points into one flat folder. Each dynamic import becomes a chunk that loads when it is needed.
+ * @param {Record<string, string>} entryPoints output name to source file
+ * @param {import("esbuild").BuildOptions} [options]
+ */
+export async function bundle(entryPoints, { outdir = "dist", ...options } = {}) {
+  rmSync(outdir, { recursive: true, force: true });
+  await build({
+    entryPoints,
+    outdir,
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    mainFields: ["module", "main"],
+    conditions: ["remora-source"],
+    external: ["better-sqlite3", "@anthropic-ai/claude-agent-sdk"],
+    define: { REMORA_VERSION: JSON.stringify(version) },
+    // Bundled CommonJS packages call require.
+    banner: {
+      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+    },
+    logLevel: "warning",
+    ...options,
+  });
+}
