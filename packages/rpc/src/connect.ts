@@ -29,9 +29,14 @@ export async function connect(path: string): Promise<Socket | undefined> {
 }
 
 /** Connects, first starting the server as a detached process if nothing listens. */
-export async function connectOrStart(path: string, { command, env, logPath }: AutostartOptions): Promise<Socket> {
+export async function connectOrStart(
+  path: string,
+  { command, env, logPath }: AutostartOptions,
+  signal?: AbortSignal,
+): Promise<Socket> {
   const running = await connect(path);
   if (running) return running;
+  signal?.throwIfAborted();
 
   mkdirSync(dirname(logPath), { recursive: true, mode: 0o700 });
   const log = openSync(logPath, "a", 0o600);
@@ -51,7 +56,7 @@ export async function connectOrStart(path: string, { command, env, logPath }: Au
     failure = output.slice(-2000) || `${command.join(" ")} ended with ${signal ?? `status ${code}`}`;
   });
 
-  for (const deadline = Date.now() + START_TIMEOUT_MS; Date.now() < deadline; await sleep(8)) {
+  for (const deadline = Date.now() + START_TIMEOUT_MS; Date.now() < deadline; await sleep(8, undefined, { signal })) {
     const socket = await connect(path);
     if (socket) return socket;
     if (failure) throw new RemoraError("start_failed", failure);

@@ -2,3 +2,4 @@ export { type AutostartOptions, connect, connectOrStart } from "./connect.ts";
 export { createLineSplitter } from "./lines.ts";
 export { type Listener, listenAlone } from "./listen.ts";
 export { type CallContext, createPeer, type Handlers, type Peer, type PeerOptions } from "./peer.ts";
+export { type ReportOptions, reportStatus, type StatusReporter } from "./report-status.ts";
