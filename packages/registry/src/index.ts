@@ -1,1 +1,2 @@
-export {};
+export { type AgentChange, type NewAgent, Registry } from "./registry.ts";
+export { byUrgency, groupBySession } from "./views.ts";
