@@ -1,3 +1,3 @@
 import { bundle } from "../../scripts/bundle.js";
 
-await bundle({ remora: "src/remora.ts" });
+await bundle({ remora: "src/remora.ts", "agent-status": "src/agent-status.ts" });

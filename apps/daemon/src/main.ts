@@ -1,1 +1,25 @@
-export {};
+import { parseArgs } from "node:util";
+import { errorMessage } from "@remora/protocol";
+import { startDaemon } from "./daemon.ts";
+
+// `--foreground` is for a daemon that a person or a service started: it logs to standard error too, and stays when idle.
+const options = { socket: { type: "string" }, foreground: { type: "boolean", default: false } } as const;
+
+try {
+  const { socket, foreground } = parseArgs({ options }).values;
+  const daemon = await startDaemon({ env: process.env, socket, foreground, version: REMORA_VERSION });
+  if (daemon) {
+    process.chdir("/");
+    process.on("SIGINT", daemon.stop).on("SIGTERM", daemon.stop);
+    process.on("SIGHUP", foreground ? daemon.stop : () => {});
+    process.on("uncaughtException", (error) => daemon.log(error.stack ?? error.message));
+    process.stderr.on("error", () => {});
+    await daemon.stopped;
+  } else if (foreground) {
+    process.stderr.write("agent-status: a daemon is already running, and is left alone.\n");
+  }
+  process.exit(0);
+} catch (error) {
+  process.stderr.write(`agent-status: ${errorMessage(error)}\n`);
+  process.exit(1);
+}

@@ -1,1 +1,1 @@
-export {};
+export { Reaper } from "./reaper.ts";

@@ -1,0 +1,85 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { errorCode } from "@remora/protocol";
+
+const MAX_DEPTH = 32;
+
+export interface ProcessInfo {
+  pid: number;
+  parent: number;
+  /** The process group that has its terminal. */
+  foreground: number;
+  /** Its arguments, joined by spaces. */
+  command: string;
+}
+
+/** A process and then its ancestors. Empty if it has ended. */
+export function ancestry(pid: number): ProcessInfo[] {
+  const find = hasProc() ? readProc : readProcessTable();
+  const chain: ProcessInfo[] = [];
+  for (let next = find(pid); next && chain.length < MAX_DEPTH; next = next.parent > 1 ? find(next.parent) : undefined) {
+    chain.push(next);
+  }
+  return chain;
+}
+
+/** Gives a check that starts no process. On Linux it is not fooled by a zombie, or by a pid that is used again. */
+export function livenessCheck(pid: number): () => boolean {
+  const born = readStat(pid)?.born;
+  if (born) return () => readStat(pid)?.born === born;
+  if (hasProc()) return () => false;
+  return () => {
+    try {
+      return process.kill(pid, 0);
+    } catch (error) {
+      return errorCode(error) === "EPERM";
+    }
+  };
+}
+
+/** Reads the output of `ps -axww -o pid=,ppid=,tpgid=,args=`. */
+export function parseProcessTable(output: string): Map<number, ProcessInfo> {
+  const rows = [...output.matchAll(/^ *(\d+) +(\d+) +(-?\d+) +(.*)$/gm)];
+  return new Map(
+    rows.map(([, pid, parent, foreground, command = ""]) => [
+      Number(pid),
+      { pid: Number(pid), parent: Number(parent), foreground: Number(foreground), command },
+    ]),
+  );
+}
+
+function hasProc(): boolean {
+  return existsSync("/proc/self/stat");
+}
+
+function readProc(pid: number): ProcessInfo | undefined {
+  const stat = readStat(pid);
+  const command = readText(`/proc/${pid}/cmdline`).replaceAll("\0", " ").trim();
+  return stat && { pid, parent: stat.parent, foreground: stat.foreground, command };
+}
+
+function readStat(pid: number): { parent: number; foreground: number; born: string } | undefined {
+  const text = readText(`/proc/${pid}/stat`);
+  // The name before these fields can hold spaces and parentheses.
+  const fields = text.slice(text.lastIndexOf(")") + 2).split(" ");
+  const born = fields[19];
+  return born && fields[0] !== "Z" ? { parent: Number(fields[1]), foreground: Number(fields[5]), born } : undefined;
+}
+
+function readProcessTable(): (pid: number) => ProcessInfo | undefined {
+  try {
+    const options = { encoding: "utf8", timeout: 1000, maxBuffer: 64 << 20 } as const;
+    const table = parseProcessTable(execFileSync("/bin/ps", ["-axww", "-o", "pid=,ppid=,tpgid=,args="], options));
+    return (pid) => table.get(pid);
+  } catch {
+    return () => undefined;
+  }
+}
+
+function readText(path: string): string {
+  try {
+    return readFileSync(path, "utf8");
+  } catch {
+    return "";
+  }
+}
