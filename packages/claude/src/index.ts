@@ -1,1 +1,12 @@
-export {};
+export { type ClaudeBackendOptions, createClaudeBackend } from "./backend.ts";
+export { parseDuration } from "./duration.ts";
+export { ClaudeError, type ClaudeErrorCode, type ClaudeEvent } from "./events.ts";
+export { type GuardedProcess, spawnGuarded } from "./guard.ts";
+export type { Persona } from "./personas/built-in.ts";
+export { loadPersona, personaNames } from "./personas/load.ts";
+export { EventRouter } from "./router.ts";
+export type { ClaudeOptions, PermissionAnswer, PermissionRequest } from "./run/options.ts";
+export { runClaude } from "./run/run.ts";
+export { type SessionKey, SessionManager, type SessionOptions } from "./sessions.ts";
+export { type ParsedSignals, parseSignals, SignalParser } from "./signals/parser.ts";
+export type { Signal, SignalError, SignalOptions, SignalType } from "./signals/signal.ts";

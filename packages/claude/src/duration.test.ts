@@ -1,0 +1,16 @@
+import { expect, it } from "vitest";
+import { parseDuration } from "./duration.ts";
+
+it.each([
+  ["250ms", 250],
+  ["90s", 90_000],
+  ["30m", 1_800_000],
+  ["1.5h", 5_400_000],
+  ["1h 30m", 5_400_000],
+])("reads %s", (text, ms) => {
+  expect(parseDuration(text)).toBe(ms);
+});
+
+it.each(["", "30", "0s", "-1m", "1m later", "m", "25d"])("refuses %j", (text) => {
+  expect(() => parseDuration(text)).toThrow("such as 90s");
+});
