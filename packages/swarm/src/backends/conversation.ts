@@ -1,0 +1,72 @@
+import type { ModelConfig, ToolResult, TurnRequest } from "@remora/protocol";
+import { z } from "zod";
+import type { Call, Reply } from "./reply.ts";
+import type { ToolSchemas } from "./text-calls.ts";
+
+type Message = { role: string; content: string } & Record<string, unknown>;
+
+/** A turn's messages and tools in the chat completions format. */
+export class Conversation {
+  readonly schemas: ToolSchemas;
+  readonly #messages: Message[] = [];
+  readonly #tools: { name: string; description: string; parameters: object }[];
+  readonly #native: boolean;
+
+  constructor({ system, messages, tools }: TurnRequest, toolCalls: ModelConfig["tool_calls"]) {
+    this.#native = toolCalls === "native";
+    const described = tools.map(({ name, description, parameters }) => {
+      const { $schema, ...schema } = z.toJSONSchema(parameters, { io: "input" });
+      return { name, description, parameters: schema };
+    });
+    this.#tools = described;
+    this.schemas = new Map(described.map(({ name, parameters }) => [name, parameters]));
+    const guide = this.#native || tools.length === 0 ? "" : toolGuide(described);
+    this.#messages.push({ role: "system", content: system + guide });
+    for (const { role, content } of messages) this.#say(role, content);
+  }
+
+  get body(): object {
+    const tools = this.#native ? this.#tools.map((tool) => ({ type: "function", function: tool })) : [];
+    return { messages: this.#messages, ...(tools.length > 0 && { tools }) };
+  }
+
+  /** Arguments go back as they were understood: a server that cannot parse them refuses every later request. */
+  addReply({ text, calls, reasoning }: Reply): void {
+    if (!this.#native) {
+      const written = calls.map(
+        ({ name, input }) => `<tool_call>${JSON.stringify({ name, arguments: input })}</tool_call>`,
+      );
+      this.#say("assistant", [text, ...written].join("\n").trim());
+      return;
+    }
+    const tool_calls = calls.map(({ id, name, input, extra }) => ({
+      id,
+      type: "function",
+      function: { name: name || "unknown", arguments: JSON.stringify(input) },
+      extra_content: extra,
+    }));
+    this.#messages.push({ role: "assistant", content: text, tool_calls, ...reasoning });
+  }
+
+  addResult(call: Call, { content }: ToolResult): void {
+    if (this.#native) this.#messages.push({ role: "tool", tool_call_id: call.id, content });
+    else this.#say("user", `<tool_response>${content}</tool_response>`);
+  }
+
+  /** Gemma's and Mistral's templates insist that the user starts and that roles alternate. */
+  #say(role: string, content: string): void {
+    const last = this.#messages.at(-1);
+    if (content === "" || (role === "assistant" && last?.role === "system")) return;
+    if (last?.role === role) last.content += `\n\n${content}`;
+    else this.#messages.push({ role, content });
+  }
+}
+
+function toolGuide(tools: { name: string; description: string; parameters: z.core.JSONSchema.JSONSchema }[]): string {
+  const lines = tools.map(({ name, description, parameters: { properties = {}, required = [] } }) => {
+    const names = Object.keys(properties).map((key) => (required.includes(key) ? key : `${key}?`));
+    return `- ${name}(${names.join(", ")}): ${description}`;
+  });
+  const example = '<tool_call>{"name": "tool_name", "arguments": {"argument": "value"}}</tool_call>';
+  return `\n\nTools:\n${lines.join("\n")}\nTo call a tool, write:\n${example}`;
+}

@@ -1,0 +1,1 @@
+export { createOpenAiBackend } from "./openai.ts";

@@ -1,0 +1,141 @@
+import { randomBytes } from "node:crypto";
+import { RemoraError, type TurnEvent } from "@remora/protocol";
+import { z } from "zod";
+import { ReplySplitter } from "./reply-splitter.ts";
+import { type ToolSchemas, type WrittenCall, withArguments } from "./text-calls.ts";
+
+const MAX_REPLY_CHARACTERS = 4_000_000;
+
+const callDeltaSchema = z.object({
+  index: z.number().nullish(),
+  id: z.string().nullish(),
+  function: z.object({ name: z.string().nullish(), arguments: z.unknown().optional() }).nullish(),
+  extra_content: z.unknown().optional(),
+});
+const deltaSchema = z.object({
+  content: z.union([z.string(), z.array(z.object({ text: z.string().optional() }))]).nullish(),
+  refusal: z.string().nullish(),
+  reasoning: z.string().nullish(),
+  reasoning_content: z.string().nullish(),
+  tool_calls: z.array(callDeltaSchema).nullish(),
+});
+/** A piece of a stream, or the whole completion from a server that does not stream. */
+const chunkSchema = z.object({
+  choices: z
+    .array(
+      z.object({ delta: deltaSchema.nullish(), message: deltaSchema.nullish(), finish_reason: z.string().nullish() }),
+    )
+    .nullish(),
+  usage: z.object({ prompt_tokens: z.number().nullish(), completion_tokens: z.number().nullish() }).nullish(),
+});
+
+export interface Call extends WrittenCall {
+  id: string;
+  /** Gemini's signature of its thoughts, which it wants back. */
+  extra?: unknown;
+}
+
+interface OpenCall {
+  index: number | undefined;
+  id: string;
+  name: string;
+  json: string;
+  extra?: unknown;
+}
+
+/** One reply of the model, put together from its chunks. */
+export class Reply {
+  text = "";
+  calls: Call[] = [];
+  /** Under the name that the server gave it, since some servers want it back until the turn ends. */
+  readonly reasoning: { reasoning?: string; reasoning_content?: string } = {};
+  finishReason: string | undefined;
+  usage: { input: number; output: number } | undefined;
+  openedInThought = false;
+  characters = 0;
+  readonly #splitter: ReplySplitter;
+  readonly #open: OpenCall[] = [];
+
+  constructor(tools: ToolSchemas, opensInThought: boolean) {
+    this.#splitter = new ReplySplitter(tools, opensInThought);
+  }
+
+  push(data: unknown): TurnEvent[] {
+    const { choices, usage } = chunkSchema.parse(data);
+    if (usage?.prompt_tokens) this.usage = { input: usage.prompt_tokens, output: usage.completion_tokens ?? 0 };
+    const choice = choices?.[0];
+    this.finishReason = choice?.finish_reason || this.finishReason;
+    const delta = choice?.delta ?? choice?.message;
+    if (!delta) return [];
+    const field = delta.reasoning_content ? "reasoning_content" : "reasoning";
+    const thought = delta[field] ?? "";
+    if (thought) this.reasoning[field] = (this.reasoning[field] ?? "") + thought;
+    const content = Array.isArray(delta.content)
+      ? delta.content.map((part) => part.text ?? "").join("")
+      : delta.content;
+    const words = content || delta.refusal || "";
+    this.#count(thought + words);
+    for (const call of delta.tool_calls ?? []) this.#extend(call);
+    const events = this.#keep(this.#splitter.push(words));
+    return thought ? [{ type: "reasoning", text: thought }, ...events] : events;
+  }
+
+  end(): TurnEvent[] {
+    const { events, calls: written, openedInThought } = this.#splitter.end();
+    const native = this.#open.map(({ id, name, json, extra }) => ({ id, extra, ...withArguments(name, json) }));
+    // A server may parse a call and leave it in the text as well.
+    const parsed = new Set(native.map(fingerprint));
+    const recovered = written.filter((call) => !parsed.has(fingerprint(call))).map((call) => ({ ...call, id: "" }));
+    const ids = new Set([""]);
+    this.calls = [...native, ...recovered].map((call) => {
+      const id = ids.has(call.id) ? newCallId() : call.id;
+      ids.add(id);
+      return { ...call, id };
+    });
+    this.openedInThought = openedInThought;
+    return this.#keep(events);
+  }
+
+  /** An index alone does not tell calls apart: Ollama and Gemini have given every call the index 0, or none. */
+  #extend(delta: z.infer<typeof callDeltaSchema>): void {
+    const index = delta.index ?? undefined;
+    const name = delta.function?.name ?? "";
+    const given = delta.function?.arguments ?? "";
+    const json = typeof given === "string" ? given : JSON.stringify(given);
+    const atIndex = this.#open.filter((open) => index === undefined || open.index === index);
+    let call = (delta.id && atIndex.findLast((open) => open.id === delta.id)) || atIndex.at(-1);
+    const isAnother = delta.id && call?.id ? delta.id !== call.id : call?.json.endsWith("}") && !/^[^{]/.test(json);
+    if (!call || (name && call.name && isAnother)) {
+      call = { index, id: "", name: "", json: "" };
+      this.#open.push(call);
+    }
+    call.id ||= delta.id ?? "";
+    if (name !== call.name) call.name += name;
+    call.json += json;
+    call.extra ??= delta.extra_content;
+    this.#count(json);
+  }
+
+  #keep(events: TurnEvent[]): TurnEvent[] {
+    for (const event of events) if (event.type === "text") this.text += event.text;
+    return events;
+  }
+
+  #count(text: string): void {
+    this.characters += text.length;
+    if (this.characters <= MAX_REPLY_CHARACTERS) return;
+    throw new RemoraError(
+      "model_cut_off",
+      "The model's reply passed 4 million characters, and was stopped. Try again.",
+    );
+  }
+}
+
+function fingerprint({ name, input }: WrittenCall): string {
+  return JSON.stringify([name, input]);
+}
+
+/** Nine letters and digits, the only form that Mistral's templates accept. */
+function newCallId(): string {
+  return randomBytes(5).toString("hex").slice(1);
+}
