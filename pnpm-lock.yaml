@@ -169,6 +169,9 @@ importers:
       execa:
         specifier: 'catalog:'
         version: 9.6.1
+      yaml:
+        specifier: 'catalog:'
+        version: 2.9.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7
