@@ -1,6 +1,23 @@
 import { z } from "zod";
 
+const line = z.string().regex(/\S/, "must not be empty");
+/** A list, or one item by itself. */
+const list = z.union([z.array(line), line.transform((item) => [item])], "expected text or a list of text").default([]);
+const duration = z
+  .string("expected a duration such as 90s, 30m or 1h30m")
+  .regex(/^(\d+(\.\d+)?(ms|s|m|h|d) ?)+$/, "expected a duration such as 90s, 30m or 1h30m");
+
 export const tasksConfigSchema = z.object({
-  checks: z.array(z.string()).default([]).describe("Commands that must pass before a task is done"),
+  copy: list.describe("Files, folders or globs that git lacks, such as `.env`, to copy into a new worktree"),
+  setup: list.describe("Commands that make a new worktree usable, such as `npm ci`"),
+  checks: list.describe("Commands that must pass before a task is done"),
+  allow: list.describe("Claude Code permission rules for what a task may do unasked, such as `Bash(npm run *)`"),
+  max_iterations: z.int().positive().default(10).describe("The most iterations of a task"),
+  max_idle_iterations: z.int().positive().default(3).describe("Stop after this many in a row that change no file"),
+  budget_usd: z.number().positive().nullable().default(null).describe("The most that a task may cost"),
+  timeout: duration.nullable().default(null).describe("The longest that a task may run, such as `30m`"),
+  command_timeout: duration.default("15m").describe("The longest that one check or setup command may run"),
+  model: line.nullable().default(null).describe("The model of tasks; else Claude Code's own choice"),
+  executable: line.nullable().default(null).describe("A Claude Code to run instead of the one that the SDK brings"),
 });
 export type TasksConfig = z.infer<typeof tasksConfigSchema>;

@@ -1,0 +1,143 @@
+import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { loadPersona, type Persona, parseDuration } from "@remora/claude";
+import { RemoraError, tasksConfigSchema } from "@remora/protocol";
+import { Git } from "./git/git.ts";
+import type { TaskStore } from "./store/store.ts";
+import type { Task } from "./task.ts";
+
+const MAX_TEXT_LENGTH = 200_000;
+const MAX_SLUG_LENGTH = 28;
+
+/** What can be set when a task is made, and changed before it is resumed. */
+export interface TaskSettings {
+  checks?: string[];
+  /** Claude Code's permission rules for what it may do unasked, beside editing its worktree and running the checks. */
+  allow?: string[];
+  model?: string | null;
+  maxIterations?: number;
+  budgetUsd?: number | null;
+  timeout?: string | null;
+  /** Whether to try the checks before the first iteration, and stop if one cannot start. */
+  preflight?: boolean;
+}
+
+export interface NewTask extends TaskSettings {
+  description: string;
+  /** A folder of the checkout to start from. */
+  root: string;
+  /** A branch or a commit. By default HEAD. */
+  base?: string;
+  persona?: Pick<Persona, "name" | "prompt">;
+  /** More for the first prompt. */
+  context?: string;
+  /** Stored for the caller: the code agent that the task reports to. */
+  agentId?: string;
+  /** Tasks with the same one share their discoveries. By default the repository's place. */
+  repository?: string;
+}
+
+/** Makes the record and the branch. The worktree comes with the first run. */
+export async function createTask(store: TaskStore, env: NodeJS.ProcessEnv, request: NewTask): Promise<Task> {
+  const description = checkedText("The task", request.description);
+  const root = await new Git(resolve(request.root), env).ask(["rev-parse", "--show-toplevel"]);
+  if (!root) {
+    throw new RemoraError(
+      "not_a_repository",
+      `A task needs a git repository, and ${resolve(request.root)} is in none.`,
+    );
+  }
+  const git = new Git(root, env);
+  const base = await git.commitOf(request.base ?? "HEAD");
+  if (!base) {
+    const problem = request.base ? `"${request.base}" is no branch or commit here` : "There is no commit yet";
+    throw new RemoraError("no_such_base", `${problem}, and a task must start from one.`);
+  }
+  const baseRef = await git.ask([
+    "rev-parse",
+    "--verify",
+    "--symbolic-full-name",
+    "--end-of-options",
+    request.base ?? "HEAD",
+  ]);
+  const id = newId(store, description);
+  const { name, prompt } = request.persona ?? loadPersona("implementer");
+  const now = Date.now() / 1000;
+  const task: Task = {
+    format: 1,
+    id,
+    description,
+    context: request.context ?? null,
+    agent_id: request.agentId ?? null,
+    persona: { name, prompt },
+    model: null,
+    checks: [],
+    allow: [],
+    preflight: true,
+    root,
+    repository: request.repository ?? resolve(root, await git.run(["rev-parse", "--git-common-dir"])),
+    base_commit: base,
+    base_branch: baseRef?.match(/^refs\/heads\/(.+)/)?.[1] ?? null,
+    branch: `remora/${id}`,
+    worktree: join(store.folder, "worktrees", basename(root), id),
+    stage: "new",
+    copied: [],
+    by_products: [],
+    max_iterations: tasksConfigSchema.parse({}).max_iterations,
+    budget_usd: null,
+    timeout: null,
+    iterations: 0,
+    cost_usd: 0,
+    elapsed_seconds: 0,
+    status: "interrupted",
+    reason: null,
+    progress: null,
+    summary: "",
+    verified: false,
+    feedback: [],
+    follow_ups: [],
+    created_at: now,
+    updated_at: now,
+  };
+  applySettings(task, request);
+  await git.run(["branch", "--no-track", task.branch, base]);
+  store.write(task);
+  return task;
+}
+
+export function applySettings(task: Task, settings: TaskSettings): void {
+  const { checks = task.checks, allow = [], model = task.model, preflight = task.preflight } = settings;
+  const { maxIterations = task.max_iterations, budgetUsd = task.budget_usd, timeout = task.timeout } = settings;
+  if (!Number.isInteger(maxIterations) || maxIterations < 1) throw invalid("The cap on iterations must be 1 or more.");
+  if (budgetUsd !== null && !(Number.isFinite(budgetUsd) && budgetUsd > 0))
+    throw invalid("The budget must be above 0.");
+  if (timeout !== null) parseDuration(timeout);
+  task.checks = [...new Set(checks.map((check) => checkedText("A check", check)))];
+  task.allow = [...new Set([...task.allow, ...allow])];
+  task.model = model;
+  task.preflight = preflight;
+  task.max_iterations = maxIterations;
+  task.budget_usd = budgetUsd;
+  task.timeout = timeout;
+}
+
+export function checkedText(what: string, text: string): string {
+  if (text.trim() === "") throw invalid(`${what} is empty.`);
+  if (text.includes("\0")) throw invalid(`${what} holds a NUL character. It must be text, in UTF-8.`);
+  if (text.length > MAX_TEXT_LENGTH) throw invalid(`${what} is over the limit of ${MAX_TEXT_LENGTH} characters.`);
+  return text.trim();
+}
+
+function invalid(message: string): RemoraError {
+  return new RemoraError("invalid_params", message);
+}
+
+/** The description's first words and four hex digits, such as `add-rate-limiting-3f2a`. */
+function newId(store: TaskStore, description: string): string {
+  const plain = description.slice(0, 200).normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  const words = (plain.match(/[a-z0-9]+/g) ?? ["task"]).join("-");
+  const slug = words.length > MAX_SLUG_LENGTH ? words.slice(0, MAX_SLUG_LENGTH + 1).replace(/-[^-]*$/, "") : words;
+  const id = `${slug}-${randomBytes(2).toString("hex")}`;
+  return existsSync(store.path(id)) ? newId(store, description) : id;
+}

@@ -1,0 +1,31 @@
+import type { Task } from "../task.ts";
+import { Git } from "./git.ts";
+import { Worktree } from "./worktree.ts";
+
+/** All of a task's work against its base, whether committed or not, as a patch or a summary. */
+export async function diffTask(task: Task, env: NodeJS.ProcessEnv, stat: boolean): Promise<string> {
+  const worktree = new Worktree(task, env);
+  const git = worktree.exists ? worktree.git : new Git(task.root, env);
+  const work = worktree.exists ? await worktree.snapshot() : `refs/heads/${task.branch}`;
+  const format = stat ? ["--stat"] : ["--no-ext-diff", "--src-prefix=a/", "--dst-prefix=b/"];
+  return git.run([
+    "-c",
+    "core.quotePath=false",
+    "diff",
+    "--no-color",
+    ...format,
+    await forkPoint(git, task),
+    work,
+    "--",
+  ]);
+}
+
+/** The base, or a later commit of its branch that has since been merged into the task. */
+async function forkPoint(git: Git, { base_commit, base_branch, branch }: Task): Promise<string> {
+  if (base_branch === null) return base_commit;
+  const shared = await git.ask(["merge-base", `refs/heads/${branch}`, `refs/heads/${base_branch}`]);
+  if (!shared || shared === base_commit) return base_commit;
+  const ownLine = await git.run(["rev-list", "--first-parent", `${base_commit}..refs/heads/${branch}`]);
+  const isLater = (await git.ask(["merge-base", "--is-ancestor", base_commit, shared])) !== undefined;
+  return isLater && !ownLine.includes(shared) ? shared : base_commit;
+}

@@ -1,0 +1,79 @@
+import { existsSync } from "node:fs";
+import { RemoraError } from "@remora/protocol";
+import { execa } from "execa";
+
+export interface GitOutcome {
+  exitCode: number;
+  stdout: string;
+  stderr: string;
+}
+
+/** Git in one folder. */
+export class Git {
+  readonly cwd: string;
+  readonly env: NodeJS.ProcessEnv;
+
+  constructor(cwd: string, env: NodeJS.ProcessEnv) {
+    this.cwd = cwd;
+    this.env = env;
+  }
+
+  /** Its output. A failure throws, with git's own words. */
+  async run(args: string[], input?: string | Uint8Array): Promise<string> {
+    const { exitCode, stdout, stderr } = await this.attempt(args, input);
+    if (exitCode !== 0)
+      throw new RemoraError("git_failed", `git ${args[0]} failed in ${this.cwd}: ${stderr || stdout}`);
+    return stdout;
+  }
+
+  /** Its output, or nothing when it fails. */
+  async ask(args: string[]): Promise<string | undefined> {
+    const { exitCode, stdout } = await this.attempt(args);
+    return exitCode === 0 ? stdout : undefined;
+  }
+
+  /** The paths that a command prints with `-z`. */
+  async paths(args: string[]): Promise<string[]> {
+    return (await this.run(args)).split("\0").filter(Boolean);
+  }
+
+  async attempt(args: string[], input: string | Uint8Array = ""): Promise<GitOutcome> {
+    if (!existsSync(this.cwd)) {
+      throw new RemoraError(
+        "no_such_folder",
+        `${this.cwd} is gone. If the project has moved, run this in its new place.`,
+      );
+    }
+    const result = await execa("git", args, { cwd: this.cwd, env: this.env, extendEnv: false, reject: false, input });
+    if (result.exitCode === undefined || result.isMaxBuffer) {
+      throw new RemoraError("git_failed", `Tasks need git, which did not run: ${result.shortMessage}`);
+    }
+    return { exitCode: result.exitCode, stdout: result.stdout, stderr: result.stderr };
+  }
+
+  /** The same folder, with more variables. */
+  with(env: NodeJS.ProcessEnv): Git {
+    return new Git(this.cwd, { ...this.env, ...env });
+  }
+
+  commitOf(revision: string): Promise<string | undefined> {
+    return this.ask(["rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{commit}`]);
+  }
+
+  async currentBranch(): Promise<string | undefined> {
+    return (await this.ask(["symbolic-ref", "--quiet", "HEAD"]))?.replace("refs/heads/", "");
+  }
+
+  /** Variables that let git commit for a user who has told it no name. */
+  async identity(): Promise<NodeJS.ProcessEnv> {
+    if (await this.ask(["var", "GIT_COMMITTER_IDENT"])) return {};
+    const [name, email] = ["Remora", "remora@localhost"];
+    return { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email };
+  }
+}
+
+/** Inside a git hook these point at the user's checkout, and would turn every command on it. */
+export function withoutGitLocation(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const location = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY)$/;
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !location.test(name)));
+}

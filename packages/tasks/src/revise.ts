@@ -1,0 +1,46 @@
+import { RemoraError } from "@remora/protocol";
+import { applySettings, checkedText, type TaskSettings } from "./create.ts";
+import { reachedCap } from "./run/caps.ts";
+import { appendLog } from "./store/log.ts";
+import type { TaskStore } from "./store/store.ts";
+import type { Task } from "./task.ts";
+
+/** `checks` replaces the task's, `allow` adds to its rules, and each cap is a new total. */
+export interface Revision extends TaskSettings {
+  /** The answer to a pending task's question, or a further instruction. */
+  message?: string;
+}
+
+/** Readies a stopped task for its next run, or says why it cannot go on. */
+export function reviseTask(store: TaskStore, task: Task, revision: Revision): Task {
+  const message = revision.message === undefined ? undefined : checkedText("The message", revision.message);
+  if (message === undefined && task.status === "pending") {
+    throw new RemoraError(
+      "needs_answer",
+      `${task.id} asks: ${task.reason}\nReply with \`remora tasks answer ${task.id} "…"\`.`,
+    );
+  }
+  if (message === undefined && task.status === "done") {
+    throw new RemoraError(
+      "task_done",
+      `${task.id} is done. To ask for more, run \`remora tasks resume ${task.id} "…"\`.`,
+    );
+  }
+  applySettings(task, revision);
+  // An answer is kept even when a cap stands in its way.
+  if (message !== undefined) {
+    const said =
+      task.status === "pending"
+        ? `You asked: ${task.reason}\nThe user answers: ${message}`
+        : `The user says: ${message}`;
+    task.feedback.push(said);
+    task.follow_ups.push(said);
+    appendLog(store, task.id, { type: "user", text: message });
+  }
+  const cap = reachedCap(task);
+  task.status = cap?.status ?? "interrupted";
+  task.reason = cap?.reason ?? null;
+  task.verified = false;
+  store.write(task);
+  return task;
+}

@@ -1,0 +1,174 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { ClaudeError, type ClaudeEvent, SessionManager, type SessionOptions, type Signal } from "@remora/claude";
+import { Discoveries } from "../store/discoveries.ts";
+import type { Run } from "./context.ts";
+import { permissions, toolDetail } from "./permissions.ts";
+import { iterationPrompt, signalFeedback, systemPrompt } from "./prompt.ts";
+
+/** Without this an agent that only ever calls tools would never reach the cap on iterations. */
+const MAX_REQUESTS = 200;
+const FIRST_WAIT_SECONDS = 2;
+const LONGEST_WAIT_SECONDS = 300;
+const MAX_SIGNAL_ERRORS = 5;
+const MAX_LOGGED_LENGTH = 20_000;
+/** These would take the agent out of its worktree, or have it woken after its turn has ended. */
+const UNFIT_TOOLS = "EnterWorktree,ExitWorktree,EnterPlanMode,AskUserQuestion,CronCreate,ScheduleWakeup";
+
+export interface Report {
+  signals: Signal[];
+  isOutOfMoney: boolean;
+}
+
+/** The task's agent, for the length of one run. */
+export class Agent {
+  readonly #run: Run;
+  readonly #sessions: SessionManager;
+  readonly #discoveries: Discoveries;
+  readonly #knownDiscoveries = new Set<string>();
+  #report: Report = { signals: [], isOutOfMoney: false };
+  #hasAnswered = false;
+
+  constructor(run: Run) {
+    this.#run = run;
+    this.#sessions = new SessionManager(run.store.path(run.task.id, "sessions"));
+    this.#discoveries = new Discoveries(run.store.folder, run.task.repository);
+  }
+
+  /** One turn of Claude Code. A rate limit is waited out within it. */
+  async iterate(): Promise<Report> {
+    const { task, signal, emit } = this.#run;
+    this.#report = { signals: [], isOutOfMoney: false };
+    this.#hasAnswered = false;
+    for (let attempt = 0; ; attempt++) {
+      try {
+        const key = { task: task.id, agent: task.persona.name };
+        for await (const event of this.#sessions.run(key, this.#options())) this.#read(event);
+        this.#countIteration();
+        return this.#report;
+      } catch (error) {
+        signal.throwIfAborted();
+        if (!(error instanceof ClaudeError)) throw error;
+        const isBusy = error.code === "rate_limited" || error.code === "overloaded";
+        if (!isBusy && error.code !== "max_turns" && error.code !== "max_budget") throw error;
+        this.#report.isOutOfMoney = error.code === "max_budget" || task.cost_usd >= (task.budget_usd ?? Infinity);
+        if (!isBusy || this.#report.isOutOfMoney) {
+          this.#countIteration();
+          return this.#report;
+        }
+        const wait_seconds = waitSeconds(attempt, error.resetsAt);
+        emit({ type: "rate_limited", wait_seconds });
+        await sleep(wait_seconds * 1000, undefined, { signal });
+      }
+    }
+  }
+
+  #options(): SessionOptions {
+    const { task, config, options, env, signal } = this.#run;
+    return {
+      prompt: (isContinued) => this.#prompt(isContinued),
+      systemPrompt: systemPrompt(task, options.tools?.guide),
+      cwd: task.worktree,
+      model: task.model ?? undefined,
+      executable: config.executable ?? undefined,
+      baseEnv: env,
+      ...permissions(this.#run),
+      // From the checkout that the user trusted, and not from the worktree, which the agent can change.
+      ...(options.trusted
+        ? { settingSources: ["user", "project", "local"], settingsRoot: task.root }
+        : { settingSources: ["user"] }),
+      tools: options.tools?.list,
+      extraArgs: { "disallowed-tools": UNFIT_TOOLS },
+      maxTurns: MAX_REQUESTS,
+      maxBudgetUsd: task.budget_usd === null ? undefined : task.budget_usd - task.cost_usd,
+      signal,
+    };
+  }
+
+  #prompt(isContinued: boolean): string {
+    const { task } = this.#run;
+    // A conversation that the model never answered may not have been saved.
+    const remembers = isContinued && task.iterations > 0;
+    const discoveries = this.#discoveries
+      .list()
+      .filter(({ persona }) => persona === null || persona === task.persona.name)
+      .filter(({ id }) => !(remembers && this.#knownDiscoveries.has(id)));
+    for (const { id } of discoveries) this.#knownDiscoveries.add(id);
+    return iterationPrompt(task, discoveries, remembers);
+  }
+
+  /** An iteration counts once the model has answered, so a refused login or a rate limit costs none. */
+  #countIteration(): void {
+    if (this.#hasAnswered) return;
+    this.#hasAnswered = true;
+    this.#run.task.iterations++;
+    this.#run.task.feedback = [];
+    this.#run.save();
+  }
+
+  #read(event: ClaudeEvent): void {
+    const { task, emit, save } = this.#run;
+    switch (event.type) {
+      case "text": {
+        this.#countIteration();
+        const text = withoutSignals(event.text.slice(0, MAX_LOGGED_LENGTH));
+        if (text === "") break;
+        task.summary = text;
+        emit({ type: "text", text });
+        break;
+      }
+      case "tool_call": {
+        this.#countIteration();
+        const detail = toolDetail(event.input, task.worktree);
+        // A file that the agent writes on purpose is its work, whoever made it first.
+        if (/^(Write|Edit)$/.test(event.name)) task.by_products = task.by_products.filter((path) => path !== detail);
+        emit({ type: "tool", name: event.name, detail: detail.slice(0, MAX_LOGGED_LENGTH) });
+        break;
+      }
+      case "tool_result":
+        if (event.isError) emit({ type: "tool_error", name: event.name, message: event.content.slice(0, 2000) });
+        break;
+      case "signal":
+        this.#readSignal(event.signal);
+        break;
+      case "signal_error":
+        if (task.feedback.length >= MAX_SIGNAL_ERRORS) break;
+        task.feedback.push(signalFeedback(event.error));
+        emit({ type: "notice", message: signalFeedback(event.error) });
+        break;
+      case "cost":
+        task.cost_usd = Number((task.cost_usd + event.usd).toFixed(8));
+        save();
+        break;
+      case "retry":
+        emit({ type: "notice", message: `The request failed (${event.code.replaceAll("_", " ")}). Trying again.` });
+        break;
+    }
+  }
+
+  #readSignal(signal: Signal): void {
+    const { task, emit, save } = this.#run;
+    const { type, payload } = signal;
+    this.#report.signals.push(signal);
+    if (type === "PROGRESS") {
+      task.progress = Number(payload);
+      save();
+    } else if (type.startsWith("DISCOVERY_") && payload !== null) {
+      const persona = type === "DISCOVERY_LOCAL" ? task.persona.name : null;
+      this.#discoveries.add({ text: payload, persona, task: task.id });
+    }
+    emit({ type: "signal", signal: type, payload });
+  }
+}
+
+function waitSeconds(attempt: number, resetsAt: number | undefined): number {
+  const backoff = Math.min(FIRST_WAIT_SECONDS * 2 ** attempt, LONGEST_WAIT_SECONDS);
+  return Math.max(backoff, Math.min(Math.ceil((resetsAt ?? 0) - Date.now() / 1000), 86_400));
+}
+
+/** For people to read. A tag in backticks is part of a sentence, and stays. */
+function withoutSignals(text: string): string {
+  return text
+    .replace(/(?<!`)<axiom>(?:(?!<axiom>).)*?<\/axiom>/gs, "")
+    .replace(/\n{3,}/g, "\n\n")
+    .trim();
+}

@@ -1,0 +1,35 @@
+import type { PermissionAnswer, PermissionRequest } from "@remora/claude";
+import type { TasksConfig, TurnTool } from "@remora/protocol";
+import type { Worktree } from "../git/worktree.ts";
+import type { TaskStore } from "../store/store.ts";
+import type { Task, TaskEvent } from "../task.ts";
+
+export interface RunOptions {
+  /** The `tasks` section of remora.yaml. Its checks, caps and model are not read here: a task has its own. */
+  config?: Partial<TasksConfig>;
+  /** Whether the Claude Code settings of the task's checkout apply, with their hooks. The user's always do. */
+  trusted?: boolean;
+  /** Decides what the task may not do unasked. Without it, that is refused. */
+  askPermission?: (request: PermissionRequest & { detail: string }) => Promise<PermissionAnswer>;
+  skipPermissions?: boolean;
+  /** More tools for the agent, and what its system prompt says about them. */
+  tools?: { list: TurnTool[]; guide: string };
+  onEvent?: (event: TaskEvent) => void;
+  /** Ends the run as `cancelled`. */
+  signal?: AbortSignal;
+}
+
+/** What the steps of one run share. They change `task`, and `save` it. */
+export interface Run {
+  task: Task;
+  store: TaskStore;
+  worktree: Worktree;
+  config: TasksConfig;
+  options: RunOptions;
+  /** For the agent and for every command. */
+  env: NodeJS.ProcessEnv;
+  /** Fires at a cancel, and when the task's time is up. */
+  signal: AbortSignal;
+  emit(event: TaskEvent): void;
+  save(): void;
+}

@@ -1,0 +1,100 @@
+import { z } from "zod";
+
+/** `interrupted` is a `running` task whose process is gone, or one that has yet to start. */
+const statusSchema = z.enum([
+  "running",
+  "interrupted",
+  "done",
+  "blocked",
+  "pending",
+  "exhausted",
+  "failed",
+  "cancelled",
+]);
+export type TaskStatus = z.infer<typeof statusSchema>;
+
+/** `task.json`. Fields that a later version adds are kept. */
+export const taskSchema = z.looseObject({
+  format: z.literal(1),
+  id: z.string(),
+  description: z.string(),
+  /** More for the first prompt, such as a code agent's notes. */
+  context: z.string().nullable(),
+  /** The code agent that it reports to. */
+  agent_id: z.string().nullable(),
+  persona: z.object({ name: z.string(), prompt: z.string() }),
+  model: z.string().nullable(),
+  checks: z.array(z.string()),
+  allow: z.array(z.string()),
+  preflight: z.boolean(),
+
+  /** The checkout that started it, and an id that all checkouts of its repository share. */
+  root: z.string(),
+  repository: z.string(),
+  base_commit: z.string(),
+  base_branch: z.string().nullable(),
+  branch: z.string(),
+  worktree: z.string(),
+  stage: z.enum(["new", "checked_out", "ready"]),
+  /** What `tasks.copy` brought, which may be secret and is never committed. */
+  copied: z.array(z.string()),
+  /** Untracked files, and folders ending in `/`, that setup or a check made. They are left out of commits. */
+  by_products: z.array(z.string()),
+
+  /** Each cap is on the whole task, across resumes. */
+  max_iterations: z.number(),
+  budget_usd: z.number().nullable(),
+  timeout: z.string().nullable(),
+  iterations: z.number(),
+  cost_usd: z.number(),
+  elapsed_seconds: z.number(),
+
+  status: statusSchema,
+  /** Why it stopped, or what it asks. */
+  reason: z.string().nullable(),
+  progress: z.number().nullable(),
+  /** The agent's last words. */
+  summary: z.string(),
+  /** Whether it is done and checks have shown so. */
+  verified: z.boolean(),
+  /** What the agent has yet to hear. */
+  feedback: z.array(z.string()),
+  /** Everything that the user said after the description, for an agent that has lost its conversation. */
+  follow_ups: z.array(z.string()),
+  created_at: z.number(),
+  updated_at: z.number(),
+});
+export type Task = z.infer<typeof taskSchema>;
+
+const commandKind = z.enum(["setup", "preflight", "check", "commit"]);
+export type CommandKind = z.infer<typeof commandKind>;
+
+/** What happens to a task. Each is a line of its log. */
+export const taskEventSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("started"), id: z.string(), branch: z.string(), worktree: z.string() }),
+  z.object({ type: z.literal("iteration"), number: z.number(), of: z.number(), cost_usd: z.number() }),
+  z.object({ type: z.literal("user"), text: z.string() }),
+  z.object({ type: z.literal("text"), text: z.string() }),
+  z.object({ type: z.literal("tool"), name: z.string(), detail: z.string() }),
+  z.object({ type: z.literal("tool_error"), name: z.string(), message: z.string() }),
+  z.object({ type: z.literal("refused"), name: z.string(), detail: z.string(), rule: z.string() }),
+  z.object({ type: z.literal("signal"), signal: z.string(), payload: z.string().nullable() }),
+  z.object({ type: z.literal("command"), kind: commandKind, command: z.string() }),
+  z.object({
+    type: z.literal("command_result"),
+    kind: commandKind,
+    command: z.string(),
+    passed: z.boolean(),
+    output: z.string(),
+  }),
+  z.object({ type: z.literal("rate_limited"), wait_seconds: z.number() }),
+  z.object({ type: z.literal("notice"), message: z.string() }),
+  z.object({ type: z.literal("finished"), status: statusSchema, reason: z.string().nullable() }),
+]);
+export type TaskEvent = z.infer<typeof taskEventSchema>;
+
+/** How a run ends. */
+export interface Ending {
+  status: Exclude<TaskStatus, "running" | "interrupted">;
+  reason: string | null;
+}

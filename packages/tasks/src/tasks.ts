@@ -1,0 +1,111 @@
+import { existsSync } from "node:fs";
+import { errorMessage, RemoraError } from "@remora/protocol";
+import { createTask, type NewTask } from "./create.ts";
+import { removeWork } from "./git/clean.ts";
+import { diffTask } from "./git/diff.ts";
+import { Git, withoutGitLocation } from "./git/git.ts";
+import { mergeTask } from "./git/merge.ts";
+import { type Revision, reviseTask } from "./revise.ts";
+import { cancelTask } from "./run/cancel.ts";
+import type { RunOptions } from "./run/context.ts";
+import { runTask } from "./run/run.ts";
+import { Discoveries, type Discovery } from "./store/discoveries.ts";
+import { type LogEntry, readLog } from "./store/log.ts";
+import { TaskStore } from "./store/store.ts";
+import type { Task } from "./task.ts";
+
+/** The tasks stored in one folder, which many processes may use at once. An id may be cut to a unique start or end. */
+export class Tasks {
+  readonly #store: TaskStore;
+  readonly #env: NodeJS.ProcessEnv;
+
+  /** `env` is the whole environment of git, the agent and the checks. */
+  constructor(folder: string, env: NodeJS.ProcessEnv = process.env) {
+    this.#store = new TaskStore(folder);
+    this.#env = withoutGitLocation(env);
+  }
+
+  create(request: NewTask): Promise<Task> {
+    return createTask(this.#store, this.#env, request);
+  }
+
+  /** Runs a task until it ends. However it ends, that is in the result and is not thrown. */
+  run(id: string, options: RunOptions = {}): Promise<Task> {
+    return this.#locked(id, async (task) => {
+      const ready = task.status === "interrupted" ? task : reviseTask(this.#store, task, {});
+      return runTask(this.#store, ready, this.#env, options);
+    });
+  }
+
+  /** Gives a stopped task an answer, an instruction or new settings, for its next run. */
+  revise(id: string, revision: Revision): Promise<Task> {
+    return this.#locked(id, async (task) => reviseTask(this.#store, task, revision));
+  }
+
+  async cancel(id: string): Promise<Task> {
+    return cancelTask(this.#store, this.#store.findId(id));
+  }
+
+  get(id: string): Task {
+    return this.#store.read(this.#store.findId(id));
+  }
+
+  /** Oldest first. A task that cannot be read is named in `problems`. */
+  list(): { tasks: Task[]; problems: string[] } {
+    const tasks: Task[] = [];
+    const problems: string[] = [];
+    for (const id of this.#store.ids()) {
+      try {
+        tasks.push(this.#store.read(id));
+      } catch (error) {
+        problems.push(errorMessage(error));
+      }
+    }
+    return { tasks: tasks.sort((a, b) => a.created_at - b.created_at), problems };
+  }
+
+  log(id: string, { follow = false } = {}): AsyncIterable<LogEntry> {
+    return readLog(this.#store, this.#store.findId(id), follow);
+  }
+
+  async diff(id: string, { stat = false } = {}): Promise<string> {
+    return diffTask(this.get(id), this.#env, stat);
+  }
+
+  /** Merges a done task, by default into the branch that it started from, and returns that branch's name. */
+  merge(id: string, { into }: { into?: string } = {}): Promise<string> {
+    return this.#locked(id, (task) => mergeTask(task, this.#env, into));
+  }
+
+  /** Removes a task with its worktree and branch. Without `force` it throws `unsaved_work` rather than lose any. */
+  clean(id: string, { force = false } = {}): Promise<void> {
+    return this.#locked(id, async (task) => {
+      await removeWork(task, this.#env, force);
+      this.#store.remove(task.id);
+    });
+  }
+
+  /** Ties a task whose checkout has moved, or is gone, to another checkout of its repository. */
+  relocate(id: string, root: string): Promise<Task> {
+    return this.#locked(id, async (task) => {
+      const git = new Git(root, this.#env);
+      if (!(await git.commitOf(task.base_commit)))
+        throw new RemoraError("wrong_repository", `${task.id} is not a task of ${root}.`);
+      if (existsSync(task.worktree)) await git.run(["worktree", "repair", task.worktree]);
+      this.#store.write({ ...task, root });
+      return { ...task, root };
+    });
+  }
+
+  discoveries(repository: string): Discovery[] {
+    return new Discoveries(this.#store.folder, repository).list();
+  }
+
+  forgetDiscovery(repository: string, id: string): void {
+    new Discoveries(this.#store.folder, repository).forget(id);
+  }
+
+  async #locked<T>(id: string, work: (task: Task) => Promise<T>): Promise<T> {
+    return this.#store.locked(this.#store.findId(id), work);
+  }
+}
