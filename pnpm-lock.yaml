@@ -70,7 +70,7 @@ catalogs:
       specifier: ^10.0.2
       version: 10.0.2
     web-tree-sitter:
-      specifier: ^0.27.2
+      specifier: 0.27.2
       version: 0.27.2
     yaml:
       specifier: ^2.9.1

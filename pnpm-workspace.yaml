@@ -38,6 +38,7 @@ catalog:
   tree-sitter-rust: ^0.24.0
   tree-sitter-typescript: ^0.23.2
   vscode-jsonrpc: ^10.0.2
-  web-tree-sitter: ^0.27.2
+  # Exact: packages/swarm reads syntax trees from its memory.
+  web-tree-sitter: 0.27.2
   yaml: ^2.9.1
   zod: ^4.6.7

@@ -1,4 +1,5 @@
 import type { NodeType } from "@remora/protocol";
+import type { Shape } from "../graph/signatures.ts";
 
 /** A piece of source that is an agent, as the parser found it. It has no id: identity is the index's job. */
 export interface Construct {
@@ -29,5 +30,7 @@ export interface Construct {
   sketch: string;
   /** Its head on one line, such as `def load(path, *, strict=False) -> Config`. */
   signature: string;
+  /** What its callers rely on. Null for what is not a function, and for a function whose head does not parse. */
+  shape: Shape | null;
   isTest: boolean;
 }

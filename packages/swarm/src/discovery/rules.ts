@@ -1,0 +1,42 @@
+import type { Term } from "./scope.ts";
+import type { Node } from "./syntax-tree.ts";
+import type { TokenRules } from "./tokens.ts";
+import type { Walk } from "./walk.ts";
+
+/** Reads one node and all inside it. For an expression or a type, it returns what that stands for. */
+export type Handler = (walk: Walk, node: Node) => Term | undefined;
+
+/** All that discovery knows about one language. */
+export interface LanguageRules {
+  /** By node type. A node without a handler is passed through, to its children. */
+  handlers: Record<string, Handler>;
+  tokens: TokenRules;
+  /** Whether other files can reach every name at the top level, or only what `Walk.alias` exports. */
+  topLevel: "module" | "function";
+  /** Names that need no import. */
+  builtins: ReadonlySet<string>;
+  /** Matches the paths of test files. */
+  testFile: RegExp;
+  /** How to find functions by their first line in text that does not parse. */
+  heads: FunctionHead[];
+}
+
+export interface FunctionHead {
+  /** Matches a line from its first word to the end of the function's name. */
+  pattern: RegExp;
+  /** Completes that to an empty function. */
+  ending: string;
+  /** What must stand before and after such a function for it to parse alone. */
+  around?: [before: string, after: string];
+  /** Matches the line that it must be indented under, where the pattern alone would match calls too. */
+  inside?: RegExp;
+}
+
+export function words(list: string): string[] {
+  return list.trim().split(/\s+/);
+}
+
+/** The same handler for several node types. */
+export function each(types: string, handler: Handler): Record<string, Handler> {
+  return Object.fromEntries(words(types).map((type) => [type, handler]));
+}

@@ -1,0 +1,140 @@
+/** A node is its index in the tree's arrays. */
+export type Node = number;
+
+/** No node. Every method takes it, and answers as for an empty leaf. */
+export const NONE: Node = -1;
+
+/** A grammar's names, by number. An anonymous token, such as a keyword or a bracket, has the type `""`. */
+export interface Vocabulary {
+  types: string[];
+  fields: string[];
+}
+
+/**
+ * A syntax tree as flat arrays in source order, parents first. A node's descendants are the nodes between it and
+ * `after[node]`, so most of a tree can be read by a loop, however deep it is.
+ */
+export class SyntaxTree {
+  readonly symbols: Uint16Array;
+  readonly fields: Uint8Array;
+  readonly starts: Int32Array;
+  readonly ends: Int32Array;
+  readonly after: Int32Array;
+  readonly parents: Int32Array;
+  /** Nodes that the parser could not place, or had to make up. */
+  readonly errors: Node[] = [];
+
+  constructor(
+    readonly text: string,
+    readonly vocabulary: Vocabulary,
+    readonly size: number,
+  ) {
+    this.symbols = new Uint16Array(size);
+    this.fields = new Uint8Array(size);
+    this.starts = new Int32Array(size);
+    this.ends = new Int32Array(size);
+    this.after = new Int32Array(size);
+    this.parents = new Int32Array(size);
+  }
+
+  type(node: Node): string {
+    return node < 0 ? "" : (this.vocabulary.types[this.symbols[node] ?? 0] ?? "");
+  }
+
+  /** The name of the field that the node fills in its parent, or `""`. */
+  field(node: Node): string {
+    return node < 0 ? "" : (this.vocabulary.fields[this.fields[node] ?? 0] ?? "");
+  }
+
+  start(node: Node): number {
+    return node < 0 ? 0 : (this.starts[node] ?? 0);
+  }
+
+  end(node: Node): number {
+    return node < 0 ? 0 : (this.ends[node] ?? 0);
+  }
+
+  source(node: Node): string {
+    return this.text.slice(this.start(node), this.end(node));
+  }
+
+  parent(node: Node): Node {
+    return node < 0 ? NONE : (this.parents[node] ?? NONE);
+  }
+
+  /** The first node that is not inside this one. */
+  skip(node: Node): Node {
+    return node < 0 ? 0 : (this.after[node] ?? 0);
+  }
+
+  isLeaf(node: Node): boolean {
+    return this.skip(node) === node + 1;
+  }
+
+  next(node: Node): Node {
+    const next = this.skip(node);
+    return next < this.skip(this.parent(node)) ? next : NONE;
+  }
+
+  previous(node: Node): Node {
+    const parent = this.parent(node);
+    let previous = node - 1;
+    while (previous > parent && this.parent(previous) !== parent) previous = this.parent(previous);
+    return previous > parent ? previous : NONE;
+  }
+
+  /** The first child in a field. */
+  child(node: Node, field: string): Node {
+    for (let child = node + 1, end = this.skip(node); child < end; child = this.skip(child)) {
+      if (this.field(child) === field) return child;
+    }
+    return NONE;
+  }
+
+  childOfType(node: Node, type: string): Node {
+    for (let child = node + 1, end = this.skip(node); child < end; child = this.skip(child)) {
+      if (this.type(child) === type) return child;
+    }
+    return NONE;
+  }
+
+  /** The named children without comments, or only those in a field. */
+  children(node: Node, field?: string): Node[] {
+    const children: Node[] = [];
+    for (let child = node + 1, end = this.skip(node); child < end; child = this.skip(child)) {
+      if (this.isCode(child) && (field === undefined || this.field(child) === field)) children.push(child);
+    }
+    return children;
+  }
+
+  /** The first named child that is not a comment. */
+  first(node: Node): Node {
+    for (let child = node + 1, end = this.skip(node); child < end; child = this.skip(child)) {
+      if (this.isCode(child)) return child;
+    }
+    return NONE;
+  }
+
+  /** Whether one of the node's children is this keyword or punctuation. */
+  hasToken(node: Node, token: string): boolean {
+    for (let child = node + 1, end = this.skip(node); child < end; child = this.skip(child)) {
+      if (this.type(child) === "" && this.is(child, token)) return true;
+    }
+    return false;
+  }
+
+  /** Whether the node's text is this. */
+  is(node: Node, text: string): boolean {
+    const start = this.start(node);
+    return this.end(node) - start === text.length && this.text.startsWith(text, start);
+  }
+
+  isComment(node: Node): boolean {
+    const type = this.type(node);
+    return type === "comment" || type === "line_comment" || type === "block_comment" || type === "line_continuation";
+  }
+
+  private isCode(node: Node): boolean {
+    return this.type(node) !== "" && !this.isComment(node);
+  }
+}

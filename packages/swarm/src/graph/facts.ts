@@ -1,0 +1,94 @@
+// What the parser learns from one file alone, in a form that is the same for every language and survives JSON.
+
+/**
+ * An expression, reduced to how one gets to its value: a head, then steps. A step is a member's name or one of
+ * `Step`. `os.path.join` is `["<os", "path", "join"]`, and `self` is `["@Config", "!"]`.
+ */
+export type Trail = string[];
+
+/** The first character of a trail's head. */
+export const Head = {
+  /** The definition of this file whose qualified name follows, or with no name the file's top level. */
+  definition: "@",
+  /** All that this file binds to the qualified name that follows. */
+  entry: "=",
+  /** The module that the rest names, as the source spells it. */
+  module: "<",
+  /** Something the language or the runtime supplies. */
+  outside: "-",
+  /** Where names that nothing here binds are looked for. They are kept for `mentions`. */
+  globals: "~",
+  unknown: "?",
+} as const;
+
+export const Step = {
+  /** What a call gives. A number may follow, for a result other than the first. */
+  result: "(",
+  instance: "!",
+  /** A list, map or other collection of this. */
+  collection: "+",
+  element: "[",
+  /** The base classes. */
+  base: "^",
+  /** A type parameter with this bound. It has the bound's members, but to name it is not to name the bound. */
+  bounded: "&",
+} as const;
+
+/**
+ * - `method` takes its receiver as the first argument when it is called through its class; any other is a `function`.
+ * - `property` is called by being read.
+ * - `type` exists only in annotations.
+ * - `namespace` has members but is not a construct: an inline module, or a table or object of functions.
+ * - `stub` only declares what a later definition of the same name does.
+ */
+export type DefinitionKind = "function" | "method" | "property" | "class" | "type" | "namespace" | "stub";
+
+/** What other files can reach in this one. It does not change with the bodies of functions or with line numbers. */
+export interface Outline {
+  /** By qualified name. */
+  definitions: Record<string, DefinitionKind>;
+  /** A class's bases, or a function's results. */
+  types: Record<string, Trail[]>;
+  /** Imports, exports, variables and fields by qualified name, each with all it may be. `*` holds wildcard imports. */
+  aliases: Record<string, Trail[]>;
+  /** Go's package clause. */
+  package?: string;
+  /** The names that a wildcard import of this file takes, if it lists them. */
+  listed?: string[];
+}
+
+/** Languages with explicit exports keep them as aliases below this name, which is also that of a lone export. */
+export const EXPORTS = "export";
+
+export const EDGE_KINDS = ["use", "type", "import", "inherit", "call"] as const;
+export type EdgeKind = (typeof EDGE_KINDS)[number];
+
+/** What this file uses. */
+export interface References {
+  /** Trails, sharing their beginnings: number `n` is trail `bases[n]` (-1 for none) and then `words[steps[n]]`. */
+  bases: number[];
+  steps: number[];
+  words: string[];
+  /**
+   * Rows, end to end: the construct, the trail, the word that is written, the index in `EDGE_KINDS` and the line.
+   * A call goes on with its count of arguments, their hash and a word of its keywords, where `*` is a spread.
+   */
+  uses: number[];
+  /** What function bodies define, and so only this file can reach. */
+  local: Outline;
+}
+
+export const USE_LENGTH = 5;
+export const CALL_LENGTH = 8;
+export const CALL = EDGE_KINDS.indexOf("call");
+
+/** The arguments of one call. */
+export interface CallShape {
+  /** How many are given by position. A receiver is not one of them, except in Lua. */
+  count: number;
+  keywords?: string[];
+  /** Some are unpacked, so there may be any number more. */
+  spread?: true;
+  /** Of their text, blind to formatting. */
+  hash: number;
+}

@@ -1,0 +1,22 @@
+import type { Project } from "./project.ts";
+
+/** How one language's modules map to files. */
+export interface ModuleRules {
+  /** The file that an import in the file `from` names. */
+  find(specifier: string, from: string): string | undefined;
+  /** A module that a name in the module at `path` reaches without being bound there. */
+  child?(path: string, name: string): string | undefined;
+  /** Other files see only what a file exports. */
+  hasExports?: true;
+  /** The files of a folder share their top-level names. */
+  sharesFolder?: true;
+  /** The folders whose files may add methods to a type that is defined at `path`. */
+  methodFolders?(path: string): string[];
+  /** Whether a wildcard import passes over a name, when the module does not list its own. */
+  isPrivate?(name: string): boolean;
+  /** The methods that calling a class runs. The first that the class has is taken. */
+  constructors?: string[];
+}
+
+/** Rules are made anew for each resolver, so they may remember what they work out. */
+export type ModuleRulesFactory = (project: Project) => ModuleRules;

@@ -1,0 +1,47 @@
+import type { Project } from "./project.ts";
+
+/** Finds definitions by name within one file or one folder. Each table is made when it is first needed. */
+export class NameIndex {
+  private readonly byFolder = new Map<string, Map<string, string[]>>();
+  private readonly byFile = new Map<string, Map<string, string[]>>();
+
+  constructor(private readonly project: Project) {}
+
+  /** The Go and Rust files of a folder that bind a qualified name. */
+  holders(folder: string, qualifiedName: string): readonly string[] {
+    let table = this.byFolder.get(folder);
+    if (!table) {
+      table = new Map();
+      for (const path of [...this.project.filesIn(folder)].filter((file) => /\.(go|rs)$/.test(file)).sort()) {
+        const outline = this.project.view.outline(path);
+        if (!outline) continue;
+        for (const name of Object.keys(outline.definitions)) add(table, name, path);
+        for (const name of Object.keys(outline.aliases)) add(table, name, path);
+      }
+      this.byFolder.set(folder, table);
+    }
+    return table.get(qualifiedName) ?? [];
+  }
+
+  /** The qualified names of a file's methods that have this name. */
+  methods(path: string, name: string): readonly string[] {
+    let table = this.byFile.get(path);
+    if (!table) {
+      table = new Map();
+      const definitions = this.project.view.outline(path)?.definitions ?? {};
+      for (const [qualifiedName, kind] of Object.entries(definitions)) {
+        const dot = qualifiedName.lastIndexOf(".");
+        if (dot > 0 && (kind === "method" || kind === "function"))
+          add(table, qualifiedName.slice(dot + 1), qualifiedName);
+      }
+      this.byFile.set(path, table);
+    }
+    return table.get(name) ?? [];
+  }
+}
+
+function add(table: Map<string, string[]>, key: string, item: string): void {
+  const items = table.get(key);
+  if (!items) table.set(key, [item]);
+  else if (items.at(-1) !== item) items.push(item);
+}

@@ -1,0 +1,86 @@
+import type { CallShape } from "./facts.ts";
+
+export type { CallShape } from "./facts.ts";
+
+export interface Parameter {
+  /** Empty for a pattern. */
+  name: string;
+  /** A hash of its declared type. */
+  type?: number;
+  optional?: true;
+  /** How it can be given, if not by position alone: `rest` and `keywords` take all that are left over. */
+  by?: "either" | "keyword" | "rest" | "keywords";
+}
+
+/** What a function's callers rely on. The receiver is not among the parameters, except in Lua. */
+export interface Shape {
+  parameters: Parameter[];
+  /** A hash of the declared return type. */
+  result?: number;
+  /** Words for whatever else changes how it is called, such as `async`, `static` or `get`. */
+  manner?: string;
+}
+
+/** Whether a call that was right before the change may be wrong after it. */
+export function isBreaking(before: Shape, after: Shape): boolean {
+  if (before.manner !== after.manner || differ(before.result, after.result)) return true;
+  const oldOrder = before.parameters.filter(isPositional);
+  const newOrder = after.parameters.filter(isPositional);
+  const kept = new Set<Parameter>();
+
+  for (const old of before.parameters) {
+    const now = successor(old, oldOrder, newOrder, after);
+    if (!now || differ(old.type, now.type) || (old.optional && !now.optional)) return true;
+    kept.add(now);
+  }
+  const added = after.parameters.filter((parameter) => !kept.has(parameter));
+  // A new place before `*rest` takes an argument that used to go there.
+  const hadRest = before.parameters.some(({ by }) => by === "rest");
+  return added.some((parameter) => isRequired(parameter) || (hadRest && isPositional(parameter)));
+}
+
+/** Whether a call's count of arguments and its keywords suit a function. True when that cannot be told. */
+export function callFits(shape: Shape, call: CallShape): boolean {
+  const { parameters } = shape;
+  const positional = parameters.filter(isPositional);
+  if (call.count > positional.length && !parameters.some(({ by }) => by === "rest")) return false;
+
+  const given = new Set(positional.slice(0, call.count));
+  for (const keyword of call.keywords ?? []) {
+    const parameter = parameters.find((each) => each.name === keyword && takesKeyword(each));
+    if (parameter ? given.has(parameter) : !parameters.some(({ by }) => by === "keywords")) return false;
+    if (parameter) given.add(parameter);
+  }
+  return call.spread === true || parameters.every((parameter) => given.has(parameter) || !isRequired(parameter));
+}
+
+/** The parameter that now takes what `old` took, however that was given. */
+function successor(old: Parameter, oldOrder: Parameter[], newOrder: Parameter[], after: Shape): Parameter | undefined {
+  if (old.by === "keyword") return after.parameters.find((each) => each.name === old.name && takesKeyword(each));
+  if (!isPositional(old)) return after.parameters.find(({ by }) => by === old.by);
+
+  const now = newOrder[oldOrder.indexOf(old)];
+  if (old.by === "either") return now?.by === "either" && now.name === old.name ? now : undefined;
+  if (!now) return after.parameters.find(({ by }) => by === "rest");
+  if (now.name === old.name) return now;
+  // Another name in the same place is a rename, unless one of the two has only moved.
+  const moved = (name: string, order: Parameter[]) => /[^_]/.test(name) && order.some((each) => each.name === name);
+  return moved(old.name, newOrder) || moved(now.name, oldOrder) ? undefined : now;
+}
+
+/** Declaring a type for the first time, or no longer, changes no call. */
+function differ(before: number | undefined, after: number | undefined): boolean {
+  return before !== undefined && after !== undefined && before !== after;
+}
+
+function isPositional({ by }: Parameter): boolean {
+  return by === undefined || by === "either";
+}
+
+function takesKeyword({ by }: Parameter): boolean {
+  return by === "either" || by === "keyword";
+}
+
+function isRequired({ optional, by }: Parameter): boolean {
+  return !optional && by !== "rest" && by !== "keywords";
+}

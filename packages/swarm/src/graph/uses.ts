@@ -1,0 +1,50 @@
+import { CALL, CALL_LENGTH, type CallShape, EDGE_KINDS, type EdgeKind, type References, USE_LENGTH } from "./facts.ts";
+
+/** One row of `References.uses`. */
+export interface Use {
+  from: number;
+  trail: number;
+  written: string;
+  kind: EdgeKind;
+  line: number;
+  call: CallShape | undefined;
+}
+
+/** Whether a construct uses a name, as an edge's `written` spells it, whether or not that leads anywhere. */
+export function mentions(references: References, from: number, written: string): boolean {
+  const { uses, words } = references;
+  const word = words.indexOf(written);
+  for (let at = 0; word >= 0 && at < uses.length; at += uses[at + 3] === CALL ? CALL_LENGTH : USE_LENGTH) {
+    if (uses[at] === from && uses[at + 2] === word) return true;
+  }
+  return false;
+}
+
+/** Visits the uses whose trail is wanted. */
+export function forEachUse(
+  references: References,
+  isWanted: (trail: number) => boolean,
+  visit: (use: Use) => void,
+): void {
+  const { uses, words } = references;
+  for (let at = 0; at < uses.length; at += uses[at + 3] === CALL ? CALL_LENGTH : USE_LENGTH) {
+    const trail = uses[at + 1] ?? 0;
+    if (!isWanted(trail)) continue;
+    const kind = EDGE_KINDS[uses[at + 3] ?? 0] ?? "use";
+    const call = kind === "call" ? readCall(references, at + USE_LENGTH) : undefined;
+    visit({ from: uses[at] ?? 0, trail, written: words[uses[at + 2] ?? 0] ?? "", kind, line: uses[at + 4] ?? 0, call });
+  }
+}
+
+function readCall({ uses, words }: References, at: number): CallShape {
+  const call: CallShape = { count: uses[at] ?? 0, hash: uses[at + 1] ?? 0 };
+  const word = uses[at + 2] ?? -1;
+  if (word < 0) return call;
+  const keywords = words[word]?.split(" ") ?? [];
+  if (keywords.at(-1) === "*") {
+    keywords.pop();
+    call.spread = true;
+  }
+  if (keywords.length > 0) call.keywords = keywords;
+  return call;
+}
