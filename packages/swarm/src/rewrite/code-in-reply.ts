@@ -1,0 +1,32 @@
+import type { Construct } from "../discovery/construct.ts";
+import { escapeRegExp, trimLines } from "./lines.ts";
+
+const FENCED = /^([ \t]*)(`{3,}|~{3,})([^\n`]*)\n([\s\S]*?)\n[ \t]{0,3}\1?\2[ \t]*$/gm;
+const CODE_START =
+  /^\s*(?:@\w|#\[|\/[/*]|(?:async|def|class|func|fn|pub|function|export|const|local|import|from|use|package|impl|struct|type|interface) )/;
+
+/** The last code block of a reply that defines this construct anew, or the reply itself if it is only that code. */
+export function codeInReply(reply: string, construct: Construct): string | undefined {
+  if (construct.type === "file" || construct.type === "import") return undefined;
+  const text = reply.replaceAll("\r\n", "\n");
+  const blocks = [...text.matchAll(FENCED)].flatMap(([, indent = "", , language = "", code = ""]) =>
+    /^(?:diff|patch|sh|bash|console|text)\b/.test(language) ? [] : code.replace(new RegExp(`^${indent}`, "gm"), ""),
+  );
+  const candidates = text.includes("```") || blocks.length > 0 ? blocks : CODE_START.test(text) ? [text] : [];
+  const found = candidates.findLast((code) => definition(construct).test(code));
+  return found && trimLines(found);
+}
+
+function definition({ name, signature }: Construct): RegExp {
+  const word = escapeRegExp(name);
+  const forms = [
+    `(?:def|class|fn|struct|enum|trait|interface|type|function\\*?|func(?: \\([^)]*\\))?) +(?:[\\w.]+[.:])?${word}(?![\\w$]).*(?:[:{(,]|\\n|\\}|;|end)`,
+    `impl\\b.*${word}\\b.*\\{`,
+    `(?:[\\w.]+\\.)?${word} *(?::[^=\\n]+)?[=:] *(?:async *)?(?:function\\b|.*=>|\\($)`,
+    `\\*?${word}(?:<.*>)?\\((?:.*\\)(?::.*)? *\\{|\\n[^;]*?\\n\\s*\\)(?::.*)? *\\{)`,
+    ...(/^(?:test|it|describe)\b/.test(signature) ? [`[\\w.]+\\(["'\`]${word}["'\`]`] : []),
+  ];
+  const modifiers =
+    "(?:(?:export|default|async|pub(?:\\([^)]*\\))?|const|let|var|local|static|public|private|protected|override|readonly|abstract|unsafe|get|set) +)*";
+  return new RegExp(`^[ \\t]*${modifiers}(?:${forms.join("|")})`, "m");
+}

@@ -1,0 +1,82 @@
+import { indentAt, indentOf, isInside, type Span } from "./lines.ts";
+import type { Syntax } from "./syntax.ts";
+
+/** Where a piece of code is going. */
+export interface Place {
+  indent: string;
+  /** One level of the file's indentation. */
+  unit: string;
+  syntax: Syntax;
+  /** The code that it replaces. */
+  old: string;
+}
+
+/** The step by which the file most often indents. */
+export function indentUnit(text: string, strings: readonly Span[], syntax: Syntax): string {
+  const counts = new Map<string, number>();
+  for (const match of text.slice(0, 50_000).matchAll(/^([ \t]*)\S.*(?:[:{)]|then|do)\n+(?=\1(\t| +)\S)/gm)) {
+    const step = match[2] ?? "";
+    if (!isInside(strings, match.index)) counts.set(step, (counts.get(step) ?? 0) + 1);
+  }
+  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0] ?? syntax.unit;
+}
+
+/**
+ * The indentation that `code` may have been written at, likeliest first. Models often trim only the first line,
+ * which leaves the rest where it stands in the file.
+ */
+export function likelyBases(code: string, strings: readonly Span[], { indent }: Place): string[] {
+  const [first = "", ...rest] = codeLines(code, strings);
+  const own = indentOf(first);
+  const depths = rest.map((line) => indentOf(line).length);
+  const least = depths.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
+  if (own !== "" || indent === "" || rest.length === 0 || least < indent.length) return [own];
+  const opensBlock = /(?:[:{([]|=>|\bthen|\bdo)\s*$/.test(first);
+  return opensBlock && depths[0] === indent.length ? [own, indent] : [indent, own];
+}
+
+/** Moves `code` from the indentation `base` to its place, in the file's tabs or spaces. Strings keep their text. */
+export function reindent(code: string, strings: readonly Span[], base: string, place: Place): string {
+  const steps = codeLines(code, strings).map((line) => indentOf(line).slice(base.length));
+  const step = steps.filter((found) => found.length > 1 || found === "\t").sort((a, b) => a.length - b.length)[0];
+  const isForeign = step !== undefined && step.startsWith("\t") !== place.unit.startsWith("\t");
+  const move = (line: string): string => {
+    if (line.trim() === "") return line;
+    const own = indentOf(line);
+    // A line to the left of the base keeps its distance from it.
+    if (own.length < base.length) return place.indent.slice(base.length - own.length) + line.slice(own.length);
+    const deeper = own.slice(base.length);
+    return place.indent + (isForeign ? deeper.replaceAll(step, place.unit) : deeper) + line.slice(own.length);
+  };
+  const fixed = strings.filter((span) => !movesWithCode(code, span, move, place));
+  let offset = 0;
+  const lines = code.split("\n").map((line, index) => {
+    const start = offset;
+    offset += line.length + 1;
+    if (index === 0) return place.indent + line.trimStart();
+    return isInside(fixed, start) ? line : move(line);
+  });
+  return lines.join("\n");
+}
+
+/** True of a string that the model moved along with the code, and of a docstring that is lined up with it. */
+function movesWithCode(
+  code: string,
+  [start, end]: Span,
+  move: (line: string) => string,
+  { old, syntax }: Place,
+): boolean {
+  const literal = code.slice(start, end);
+  if (old.includes(literal)) return false;
+  const [first = "", ...rest] = literal.split("\n");
+  if (old.includes([first, ...rest.map(move)].join("\n"))) return true;
+  const isDocstring =
+    syntax.name === "python" && /:[ \t]*(#.*)?\n\s*$/.test(code.slice(Math.max(0, start - 200), start));
+  const indent = indentAt(code, start);
+  const indents = rest.filter((line) => line.trim()).map(indentOf);
+  return isDocstring && indents.includes(indent) && indents.every((found) => found.startsWith(indent));
+}
+
+function codeLines(code: string, strings: readonly Span[]): string[] {
+  return [...code.matchAll(/^.*\S.*$/gm)].filter(({ index }) => !isInside(strings, index)).map(([line]) => line);
+}
