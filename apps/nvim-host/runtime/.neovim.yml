@@ -1,0 +1,5 @@
+# The globals that selene should know. lua-language-server checks their use.
+base: lua51
+globals:
+  vim:
+    any: true

@@ -1,0 +1,114 @@
+local float = require("remora.float")
+local notice = require("remora.notice")
+local selection = require("remora.selection")
+local text = require("remora.text")
+local turn = require("remora.turn")
+
+local M = {}
+
+---What the user wrote and no agent answered. The next input starts with it.
+local draft = ""
+
+---@param message string
+local function keep(message)
+  if not draft:find(message, 1, true) then
+    draft = draft == "" and message or draft .. "\n\n" .. message
+  end
+end
+
+---@param selected remora.Selection
+---@param message string
+---@param lines? remora.Range
+local function start(selected, message, lines)
+  draft = draft == message and "" or draft
+  turn.run(selected, "agent.chat", { agent_id = selected.agent.id, message = message, range = lines }, function()
+    keep(message)
+  end)
+end
+
+---Sends a message to the agent under the cursor, or to the one around `lines`.
+---@param message string
+---@param lines? remora.Range
+function M.send(message, lines)
+  selection.resolve(lines, function(selected)
+    start(selected, message, lines)
+  end)
+end
+
+---@param on_send fun(message: string)
+---@return integer win
+local function open_input(on_send)
+  local buf, win = float.open({
+    title = "Chat",
+    hint = "<C-s> or <Esc><CR> send · <Esc>q close",
+    filetype = "markdown",
+    lines = text.lines(draft),
+    height = 5,
+    is_editable = true,
+  })
+  draft = ""
+  local is_sent = false
+  local function written()
+    return vim.trim(table.concat(vim.api.nvim_buf_get_lines(buf, 0, -1, false), "\n"))
+  end
+  local function close()
+    float.close(win)
+  end
+  local function send()
+    local message = written()
+    is_sent = true
+    close()
+    if message ~= "" then
+      on_send(message)
+    end
+  end
+  vim.api.nvim_create_autocmd("BufUnload", {
+    buffer = buf,
+    callback = function()
+      keep(is_sent and "" or written())
+    end,
+  })
+  float.map(buf, { ["<CR>"] = { send, "Send" }, ["<C-s>"] = { send, "Send" }, q = { close, "Close" } })
+  vim.keymap.set("i", "<C-s>", "<Esc><C-s>", { buffer = buf, remap = true, desc = "Send" })
+  vim.api.nvim_win_set_cursor(win, { vim.api.nvim_buf_line_count(buf), 0 })
+  vim.cmd.startinsert({ bang = true })
+  return win
+end
+
+---Opens the input at once, even if the host has yet to name the agent: the keys typed next must not reach the code.
+---@param lines? remora.Range
+function M.open(lines)
+  local selected, problem, win, message
+
+  local function proceed()
+    if selected and message then
+      start(selected, message, lines)
+    elseif problem and message then
+      keep(message)
+      notice.warn(problem)
+    elseif win and selected then
+      local part = lines and (", lines %d-%d"):format(lines.start_line, lines.end_line) or ""
+      float.set_title(win, "Chat with " .. selected.agent.qualified_name .. part)
+    elseif win and problem then
+      float.set_title(win, problem)
+    end
+  end
+
+  selection.resolve(lines, function(found)
+    selected = found
+    proceed()
+  end, function(why)
+    problem = why
+    proceed()
+  end)
+  if problem then
+    return notice.warn(problem)
+  end
+  win = open_input(function(written)
+    message = written
+    proceed()
+  end)
+  proceed()
+end
+
+return M

@@ -1,0 +1,104 @@
+-- What happens when the host calls, by the name of its method, and when a connection comes or goes.
+local buffer = require("remora.buffer")
+local diagnostics = require("remora.diagnostics")
+local events = require("remora.events")
+local indicators = require("remora.indicators")
+local notice = require("remora.notice")
+local sidepanel = require("remora.sidepanel")
+local transcript = require("remora.transcript")
+
+---@type table<string, fun(project: remora.Project, params?: any): any>
+local M = {}
+
+function M.connected(project)
+  for state in buffer.of_project(project) do
+    buffer.sync(state)
+  end
+  diagnostics.send_all(project)
+  sidepanel.refresh()
+end
+
+function M.disconnected(project)
+  for state in buffer.of_project(project) do
+    state.sent = nil
+    for _, agent in ipairs(state.outline and state.outline.agents or {}) do
+      agent.status = "DORMANT"
+    end
+    indicators.draw(state)
+  end
+  transcript.drop_others(project)
+  sidepanel.redraw()
+end
+
+---@param project remora.Project
+---@param agent_id string
+---@param field "status"|"unread"
+---@param value unknown
+local function update_agent(project, agent_id, field, value)
+  for state in buffer.of_project(project) do
+    local agent = state.outline and state.outline:get(agent_id)
+    if agent then
+      agent[field] = value
+      indicators.draw_soon(state)
+    end
+  end
+  sidepanel.refresh(agent_id)
+end
+
+M["editor.apply"] = function(project, params)
+  return require("remora.edits").apply(project, params.files)
+end
+
+M["agent.stream"] = function(project, params)
+  transcript.record(project, params.origin_id, params.agent_id, params.event)
+  sidepanel.redraw()
+end
+
+M["agent.status_changed"] = function(project, params)
+  if params.status ~= "RUNNING" and params.status ~= "QUEUED" then
+    transcript.drop_others(project, params.agent_id)
+  end
+  update_agent(project, params.agent_id, "status", params.status)
+end
+
+M["agent.inbox_updated"] = function(project, params)
+  update_agent(project, params.agent_id, "unread", params.count)
+  events.emit("InboxUpdated", { root = project.root, agent_id = params.agent_id, unread = params.count })
+end
+
+M["agent.turn_complete"] = function(_, params)
+  sidepanel.refresh(params.agent_id)
+end
+
+M["agent.notes_updated"] = M["agent.turn_complete"]
+
+M["proposal.updated"] = function(project, proposal)
+  if proposal.status ~= "pending" then
+    transcript.settle(project, proposal)
+    require("remora.review").close(proposal.id)
+  end
+  sidepanel.refresh()
+end
+
+M["swarm.files_changed"] = function(project, params)
+  for _, path in ipairs(params.paths) do
+    local state = buffer.find(project, path)
+    if state then
+      buffer.reload(state)
+      buffer.sync(state)
+    end
+  end
+  sidepanel.refresh()
+end
+
+M["swarm.progress"] = function(_, params)
+  if not params.indexing then
+    sidepanel.refresh()
+  end
+end
+
+M["host.notice"] = function(_, params)
+  notice.warn(params.message)
+end
+
+return M

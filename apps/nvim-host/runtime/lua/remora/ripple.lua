@@ -1,0 +1,64 @@
+-- The callers that a saved change broke: into the quickfix list, and then to the model if the user wishes.
+local buffer = require("remora.buffer")
+local notice = require("remora.notice")
+local selection = require("remora.selection")
+local text = require("remora.text")
+
+local M = {}
+
+---@class remora.RipplePlan
+---@field callers {agent: remora.Agent, line: integer, summary: string}[]
+---@field turns integer
+
+---@param selected remora.Selection
+---@param params {agent_id?: string}
+---@param plan remora.RipplePlan
+local function offer(selected, params, plan)
+  local items = vim.tbl_map(function(caller)
+    return {
+      filename = vim.fn.fnamemodify(selected.state.project:absolute(caller.agent.file_path), ":."),
+      lnum = caller.line,
+      text = text.one_line(caller.agent.qualified_name .. ": " .. caller.summary),
+    }
+  end, plan.callers)
+  vim.fn.setqflist({}, " ", { title = "Remora: affected callers", items = items })
+  local win = vim.api.nvim_get_current_win()
+  vim.cmd("botright copen " .. math.min(#items, 10))
+  vim.api.nvim_set_current_win(win)
+  vim.cmd.redraw()
+
+  local draft = ("Draft their fixes (%s)"):format(text.count(plan.turns, "turn"))
+  local prompt = text.count(#items, "caller") .. " may be broken."
+  vim.ui.select({ draft, "Only list them" }, { prompt = prompt, kind = "remora" }, function(choice)
+    if choice == draft then
+      require("remora.turn").run(selected, "ripple.run", params)
+    end
+  end)
+end
+
+---Takes the callers of the selected agent, or if it broke none, those of any change.
+function M.start()
+  selection.resolve(nil, function(selected)
+    local project = selected.state.project
+
+    ---@param params {agent_id?: string}
+    local function plan(params)
+      project:request("ripple.plan", params, function(result)
+        if #result.callers > 0 then
+          offer(selected, params, result)
+        elseif params.agent_id then
+          plan({})
+        elseif buffer.attached[selected.state.buf] and vim.bo[selected.state.buf].modified then
+          notice.info("Save first: callers hear only of what is on disk.")
+        else
+          notice.info("No caller is affected.")
+        end
+      end)
+    end
+
+    buffer.flush(project)
+    plan({ agent_id = selected.agent.id })
+  end)
+end
+
+return M

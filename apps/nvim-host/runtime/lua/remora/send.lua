@@ -1,0 +1,125 @@
+-- :RemoraSend. Hands an agent's code, and what the swarm knows of it, to a terminal agent.
+local notice = require("remora.notice")
+local roots = require("remora.root")
+local selection = require("remora.selection")
+local terminal = require("remora.terminal")
+local text = require("remora.text")
+
+local MAX_SOURCE_LINES = 300
+local MAX_LISTED = 20
+
+local M = {}
+
+---@param parts string[]
+---@param title string
+---@param items string[]
+local function add_list(parts, title, items)
+  local shown = vim.list_slice(items, 1, MAX_LISTED)
+  table.insert(shown, #items > MAX_LISTED and ("and %d more"):format(#items - MAX_LISTED) or nil)
+  if #items > 0 then
+    table.insert(parts, title .. ":\n- " .. table.concat(shown, "\n- "))
+  end
+end
+
+---@param buf integer
+---@param lines remora.Range
+---@return string
+local function quote(buf, lines)
+  local last = math.min(lines.end_line, lines.start_line + MAX_SOURCE_LINES - 1)
+  local source = table.concat(vim.api.nvim_buf_get_lines(buf, lines.start_line - 1, last, false), "\n")
+  local fence = "```"
+  while source:find(fence, 1, true) do
+    fence = fence .. "`"
+  end
+  local rest = last < lines.end_line and ("\nLines %d-%d are left out."):format(last + 1, lines.end_line) or ""
+  return ("%s%s\n%s\n%s%s"):format(fence, vim.bo[buf].filetype, source, fence, rest)
+end
+
+---@param buf integer
+---@param lines remora.Range
+---@return string[]
+local function problems_in(buf, lines)
+  local found = {}
+  for _, diagnostic in ipairs(vim.diagnostic.get(buf, { severity = { min = vim.diagnostic.severity.WARN } })) do
+    if diagnostic.lnum + 1 >= lines.start_line and diagnostic.lnum < lines.end_line then
+      table.insert(found, ("line %d: %s"):format(diagnostic.lnum + 1, diagnostic.message))
+    end
+  end
+  return found
+end
+
+---Reads the buffer now, and gives a function that writes the message once the rest is known.
+---@param selected remora.Selection
+---@param message string
+---@param lines? remora.Range
+---@return fun(detail: remora.AgentDetail, target: remora.TerminalAgent): string
+local function composer(selected, message, lines)
+  local state, agent = selected.state, selected.agent
+  local start_line, _, end_line = assert(state.outline):range(agent)
+  local range = lines or { start_line = start_line, end_line = end_line }
+  local source, problems = quote(state.buf, range), problems_in(state.buf, range)
+  local unsaved = vim.bo[state.buf].modified and ", with unsaved changes" or ""
+
+  return function(detail, target)
+    -- An agent that works in another folder needs whole paths.
+    local prefix = target.cwd and roots.real(target.cwd) ~= state.project.root and state.project.root .. "/" or ""
+    local place = ("%s%s:%d-%d"):format(prefix, agent.file_path, range.start_line, range.end_line)
+    local subject = ("%s%s %s"):format(lines and "Part of the " or "The ", agent.node_type, agent.qualified_name)
+    local parts = { message, ("%s (%s%s):\n%s"):format(subject, place, unsaved, source) }
+    local callers, notes = {}, {}
+    for _, link in ipairs(detail.links) do
+      if link.relation == "caller" or link.relation == "test" then
+        table.insert(callers, ("%s (%s%s:%d)"):format(link.name, prefix, link.file_path, link.line))
+      end
+    end
+    for _, note in ipairs(detail.notes) do
+      table.insert(notes, note.text)
+    end
+    add_list(parts, "Callers", callers)
+    add_list(parts, "Notes", notes)
+    add_list(parts, "Diagnostics", problems)
+    return table.concat(parts, "\n\n")
+  end
+end
+
+---@param agent remora.TerminalAgent
+local function describe(agent)
+  local folder = agent.cwd and "  " .. vim.fn.fnamemodify(agent.cwd, ":~") or ""
+  return text.one_line(
+    ("%s in %s %s (%s)%s"):format(agent.agent, agent.session, agent.pane, agent.reason or agent.state, folder)
+  )
+end
+
+---@param message string Goes before the code
+---@param lines? remora.Range
+function M.start(message, lines)
+  selection.resolve(lines, function(selected)
+    local compose = composer(selected, message, lines)
+
+    ---@param target? remora.TerminalAgent
+    local function send_to(target)
+      if not target then
+        return
+      elseif target.reason == "permission" then
+        return notice.warn(target.agent .. " is asking for permission. Answer that first.")
+      end
+      selected.state.project:request("agent.select", { agent_id = selected.agent.id }, function(detail)
+        terminal.paste(target, compose(detail, target), function(problem)
+          if problem then
+            return notice.error(problem)
+          end
+          notice.info(("Pasted into %s in %s. Press Enter there to send it."):format(target.agent, target.session))
+        end)
+      end)
+    end
+
+    terminal.list(function(agents)
+      if #agents == 0 then
+        return notice.warn("No terminal agent is running in tmux. `remora setup` makes them known.")
+      end
+      vim.ui.select(agents, { prompt = "Paste into", kind = "remora", format_item = describe }, send_to)
+    end)
+  end)
+end
+
+return M
