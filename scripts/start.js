@@ -13,6 +13,7 @@ Opens Neovim with Remora on DIR, or on a scratch copy of examples/demo.
 With no terminal, it indexes the project and prints a summary.`;
 const SOURCE_FILE = /\.(py|[cm]?[jt]sx?|go|rs|lua)$/;
 
+const { INIT_CWD = ".", XDG_CONFIG_HOME } = process.env;
 const [given, ...extra] = process.argv.slice(2);
 if (given === "--help" || given === "-h") {
   console.log(USAGE);
@@ -25,7 +26,7 @@ if (given === "--help" || given === "-h") {
 
 async function start() {
   // npm runs scripts in the checkout, and keeps the user's folder in INIT_CWD.
-  const target = given && resolve(process.env.INIT_CWD ?? ".", given);
+  const target = given && resolve(INIT_CWD, given);
   if (target && !existsSync(target)) fail(`${target} does not exist.`);
   const isInteractive = process.stdin.isTTY && process.stdout.isTTY;
   const nvim = isInteractive ? (findOrInstall(NEOVIM) ?? fail(installHint(NEOVIM))) : undefined;
@@ -80,7 +81,7 @@ function demoProject() {
 
 /** @param {string} folder */
 function hasModel(folder) {
-  const userFolder = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "remora");
+  const userFolder = join(XDG_CONFIG_HOME || join(homedir(), ".config"), "remora");
   return [userFolder, folder]
     .map((place) => join(place, "remora.yaml"))
     .some((path) => existsSync(path) && /^[^#\n]*\bmodel["']?\s*:/m.test(readFileSync(path, "utf8")));

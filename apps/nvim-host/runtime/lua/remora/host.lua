@@ -26,7 +26,7 @@ function M.installation_problem()
   if vim.fn.executable(M.node()) == 0 then
     return "Node is not on Neovim's PATH. Install Node 20 or later, or run `remora setup nvim`."
   elseif not vim.uv.fs_stat(M.attach_script()) then
-    return ("%s is missing. Run `npm run prepare` in Remora's folder."):format(M.attach_script())
+    return ("%s is missing. Run `node scripts/build.js` in Remora's folder."):format(M.attach_script())
   end
 end
 

@@ -33,7 +33,8 @@ local function split(lines, separator)
   return vim
     .iter(blocks)
     :map(function(block)
-      return table.concat(block, "\n"):match("%S.*") and vim.trim(table.concat(block, "\n"))
+      local written = vim.trim(table.concat(block, "\n"))
+      return written ~= "" and written or nil
     end)
     :totable()
 end

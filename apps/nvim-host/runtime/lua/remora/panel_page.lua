@@ -88,11 +88,9 @@ local function earlier_chat(history, turns)
       return message and message.role == "user" and turn.message and vim.startswith(message.content, turn.message)
     end
     local has_failed = turn.is_over and not turn.result
-    if is_question(last) then
-      length = length - 1
-    elseif is_question(before) and not has_failed and turn.entries[1] then
+    if is_question(before) and last.role == "assistant" and not has_failed and turn.entries[1] then
       length = length - 2
-    elseif last and last.role == "assistant" and turn.result and last.content == turn.result.output then
+    elseif is_question(last) or last and turn.result and last.content == turn.result.output then
       length = length - 1
     end
   end

@@ -6,12 +6,15 @@ local text = require("remora.text")
 
 local M = {}
 
+---@class remora.RippleScope
+---@field agent_id? string Without it, the callers of any change
+
 ---@class remora.RipplePlan
 ---@field callers {agent: remora.Agent, line: integer, summary: string}[]
 ---@field turns integer
 
 ---@param selected remora.Selection
----@param params {agent_id?: string}
+---@param params remora.RippleScope
 ---@param plan remora.RipplePlan
 local function offer(selected, params, plan)
   local items = vim.tbl_map(function(caller)
@@ -41,7 +44,7 @@ function M.start()
   selection.resolve(nil, function(selected)
     local project = selected.state.project
 
-    ---@param params {agent_id?: string}
+    ---@param params remora.RippleScope
     local function plan(params)
       project:request("ripple.plan", params, function(result)
         if #result.callers > 0 then

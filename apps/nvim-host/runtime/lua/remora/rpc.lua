@@ -87,14 +87,19 @@ function Rpc.new(stream, handlers)
     has_ended = false,
   }, Rpc)
   stream:read_start(function(_, chunk)
-    if chunk then
-      table.insert(self.chunks, chunk)
-      self:wake()
-    else
-      self:close()
-    end
+    self:on_read(chunk)
   end)
   return self
+end
+
+---@package
+---@param chunk? string Nil at the end, and after an error
+function Rpc:on_read(chunk)
+  if not chunk then
+    return self:close()
+  end
+  table.insert(self.chunks, chunk)
+  self:wake()
 end
 
 ---@param method string

@@ -70,7 +70,7 @@ end
 ---Runs a turn, and shows it in the panel under the selected agent.
 ---@param selected remora.Selection
 ---@param method "agent.chat"|"agent.trigger"|"ripple.run"
----@param params {agent_id?: string, message?: string, range?: remora.Range}
+---@param params table
 ---@param on_failure? fun()
 function M.run(selected, method, params, on_failure)
   local project, agent = selected.state.project, selected.agent

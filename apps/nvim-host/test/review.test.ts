@@ -1,0 +1,85 @@
+import { expect, it } from "vitest";
+import { AGENDA, DATES, DATES_WITH_ZONE, onEachNeovim, rewrite, WITH_ZONE } from "./rig.ts";
+
+/** Plays each caller of `format_date`, which passes the new argument. */
+function fixCallers({ prompt, body }) {
+  if (body.messages.at(-1).role === "tool") return { text: "Fixed." };
+  if (prompt.includes("def week(")) return rewrite('def week(day):\n    return format_date(day, "UTC")');
+  return rewrite('def reminder(day):\n    return format_date(day, "UTC")');
+}
+const REMINDER = "from dates import format_date\n\n\ndef reminder(day):\n    return format_date(day)\n";
+const WEEK = REMINDER.replace("reminder", "week");
+const fixed = (source: string) => source.replace("format_date(day)", 'format_date(day, "UTC")');
+
+onEachNeovim(({ edit }) => {
+  it("shows a diff that a write does not accept, and applies once from two editors", async () => {
+    const { nvim, open, host, project } = await edit({ setup: "{ edits = 'review' }", model: [rewrite(WITH_ZONE)] });
+    const other = await open({ args: ["agenda.py"] });
+    await nvim.keys(":RemoraChat add timezone support<CR>");
+    await nvim.sees("waits for :RemoraReview");
+    for (const editor of [nvim, other]) {
+      await editor.keys(":RemoraReview<CR>");
+      await editor.sees(/def format_date\(moment\): +│ +def format_date\(moment, zone=None\):/);
+    }
+    await nvim.keys(":w<CR>:wall<CR>");
+    expect(await nvim.messages()).not.toMatch(/E\d+/);
+    expect((await host("proposal.list")).proposals).toHaveLength(1);
+    expect(project.read("dates.py")).toBe(DATES);
+
+    await nvim.keys("aa<Esc>");
+    await nvim.holds(DATES_WITH_ZONE);
+    expect(await nvim.lua("return { vim.fn.tabpagenr('$'), vim.wo.diff }")).toEqual([1, false]);
+    await other.holds(AGENDA);
+    await nvim.keys(":RemoraUndo<CR>");
+    await nvim.holds(DATES);
+  });
+
+  it("rejects with a reason that the agent remembers", async () => {
+    const { nvim, model } = await edit({ setup: "{ edits = 'review' }", model: [rewrite(WITH_ZONE)] });
+    await nvim.keys(":RemoraChat add timezone support<CR>");
+    await nvim.sees("waits for :RemoraReview");
+    await nvim.keys(":RemoraReview<CR>");
+    await nvim.sees("a accept · x reject");
+    await nvim.keys("xuse zoneinfo<CR>");
+    await nvim.sees("• Rejected.");
+    await nvim.keys(":RemoraChat again<CR>");
+    await expect.poll(() => model.requests.at(-1).prompt).toContain("use zoneinfo");
+    expect(await nvim.text()).toBe(DATES);
+  });
+
+  it("badges no caller for an optional parameter or for formatting", async () => {
+    const { nvim, host } = await edit();
+    await nvim.keys("f)i,   zone = None<Esc>:w<CR>:RemoraRipple<CR>");
+    await nvim.sees("No caller is affected.");
+    expect((await host("swarm.status")).unread).toBe(0);
+  });
+
+  it("ripples a new signature through open, unsaved and unopened files", async () => {
+    const { nvim, project } = await edit({
+      files: { "dates.py": DATES, "reminder.py": REMINDER, "week.py": WEEK },
+      model: fixCallers,
+    });
+    await nvim.keys(":split reminder.py<CR>ggA  # mine<Esc><C-w>jf)i, zone<Esc>:w<CR>");
+    await nvim.sees("def reminder(day): [1]");
+    await nvim.keys(":RemoraRipple<CR>");
+    await nvim.sees("1: Draft their fixes (2 turns)");
+    await nvim.keys("1<CR>");
+    await nvim.sees("waits for :RemoraReview");
+    const listed = await nvim.lua(
+      "return vim.fn.map(vim.fn.getqflist(), 'bufname(v:val.bufnr) .. \":\" .. v:val.lnum')",
+    );
+    expect(listed).toEqual(["reminder.py:5", "week.py:5"]);
+
+    await nvim.keys(":RemoraReview<CR>");
+    await nvim.sees(/1\/2 (reminder|week).py/);
+    await nvim.keys("<Tab>");
+    await nvim.sees(/2\/2 (reminder|week).py/);
+    await nvim.keys("a");
+    await nvim.sees("unsaved changes in reminder.py");
+    expect(project.read("week.py")).toBe(fixed(WEEK));
+    expect(project.read("reminder.py")).toBe(REMINDER);
+    await nvim.keys("1<CR>");
+    await expect.poll(() => project.read("reminder.py")).toBe(fixed(REMINDER).replace("\n", "  # mine\n"));
+    await nvim.sees(/def reminder\(day\): +│/);
+  });
+});
