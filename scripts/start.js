@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline/promises";
 import { findOrInstall, installHint, NEOVIM, TOOLS } from "./prepare/programs.js";
-import { CHECKOUT, fail, output, run } from "./prepare/run.js";
+import { CHECKOUT, fail, onPath, output, run } from "./prepare/run.js";
 import { prepareWorkspace } from "./prepare/workspace.js";
 
 const USAGE = `Usage: npm start [-- DIR]
@@ -38,7 +38,7 @@ async function start() {
     remora(["setup", "model"], folder);
   }
   // A config that was written for an older Neovim may not load in ours.
-  const config = nvim.startsWith(TOOLS) ? ["--clean"] : [];
+  const config = nvim === onPath("nvim") ? [] : ["--clean"];
   const env = { ...process.env, REMORA_CHECKOUT: CHECKOUT };
   const load = "lua dofile(vim.env.REMORA_CHECKOUT .. '/scripts/start.lua')";
   return run(nvim, [...config, ...(line ? [`+${line}`] : []), "-c", load, "--", file], { cwd: folder, env });
