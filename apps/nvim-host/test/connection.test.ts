@@ -55,7 +55,7 @@ onEachNeovim(({ edit, stage }) => {
     expect(await refusal("edit ~/env/site-packages/b/setup.py")).toContain("site-packages alone");
     expect(await refusal(`edit ${project.path("node_modules/pkg/index.js")}`)).toContain("node_modules alone");
     expect(await refusal(`edit ${project.path(".git/COMMIT_EDITMSG")}`)).toContain(".git alone");
-    expect(await refusal(`cd ${project.root} | help`)).toContain("not a file");
+    expect(await refusal(`cd ${project.root} | new +setlocal\\ buftype=nofile scratch.py`)).toContain("not a file");
     expect(await refusal("edit oil:///some/folder")).toContain("not a file");
     project.git("init", "-q", box.home);
     expect(await refusal("edit ~/stray.py")).toContain("does not index all of");

@@ -49,7 +49,8 @@ onEachNeovim(({ edit, stage }) => {
 
   it("has help for every command, <Plug> map, option and highlight group, with current tags", async () => {
     const { launch, box } = await stage();
-    const nvim = await launch({ args: [] });
+    // conda-forge's Neovim 0.10 lacks the parser that its help filetype asks for.
+    const nvim = await launch({ args: [], init: "vim.cmd('filetype plugin off')" });
     cpSync(join(PLUGIN, "doc"), join(box.dir, "doc"), { recursive: true });
     await nvim.lua("vim.cmd.helptags(...) require('remora.highlights')", join(box.dir, "doc"));
     const tags = readFileSync(join(PLUGIN, "doc/tags"), "utf8");

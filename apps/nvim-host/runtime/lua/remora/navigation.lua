@@ -1,8 +1,8 @@
 -- Moving the cursor is selecting. Within a file, no motion here waits for the host.
 local buffer = require("remora.buffer")
 local notice = require("remora.notice")
+local prompt = require("remora.prompt")
 local selection = require("remora.selection")
-local text = require("remora.text")
 
 local M = {}
 
@@ -161,17 +161,15 @@ end
 local function describe(agent)
   local badge = agent.unread > 0 and (" [%d]"):format(agent.unread) or ""
   local place = ("%s:%d"):format(agent.file_path, agent.name_line)
-  return text.one_line(("%s%s  %s  %s"):format(agent.qualified_name, badge, agent.node_type, place))
+  return ("%s%s  %s  %s"):format(agent.qualified_name, badge, agent.node_type, place)
 end
 
 ---@param project remora.Project
 ---@param agents remora.Agent[]
----@param prompt string
-local function choose(project, agents, prompt)
-  vim.ui.select(agents, { prompt = text.one_line(prompt), kind = "remora", format_item = describe }, function(agent)
-    if agent then
-      M.open(project, agent.file_path, agent.name_line, agent.id)
-    end
+---@param question string
+local function choose(project, agents, question)
+  prompt.choose(question, agents, describe, function(agent)
+    M.open(project, agent.file_path, agent.name_line, agent.id)
   end)
 end
 

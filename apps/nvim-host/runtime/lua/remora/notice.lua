@@ -12,6 +12,26 @@ function M.is_builtin(implementation)
   return source:match("^@?vim/") ~= nil or source:find("/runtime/lua/vim/", 1, true) ~= nil
 end
 
+---@type [string, integer][]
+local waiting = {}
+
+local function echo_waiting()
+  -- The command line is the user's while they type there, or read a prompt.
+  if vim.api.nvim_get_mode().mode:find("^[cr]") then
+    vim.defer_fn(echo_waiting, 100)
+    return
+  end
+  local notices, shortmess = waiting, vim.o.shortmess
+  waiting = {}
+  -- With "T", :echomsg fits a message to the line and keeps all of it in :messages.
+  vim.opt.shortmess:append("T")
+  for _, notice in ipairs(notices) do
+    vim.g.remora_notice = "Remora: " .. text.one_line(notice[1])
+    vim.cmd("redraw | echohl " .. (HIGHLIGHTS[notice[2]] or "None") .. " | echomsg g:remora_notice | echohl None")
+  end
+  vim.g.remora_notice, vim.o.shortmess = nil, shortmess
+end
+
 ---@param message string
 ---@param level integer
 local function show(message, level)
@@ -19,15 +39,10 @@ local function show(message, level)
     vim.notify(text.printable(message), level, { title = "Remora" })
     return
   end
-  vim.schedule(function()
-    -- With "T" in 'shortmess', :echomsg fits a message to the line and keeps all of it in :messages.
-    local shortmess = vim.o.shortmess
-    vim.opt.shortmess:append("T")
-    vim.g.remora_notice = "Remora: " .. text.one_line(message)
-    vim.cmd("redraw | echohl " .. (HIGHLIGHTS[level] or "None") .. " | echomsg g:remora_notice | echohl None")
-    vim.g.remora_notice = nil
-    vim.o.shortmess = shortmess
-  end)
+  table.insert(waiting, { message, level })
+  if #waiting == 1 then
+    vim.schedule(echo_waiting)
+  end
 end
 
 ---@param message string

@@ -1,6 +1,7 @@
 -- Accepting, rejecting and undoing proposals at the user's word.
 local buffer = require("remora.buffer")
 local notice = require("remora.notice")
+local prompt = require("remora.prompt")
 local selection = require("remora.selection")
 local text = require("remora.text")
 
@@ -22,12 +23,12 @@ local function report(project, verb, applied)
   local names = vim.iter(unsaved):map(function(file)
     return file.path
   end)
-  local prompt = ("%s You have unsaved changes in %s, so the disk holds only part of it."):format(
+  local question = ("%s You have unsaved changes in %s, so the disk holds only part of it."):format(
     table.concat({ said, unpack(applied.notices) }, " "),
     names:join(", ")
   )
-  vim.ui.select({ "Save", "Leave unsaved" }, { prompt = text.one_line(prompt), kind = "remora" }, function(choice)
-    for _, file in ipairs(choice == "Save" and unsaved or {}) do
+  prompt.confirm(question, "Save", "Leave unsaved", function()
+    for _, file in ipairs(unsaved) do
       local state = buffer.find(project, file.path)
       if state then
         require("remora.edits").save(state)
@@ -48,11 +49,9 @@ function M.accept(project, proposal_id, markers)
     if failure.code ~= "conflict" or markers then
       return notice.error(failure.message)
     end
-    local choices = { "Accept, with conflict markers around both versions", "Leave it pending" }
-    vim.ui.select(choices, { prompt = "The same lines have changed since.", kind = "remora" }, function(choice)
-      if choice == choices[1] then
-        M.accept(project, proposal_id, true)
-      end
+    local yes = "Accept, with conflict markers around both versions"
+    prompt.confirm("The same lines have changed since.", yes, "Leave it pending", function()
+      M.accept(project, proposal_id, true)
     end)
   end)
 end

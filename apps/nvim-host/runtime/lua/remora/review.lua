@@ -2,6 +2,7 @@
 local buffer = require("remora.buffer")
 local float = require("remora.float")
 local notice = require("remora.notice")
+local prompt = require("remora.prompt")
 local proposals = require("remora.proposal")
 local selection = require("remora.selection")
 local text = require("remora.text")
@@ -103,6 +104,8 @@ end
 local function open_tab(project, proposal)
   M.close()
   local origin = vim.api.nvim_get_current_win()
+  -- The new windows take their options from this one, which should not be the panel.
+  vim.api.nvim_set_current_win(selection.window())
   vim.cmd("tab sbuffer " .. float.scratch(""))
   local before = vim.api.nvim_get_current_win()
   local after = vim.api.nvim_open_win(0, true, { split = "right" })
@@ -126,9 +129,7 @@ end
 ---@param proposal remora.Proposal
 local function describe(proposal)
   local paths = table.concat(proposal.paths, ", ")
-  return text.one_line(
-    ("%s  (%s; %s)"):format(text.shorten(proposal.summary, 60), paths, text.ago(proposal.created_at))
-  )
+  return ("%s  (%s; %s)"):format(text.shorten(proposal.summary, 60), paths, text.ago(proposal.created_at))
 end
 
 function M.open()
@@ -137,14 +138,12 @@ function M.open()
     return
   end
 
-  ---@param proposal? remora.Proposal
+  ---@param proposal remora.Proposal
   local function review(proposal)
-    if proposal then
-      buffer.flush(project)
-      project:request("proposal.get", { proposal_id = proposal.id }, function(detail)
-        open_tab(project, detail)
-      end)
-    end
+    buffer.flush(project)
+    project:request("proposal.get", { proposal_id = proposal.id }, function(detail)
+      open_tab(project, detail)
+    end)
   end
 
   project:request("proposal.list", {}, function(result)
@@ -153,7 +152,7 @@ function M.open()
     elseif #result.proposals == 1 then
       review(result.proposals[1])
     else
-      vim.ui.select(result.proposals, { prompt = "Proposals", kind = "remora", format_item = describe }, review)
+      prompt.choose("Proposals", result.proposals, describe, review)
     end
   end)
 end

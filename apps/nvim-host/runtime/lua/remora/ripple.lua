@@ -1,6 +1,7 @@
 -- The callers that a saved change broke: into the quickfix list, and then to the model if the user wishes.
 local buffer = require("remora.buffer")
 local notice = require("remora.notice")
+local prompt = require("remora.prompt")
 local selection = require("remora.selection")
 local text = require("remora.text")
 
@@ -28,14 +29,10 @@ local function offer(selected, params, plan)
   local win = vim.api.nvim_get_current_win()
   vim.cmd("botright copen " .. math.min(#items, 10))
   vim.api.nvim_set_current_win(win)
-  vim.cmd.redraw()
 
   local draft = ("Draft their fixes (%s)"):format(text.count(plan.turns, "turn"))
-  local prompt = text.count(#items, "caller") .. " may be broken."
-  vim.ui.select({ draft, "Only list them" }, { prompt = prompt, kind = "remora" }, function(choice)
-    if choice == draft then
-      require("remora.turn").run(selected, "ripple.run", params)
-    end
+  prompt.confirm(text.count(#items, "caller") .. " may be broken.", draft, "Only list them", function()
+    require("remora.turn").run(selected, "ripple.run", params)
   end)
 end
 

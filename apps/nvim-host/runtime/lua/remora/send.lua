@@ -1,9 +1,9 @@
 -- :RemoraSend. Hands an agent's code, and what the swarm knows of it, to a terminal agent.
 local notice = require("remora.notice")
+local prompt = require("remora.prompt")
 local roots = require("remora.root")
 local selection = require("remora.selection")
 local terminal = require("remora.terminal")
-local text = require("remora.text")
 
 local MAX_SOURCE_LINES = 300
 local MAX_LISTED = 20
@@ -85,9 +85,7 @@ end
 ---@param agent remora.TerminalAgent
 local function describe(agent)
   local folder = agent.cwd and "  " .. vim.fn.fnamemodify(agent.cwd, ":~") or ""
-  return text.one_line(
-    ("%s in %s %s (%s)%s"):format(agent.agent, agent.session, agent.pane, agent.reason or agent.state, folder)
-  )
+  return ("%s in %s %s (%s)%s"):format(agent.agent, agent.session, agent.pane, agent.reason or agent.state, folder)
 end
 
 ---@param message string Goes before the code
@@ -96,11 +94,9 @@ function M.start(message, lines)
   selection.resolve(lines, function(selected)
     local compose = composer(selected, message, lines)
 
-    ---@param target? remora.TerminalAgent
+    ---@param target remora.TerminalAgent
     local function send_to(target)
-      if not target then
-        return
-      elseif target.reason == "permission" then
+      if target.reason == "permission" then
         return notice.warn(target.agent .. " is asking for permission. Answer that first.")
       end
       selected.state.project:request("agent.select", { agent_id = selected.agent.id }, function(detail)
@@ -117,7 +113,7 @@ function M.start(message, lines)
       if #agents == 0 then
         return notice.warn("No terminal agent is running in tmux. `remora setup` makes them known.")
       end
-      vim.ui.select(agents, { prompt = "Paste into", kind = "remora", format_item = describe }, send_to)
+      prompt.choose("Paste into", agents, describe, send_to)
     end)
   end)
 end
