@@ -6,18 +6,25 @@ import type { Construct } from "./construct.ts";
 import { loadGrammar, startRuntime } from "./grammar.ts";
 import { type LanguageName, languageOf } from "./languages.ts";
 import { Lines } from "./lines.ts";
+import { type Damage, repair } from "./repair.ts";
+import { go } from "./rules/go.ts";
 import { javascript } from "./rules/javascript.ts";
+import { lua } from "./rules/lua.ts";
 import { python } from "./rules/python.ts";
+import { rust } from "./rules/rust.ts";
 import type { LanguageRules } from "./rules.ts";
 import type { SyntaxTree } from "./syntax-tree.ts";
-import { createTokenizer } from "./tokens.ts";
+import { createTokenizer, hashText } from "./tokens.ts";
 import { Walk } from "./walk.ts";
 
-const RULES: Partial<Record<LanguageName, LanguageRules>> = {
+const RULES: Record<LanguageName, LanguageRules> = {
   python,
   javascript,
   typescript: javascript,
   tsx: javascript,
+  go,
+  rust,
+  lua,
 };
 
 export interface ParsedFile {
@@ -54,7 +61,7 @@ export async function createParser(): Promise<SourceParser> {
 }
 
 async function createReader(language: LanguageName): Promise<Reader> {
-  const rules = RULES[language] ?? { ...python, handlers: {} };
+  const rules = RULES[language];
   const grammar = await loadGrammar(language);
   const byType = new Map(Object.entries(rules.handlers));
   const handlers = grammar.vocabulary.types.map((type) => byType.get(type));
@@ -76,5 +83,29 @@ async function createReader(language: LanguageName): Promise<Reader> {
     };
   }
 
-  return (path, text) => read(path, grammar.parse(text));
+  return (path, text) => {
+    const tree = grammar.parse(text);
+    const parsed = read(path, tree);
+    const repaired = parsed.errors > 0 ? repair(tree, rules.heads, grammar.parse) : undefined;
+    if (!repaired) return parsed;
+    const mended = read(path, repaired.tree);
+    // What the parser made of the broken text holds more, so it is kept unless it lost or misplaced something.
+    const found = new Set(parsed.constructs.map(placeOf));
+    if (mended.constructs.every((construct) => found.has(placeOf(construct)))) return parsed;
+    const constructs = mended.constructs.map((construct) => markDamaged(construct, repaired.damages, text));
+    return { ...mended, constructs, errors: parsed.errors, firstErrorLine: parsed.firstErrorLine };
+  };
+}
+
+function placeOf({ qualifiedName, startLine, endLine }: Construct): string {
+  return `${qualifiedName} ${startLine} ${endLine}`;
+}
+
+/** A function that was read as an empty one has no shape, and its hashes are those of its raw text. */
+function markDamaged(construct: Construct, damages: Damage[], text: string): Construct {
+  const damage = damages.find(({ nameEnd, end }) => construct.headStart < nameEnd && construct.end === end);
+  if (!damage || !construct.shape) return construct;
+  const hash = hashText(text, damage.nameEnd, damage.end) >>> 0;
+  const [firstLine = ""] = text.slice(construct.headStart, damage.end).split("\n", 1);
+  return { ...construct, shape: null, ownHash: hash, bodyHash: hash, signature: firstLine.slice(0, 200) };
 }

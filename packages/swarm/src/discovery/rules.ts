@@ -30,6 +30,8 @@ export interface FunctionHead {
   around?: [before: string, after: string];
   /** Matches the line that it must be indented under, where the pattern alone would match calls too. */
   inside?: RegExp;
+  /** Leave it alone when it is indented, where it may be part of a larger expression. */
+  topLevelOnly?: true;
 }
 
 export function words(list: string): string[] {

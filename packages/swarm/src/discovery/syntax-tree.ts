@@ -25,7 +25,7 @@ export class SyntaxTree {
   readonly errors: Node[] = [];
 
   constructor(
-    readonly text: string,
+    public text: string,
     readonly vocabulary: Vocabulary,
     readonly size: number,
   ) {
@@ -35,6 +35,13 @@ export class SyntaxTree {
     this.ends = new Int32Array(size);
     this.after = new Int32Array(size);
     this.parents = new Int32Array(size);
+  }
+
+  /** Lays the tree over another text. */
+  moveTo(text: string, move: (offset: number) => number): void {
+    this.text = text;
+    this.starts.set(this.starts.map(move));
+    this.ends.set(this.ends.map(move));
   }
 
   type(node: Node): string {

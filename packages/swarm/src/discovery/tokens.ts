@@ -31,6 +31,8 @@ export const Role = {
   letters: 9,
   /** A string on one line with nothing but text between its two quotes. */
   quoted: 10,
+  /** A list of names that a formatter sorts. */
+  unordered: 11,
 } as const;
 export type Role = (typeof Role)[keyof typeof Role];
 
@@ -193,6 +195,7 @@ function addProse(text: string, start: number, end: number, values: Int32Array, 
 }
 
 function normalise(text: string, role: number): string {
+  if (role === Role.unordered) return String(text.match(/[^\s,;:(){}]+/g)?.sort());
   if (role === Role.letters) return text.toLowerCase().replace(/[^a-tv-z]/g, "");
   if (text.length === 1) return text;
   const lower = text.toLowerCase();

@@ -122,6 +122,17 @@ export class Walk {
     }
   }
 
+  /** Reads all of a node but `except`, and returns what one of its children stands for. */
+  visitAround(node: Node, child: Node, except: Node = NONE): Term {
+    const { tree } = this;
+    let term = UNKNOWN;
+    for (let at = node + 1, end = tree.skip(node); at < end; at = tree.skip(at)) {
+      if (at === child) term = this.visit(at);
+      else if (at !== except) this.visit(at);
+    }
+    return term;
+  }
+
   visitField(node: Node, field: string): Term {
     return this.visit(this.tree.child(node, field));
   }
@@ -141,12 +152,13 @@ export class Walk {
   }
 
   /** Reads a base class of `derived`. */
-  visitBase(derived: string, node: Node): void {
+  visitBase(derived: string, node: Node): Term {
     const before = this.uses.length;
     const term = this.visitAs("type", node);
     const use = this.uses.slice(before).find((each) => each.term === term);
     if (use) use.kind = "inherit";
     this.addType(derived, term);
+    return term;
   }
 
   /** Reads what is being called. */
@@ -184,10 +196,10 @@ export class Walk {
   }
 
   /** Uses `object.name`, where the object has been read as `base`. */
-  useMember(base: Term, object: Node, name: Node): Term {
+  useMember(base: Term, object: Node, name: Node, kind = this.kind): Term {
     const member = this.tree.source(name);
     if (!member) return UNKNOWN;
-    return this.use(step(base, member), name, this.kind, this.tree.isLeaf(object) ? object : NONE);
+    return this.use(step(base, member), name, kind, this.tree.isLeaf(object) ? object : NONE);
   }
 
   /** Runs `read` in a new scope. That of a module or class belongs to the current owner. */

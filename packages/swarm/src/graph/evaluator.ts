@@ -139,7 +139,8 @@ export class Evaluator {
     if (from.kind === "module" || from.kind === "namespace") {
       const found = this.inScope(from, name, []);
       if (found?.length) return found;
-      if (from.kind === "module") return this.beyondModule(from, name) ?? NOTHING;
+      const isModule = from.kind === "module" || !this.rules.hasExports;
+      if (isModule) return this.beyondModule(from, name) ?? found ?? OUTSIDE;
     }
     const lineage = this.lineage(from);
     // A stub here is the mark of `super`, which starts at the class after its own.

@@ -4,8 +4,11 @@ import { Evaluator, type Value, value } from "./evaluator.ts";
 import { type CallShape, EDGE_KINDS, type EdgeKind, type References } from "./facts.ts";
 import { Consulted } from "./lookups.ts";
 import type { ModuleRules, ModuleRulesFactory } from "./module-rules.ts";
+import { goModules } from "./modules/go.ts";
 import { javascriptModules } from "./modules/javascript.ts";
+import { luaModules } from "./modules/lua.ts";
 import { pythonModules } from "./modules/python.ts";
+import { rustModules } from "./modules/rust.ts";
 import { NameIndex } from "./name-index.ts";
 import { Project, type ProjectView } from "./project.ts";
 import { forEachUse, type Use } from "./uses.ts";
@@ -14,11 +17,14 @@ export { changedLookups, isResolverConfig } from "./lookups.ts";
 export type { ProjectView } from "./project.ts";
 export { mentions } from "./uses.ts";
 
-const MODULES: Partial<Record<LanguageName, ModuleRulesFactory>> = {
+const MODULES: Record<LanguageName, ModuleRulesFactory> = {
   python: pythonModules,
   javascript: javascriptModules,
   typescript: javascriptModules,
   tsx: javascriptModules,
+  go: goModules,
+  rust: rustModules,
+  lua: luaModules,
 };
 
 /** How many different calls an edge keeps. Calls with other counts or keywords are kept beyond that. */
@@ -118,10 +124,10 @@ function findEdges(
 
   forEachUse(
     references,
-    (trail) => values[trail]?.[0]?.kind !== "outside",
+    (trail) => values[trail]?.[0]?.kind !== "outside" || values[bases[trail] ?? -1]?.[0]?.kind === "module",
     (use) => {
       const found = values[use.trail] ?? [];
-      if (use.call && isUnknownMethod[use.trail]) guess(use);
+      if (use.call && isUnknownMethod[use.trail] && !use.written.includes("::")) guess(use);
       let isLinked = false;
       for (const target of use.kind === "import" ? found : evaluator.unwrap(found))
         isLinked = link(use, target) || isLinked;

@@ -72,10 +72,7 @@ export const javascript: LanguageRules = {
     ...each("member_expression nested_identifier nested_type_identifier", (walk, node) => {
       return walk.useMember(walk.visit(node + 1), node + 1, walk.tree.skip(node) - 1);
     }),
-    subscript_expression(walk, node) {
-      const object = walk.visit(node + 1);
-      return walk.visitChildren(node, node + 1) ?? elementOf(object);
-    },
+    subscript_expression: (walk, node) => elementOf(walk.visitAround(node, node + 1)),
     call_expression: call,
     new_expression(walk, node) {
       const callee = walk.tree.child(node, "constructor");
@@ -87,11 +84,7 @@ export const javascript: LanguageRules = {
     ...each(
       `parenthesized_expression await_expression non_null_expression satisfies_expression instantiation_expression
       type_annotation parenthesized_type readonly_type`,
-      (walk, node) => {
-        const inner = walk.tree.first(node);
-        const term = walk.visit(inner);
-        return walk.visitChildren(node, inner) ?? term;
-      },
+      (walk, node) => walk.visitAround(node, walk.tree.first(node)),
     ),
     as_expression(walk, node) {
       const value = walk.visit(node + 1);
