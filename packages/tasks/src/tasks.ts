@@ -68,7 +68,8 @@ export class Tasks {
     return readLog(this.#store, this.#store.findId(id), follow);
   }
 
-  async diff(id: string, { stat = false } = {}): Promise<string> {
+  /** A patch of all its work, committed or not. It is bytes, since files have many encodings. */
+  async diff(id: string, { stat = false } = {}): Promise<Buffer> {
     return diffTask(this.get(id), this.#env, stat);
   }
 

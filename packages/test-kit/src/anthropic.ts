@@ -112,3 +112,12 @@ function isStreamed(request: ModelRequest): boolean {
 function sendJson(response: ServerResponse, body: object): void {
   response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(body));
 }
+
+/** A call of Claude Code's Write tool. A relative path starts from its working folder. */
+export function write(file_path: string, content: string): ModelReply {
+  return { calls: [{ name: "Write", input: { file_path, content } }] };
+}
+
+export function bash(command: string): ModelReply {
+  return { calls: [{ name: "Bash", input: { command } }] };
+}

@@ -29,8 +29,6 @@ export interface ClaudeOptions {
   askPermission?: (request: PermissionRequest) => Promise<PermissionAnswer>;
   /** Which of Claude Code's settings apply, with their hooks and MCP servers. By default none but the user's login. */
   settingSources?: ("user" | "project" | "local")[];
-  /** The checkout that project settings come from, when `cwd` is a worktree of it. */
-  settingsRoot?: string;
   /** Milliseconds, or a duration such as `30m`. */
   timeout?: number | string;
   maxTurns?: number;

@@ -39,7 +39,6 @@ export function sdkOptions(sdk: Sdk, options: ClaudeOptions): Options {
     toolAliases: Object.fromEntries(tools.map(({ name }) => [name, TOOL_PREFIX + name])),
     strictMcpConfig: settingSources.length === 0,
     settingSources,
-    projectConfigRoot: options.settingsRoot,
     // As settings and not as `allowedTools`, whose flag splits a rule at its commas.
     settings: {
       ...login,

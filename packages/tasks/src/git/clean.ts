@@ -9,12 +9,12 @@ import { Worktree } from "./worktree.ts";
 export async function removeWork(task: Task, env: NodeJS.ProcessEnv, force: boolean): Promise<void> {
   if (force && !existsSync(task.root)) return rmSync(task.worktree, { recursive: true, force: true });
   const checkout = new Git(task.root, env);
+  const folder = await folderOf(checkout, task.branch);
   const losses = force ? [] : await workAtRisk(task, checkout);
   if (losses.length > 0) {
     const advice = `To throw that away, run \`remora tasks clean --force ${task.id}\`.`;
     throw new RemoraError("unsaved_work", `${task.id} stays, because ${losses.join(", and ")}. ${advice}`);
   }
-  const folder = await folderOf(checkout, task.branch);
   if (folder && existsSync(folder) && !(existsSync(task.worktree) && folder === realpathSync(task.worktree))) {
     throw new RemoraError("unsaved_work", `${task.id} stays, because ${task.branch} is checked out in ${folder}.`);
   }

@@ -3,12 +3,12 @@ import { Git } from "./git.ts";
 import { Worktree } from "./worktree.ts";
 
 /** All of a task's work against its base, whether committed or not, as a patch or a summary. */
-export async function diffTask(task: Task, env: NodeJS.ProcessEnv, stat: boolean): Promise<string> {
+export async function diffTask(task: Task, env: NodeJS.ProcessEnv, stat: boolean): Promise<Buffer> {
   const worktree = new Worktree(task, env);
   const git = worktree.exists ? worktree.git : new Git(task.root, env);
   const work = worktree.exists ? await worktree.snapshot() : `refs/heads/${task.branch}`;
-  const format = stat ? ["--stat"] : ["--no-ext-diff", "--src-prefix=a/", "--dst-prefix=b/"];
-  return git.run([
+  const format = stat ? ["--stat"] : ["--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];
+  return git.bytes([
     "-c",
     "core.quotePath=false",
     "diff",

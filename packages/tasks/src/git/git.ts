@@ -32,6 +32,22 @@ export class Git {
     return exitCode === 0 ? stdout : undefined;
   }
 
+  /** Its output exactly. */
+  async bytes(args: string[]): Promise<Buffer> {
+    const { cwd, env } = this;
+    const result = await execa("git", args, {
+      cwd,
+      env,
+      extendEnv: false,
+      reject: false,
+      encoding: "buffer",
+      stripFinalNewline: false,
+    });
+    if (result.failed)
+      throw new RemoraError("git_failed", `${result.shortMessage}\n${Buffer.from(result.stderr ?? [])}`);
+    return Buffer.from(result.stdout);
+  }
+
   /** The paths that a command prints with `-z`. */
   async paths(args: string[]): Promise<string[]> {
     return (await this.run(args)).split("\0").filter(Boolean);

@@ -3,6 +3,7 @@ import { ClaudeError, type ClaudeEvent, SessionManager, type SessionOptions, typ
 import { Discoveries } from "../store/discoveries.ts";
 import type { Run } from "./context.ts";
 import { permissions, toolDetail } from "./permissions.ts";
+import { unvettedSettings } from "./project-settings.ts";
 import { iterationPrompt, signalFeedback, systemPrompt } from "./prompt.ts";
 
 /** Without this an agent that only ever calls tools would never reach the cap on iterations. */
@@ -72,16 +73,22 @@ export class Agent {
       executable: config.executable ?? undefined,
       baseEnv: env,
       ...permissions(this.#run),
-      // From the checkout that the user trusted, and not from the worktree, which the agent can change.
-      ...(options.trusted
-        ? { settingSources: ["user", "project", "local"], settingsRoot: task.root }
-        : { settingSources: ["user"] }),
+      settingSources: this.#usesProjectSettings() ? ["user", "project", "local"] : ["user"],
       tools: options.tools?.list,
       extraArgs: { "disallowed-tools": UNFIT_TOOLS },
       maxTurns: MAX_REQUESTS,
       maxBudgetUsd: task.budget_usd === null ? undefined : task.budget_usd - task.cost_usd,
       signal,
     };
+  }
+
+  #usesProjectSettings(): boolean {
+    const { task, options, emit } = this.#run;
+    if (!options.trusted) return false;
+    const path = unvettedSettings(task);
+    if (path)
+      emit({ type: "notice", message: `${path} is not as you trusted it, so the project's Claude settings are off.` });
+    return path === undefined;
   }
 
   #prompt(isContinued: boolean): string {
