@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-import "../dist/remora.js";
+import("../dist/remora.js");

@@ -13,7 +13,9 @@ export interface BarsOptions {
   settings: Settings;
   env: NodeJS.ProcessEnv;
   log: Log;
+  onLayout(server: string, layout: Layout): void;
   onPaneClosed(id: string): void;
+  readsTitle(id: string): boolean;
   /** After each round of changes, to agents or to what the user looks at. */
   onPublished(): void;
 }
@@ -61,6 +63,17 @@ export class Bars {
     return groupBySession(server ? agents.filter((agent) => (agent.server ?? server) === server) : agents);
   }
 
+  /** Reads a server's layout afresh, and holds its bar and all answers until then. */
+  lookUp(server: string): void {
+    const lookup = this.link(server)
+      .refresh()
+      .then(() => {
+        if (this.#lookups.get(server) === lookup) this.#lookups.delete(server);
+        this.#schedule();
+      });
+    this.#lookups.set(server, lookup);
+  }
+
   /** Resolves when new agents have their real sessions. */
   async settled(): Promise<void> {
     if (this.#lookups.size > 0) await Promise.race([Promise.all(this.#lookups.values()), sleep(SETTLE_MS)]);
@@ -84,18 +97,13 @@ export class Bars {
       this.#options.registry.update(id, { session: pane.session });
       return;
     }
-    const lookup = this.link(server)
-      .refresh()
-      .then(() => {
-        if (this.#lookups.get(server) === lookup) this.#lookups.delete(server);
-        this.#schedule();
-      });
-    this.#lookups.set(server, lookup);
+    this.lookUp(server);
   }
 
   #onLayout(server: string, layout: Layout, askedAt: number): void {
     const { registry, onPaneClosed } = this.#options;
     if (!layout.pid) this.#showing.delete(server);
+    this.#options.onLayout(server, layout);
     for (const agent of registry.all()) {
       const placement = this.#placements.get(agent.agent_id);
       if (agent.server !== server || !placement || !/^%\d+$/.test(agent.pane ?? "")) continue;
@@ -141,6 +149,9 @@ export class Bars {
       bar: renderBar(status, { ...style, plain: false }),
       plain: renderBar(status, { ...style, plain: true }),
       windows,
+      titles: new Set(
+        own.flatMap((agent) => (this.#options.readsTitle(agent.agent_id) && this.paneOf(agent)?.id) || []),
+      ),
     };
   }
 }

@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { lstatSync, watch } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { stateHome, statusSocketPath } from "@remora/config";
+import { Spool } from "@remora/bridges";
+import { homeFolder, stateHome, statusSocketPath } from "@remora/config";
 import type { LiveStatus } from "@remora/protocol";
 import { Registry } from "@remora/registry";
 import { listenAlone } from "@remora/rpc";
@@ -10,6 +11,7 @@ import { renderBar, serverOf } from "@remora/tmux";
 import { Attention } from "./attention.ts";
 import { Bars } from "./bars.ts";
 import { type ConnectionContext, serveConnection } from "./connection.ts";
+import { HookedAgents } from "./hooked.ts";
 import { Leases } from "./leases.ts";
 import { createLog, type Log } from "./log.ts";
 import { Settings } from "./settings.ts";
@@ -46,12 +48,26 @@ export async function startDaemon({ env, socket, foreground, version }: DaemonOp
       for (const publish of subscribers) publish();
     });
   };
-  const bars = new Bars({ registry, settings, env, log, onPublished, onPaneClosed: (id) => leases.lapse(id) });
+  const bars: Bars = new Bars({
+    registry,
+    settings,
+    env,
+    log,
+    onPublished,
+    onLayout: (server, layout) => hooked.onLayout(server, layout),
+    onPaneClosed: (id) => leases.lapse(id),
+    readsTitle: (id) => hooked.readsTitle(id),
+  });
+  const spool = new Spool(spoolFolder(env, socket), (event) => hooked.take(event), log);
+  const hooked: HookedAgents = new HookedAgents({ registry, leases, bars, drain: () => spool.drain() });
   const attention = new Attention({ registry, bars, settings, env, log });
   const stopping = new AbortController();
   const stop = (): void => stopping.abort();
   const stopAsked = new Promise((resolve) => stopping.signal.addEventListener("abort", resolve));
-  const settled = (): Promise<void> => bars.settled();
+  const settled = (): Promise<void> => {
+    spool.drain();
+    return bars.settled();
+  };
   let status: LiveStatus | undefined;
 
   const context: ConnectionContext = {
@@ -67,7 +83,12 @@ export async function startDaemon({ env, socket, foreground, version }: DaemonOp
         await settled();
         return { agent_id };
       },
-      hook: () => ({}),
+      async hook({ bridge, payload, pid, pane, tmux }) {
+        spool.drain();
+        hooked.take({ bridge, payload, parent: pid ?? undefined, pane: pane ?? undefined, tmux: tmux ?? undefined });
+        await settled();
+        return {};
+      },
       async bar({ tmux, plain }) {
         await settled();
         return { text: renderBar(bars.statusOn(serverOf(tmux)), { ...settings.current, route: "script", plain }) };
@@ -93,10 +114,25 @@ export async function startDaemon({ env, socket, foreground, version }: DaemonOp
     idle.refresh();
   });
   onRemoved(path, stop);
+  try {
+    spool.open();
+  } catch (error) {
+    await listener.close();
+    throw error;
+  }
 
   // The bars are cleared while the socket is still held, so that the next daemon's bars are not.
-  const stopped = stopAsked.then(() => Promise.race([bars.close(), sleep(CLEAR_TIMEOUT_MS)])).then(listener.close);
+  const stopped = stopAsked
+    .then(() => spool.close())
+    .then(() => Promise.race([bars.close(), sleep(CLEAR_TIMEOUT_MS)]))
+    .then(listener.close);
   return { log, stop, stopped };
+}
+
+/** Beside the socket as the user named it: the hook does not know the short name that stands for a long one. */
+function spoolFolder(env: NodeJS.ProcessEnv, given: string | undefined): string {
+  const usual = env.AGENT_STATUS_SOCKET || join(homeFolder(env), ".config/agents/agent-status.sock");
+  return resolve(`${given && statusSocketPath(env, given) !== statusSocketPath(env) ? given : usual}.spool`);
 }
 
 /** Nobody can reach a daemon whose socket has been deleted or replaced. */

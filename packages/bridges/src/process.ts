@@ -3,6 +3,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { errorCode } from "@remora/protocol";
 
 const MAX_DEPTH = 32;
+const SHELL = /^(\S*\/|-)?(ba|da|z|k|fi)?sh( |$)/;
+const PROMPT_SHELL = /^(\S*\/|-)?(ba|da|z|k|fi)?sh( -[il]+| --\w+)*$/;
 
 export interface ProcessInfo {
   pid: number;
@@ -21,6 +23,20 @@ export function ancestry(pid: number): ProcessInfo[] {
     chain.push(next);
   }
   return chain;
+}
+
+/** The part of a hook's ancestry that may be the agent: the shells that ran the hook, and what started them. */
+export function agentCandidates(chain: ProcessInfo[]): ProcessInfo[] {
+  const first = chain.findIndex(({ command }) => !SHELL.test(command) || PROMPT_SHELL.test(command));
+  const starter = chain[first];
+  const isTerminal = starter && first > 0 && (PROMPT_SHELL.test(starter.command) || /^\S*tmux\b/.test(starter.command));
+  return first === -1 ? chain : chain.slice(0, isTerminal ? first : first + 1);
+}
+
+/** The program that has the terminal of a pane's process, unless that is a shell at its prompt. */
+export function foregroundOf(pid: number): number | undefined {
+  const leader = ancestry(ancestry(pid)[0]?.foreground ?? 0)[0];
+  return leader && !PROMPT_SHELL.test(leader.command) ? leader.pid : undefined;
 }
 
 /** Gives a check that starts no process. On Linux it is not fooled by a zombie, or by a pid that is used again. */

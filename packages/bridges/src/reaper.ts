@@ -1,6 +1,7 @@
 import { livenessCheck } from "./process.ts";
 
 const CHECK_MS = 500;
+const SETTLE_MS = 150;
 
 /** Ends leases whose process has died or whose time is up. Its timer runs only while it has something to check. */
 export class Reaper {
@@ -17,14 +18,9 @@ export class Reaper {
    * agent is the nearest one that is still there a moment later.
    */
   follow(id: string, candidates: number[]): void {
-    const checks = candidates.map(livenessCheck);
-    const settlesAt = performance.now() + CHECK_MS / 2;
-    let chosen: (() => boolean) | undefined;
-    this.#add(id, () => {
-      if (performance.now() < settlesAt) return true;
-      chosen ??= checks.find((isAlive) => isAlive());
-      return chosen?.() ?? false;
-    });
+    let checks = candidates.map(livenessCheck);
+    setTimeout(() => (checks = checks.filter((isAlive) => isAlive()).slice(0, 1)), SETTLE_MS).unref();
+    this.#add(id, () => checks.some((isAlive) => isAlive()));
   }
 
   expire(id: string, afterMs: number): void {

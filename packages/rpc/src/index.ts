@@ -3,3 +3,4 @@ export { createLineSplitter } from "./lines.ts";
 export { type Listener, listenAlone } from "./listen.ts";
 export { type CallContext, createPeer, type Handlers, type Peer, type PeerOptions } from "./peer.ts";
 export { type ReportOptions, reportStatus, type StatusReporter } from "./report-status.ts";
+export { askWithin, retireOlderDaemon } from "./status-client.ts";

@@ -75,7 +75,7 @@ export class ServerLink {
       // A daemon that was killed may have left its options behind.
       const marked = [...layout.panes.values()].filter((pane) => pane.windowState);
       const windows = new Map(marked.map((pane) => [pane.window, pane.windowState]));
-      this.#shown = layout.pid ? { bar: "\0", plain: "\0", windows } : undefined;
+      this.#shown = layout.pid ? { bar: "\0", plain: "\0", windows, titles: new Set() } : undefined;
     }
     this.#layout = layout;
     this.#askedAt = askedAt;

@@ -6,6 +6,8 @@ export interface Display {
   plain: string;
   /** The most urgent state, by window id. */
   windows: Map<string, string>;
+  /** The panes whose titles are followed. */
+  titles: Set<string>;
 }
 
 /** The `wait-for` channel that the hooks signal. */
@@ -29,6 +31,10 @@ const HOOKS = [
   "window-pane-changed",
   "window-unlinked",
 ];
+/** A title's letters and digits, so that a spinner or a blinking sign wakes nobody. */
+const TITLE = "=#{s/[^0-9A-Za-z]//:pane_title}";
+const SIGNAL = `wait-for -S ${CHANNEL}`;
+const ON_TITLE = `if -F '#{&&:#{@agent_title},#{!=:#{@agent_title},${TITLE}}}' { set -pF @agent_title '${TITLE}' ; ${SIGNAL} }`;
 /** tmux takes at most 16 kB and 1,000 arguments in one list of commands. */
 const MAX_BATCH = { bytes: 15_000, commands: 100 };
 
@@ -47,10 +53,19 @@ export function planPush(from: Display | undefined, to: Display | undefined): Co
   for (const window of new Set([...(from?.windows.keys() ?? []), ...(to?.windows.keys() ?? [])])) {
     set(["-wq", "-t", window], "@agent_state", from?.windows.get(window), to?.windows.get(window));
   }
+  const mark = (display: Display | undefined, pane: string): string | undefined =>
+    display?.titles.has(pane) ? "new" : undefined;
+  const settings = commands.length;
+  for (const pane of new Set([...(from?.titles ?? []), ...(to?.titles ?? [])])) {
+    set(["-pq", "-t", pane], "@agent_title", mark(from, pane), mark(to, pane));
+  }
+  // A title may have changed before its pane was marked.
+  const mustWake = !to || commands.length > settings;
   if (commands.length === 0) return [];
   // The hooks go with every write, because `set-hook -g` in a reloaded tmux.conf empties the whole array.
-  for (const hook of HOOKS) set(["-gq"], `${hook}[${HOOK_INDEX}]`, "", to && `wait-for -S ${CHANNEL}`);
-  if (!to) commands.push(["wait-for", "-S", CHANNEL]);
+  for (const hook of HOOKS) set(["-gq"], `${hook}[${HOOK_INDEX}]`, "", to && SIGNAL);
+  set(["-gq"], `pane-title-changed[${HOOK_INDEX}]`, "", to && ON_TITLE);
+  if (mustWake) commands.push(["wait-for", "-S", CHANNEL]);
   return inBatches(commands);
 }
 

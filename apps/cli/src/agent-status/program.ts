@@ -6,6 +6,9 @@ import { print } from "../output.ts";
 import { runProgram } from "../run-program.ts";
 import { type Daemon, withDaemon } from "./client.ts";
 import { list } from "./list.ts";
+import { next } from "./next.ts";
+import { notify } from "./notify.ts";
+import { pick } from "./pick.ts";
 import { printBar } from "./print-bar.ts";
 import { wrap } from "./wrap.ts";
 
@@ -33,6 +36,17 @@ function addViews(): void {
   command("list", "list the agents", ["agent-status list --json | jq '.sessions[].agents[]'"])
     .option("--json", "print the result of the status method")
     .action(list);
+  command("next", "jump to the most urgent, longest waiting agent; again for the one after", [
+    "bind a run-shell -b 'agent-status next --client #{q:client_name}'",
+  ])
+    .option("--client <name>", "the tmux client to move; else the one in use")
+    .action(next);
+  command("pick", "choose an agent in a popup, with a preview of its pane", [
+    "bind A run-shell -b 'agent-status pick --client #{q:client_name}'",
+  ])
+    .option("--client <name>", "the tmux client to show it on; else the one in use")
+    .option("--here", "draw in this terminal, not in a popup")
+    .action(pick);
 }
 
 function addReports(): void {
@@ -62,6 +76,11 @@ function addReports(): void {
   command("unregister", "remove an agent", ['agent-status unregister --id "$id"'])
     .requiredOption("--id <id>", "the id that register or list printed")
     .action(({ socket, id }) => ask(socket, (daemon) => daemon.request("unregister", { agent_id: id })));
+  command("notify", "take Codex's notice of a finished turn", [
+    'notify = ["agent-status", "notify"]  # in ~/.codex/config.toml',
+  ])
+    .argument("<json>", "what Codex adds as the last argument")
+    .action(notify);
   command("wrap", "run any program, and show it for as long as it lives", ["agent-status wrap -- aider --yes"])
     .argument("<program>")
     .argument("[args...]")
@@ -83,7 +102,7 @@ function addLifecycle(): void {
   command("stop", "stop the daemon and clear the bars; agents return at their next event", [
     "agent-status stop",
   ]).action(({ socket }) =>
-    withDaemon({ socket }, async (daemon) => {
+    withDaemon({ socket, isQuiet: true }, async (daemon) => {
       await daemon.request("daemon.stop", {});
       await daemon.closed;
     }),

@@ -1,3 +1,30 @@
 import type { Command } from "commander";
 
-export function addSetupCommands(_program: Command): void {}
+const EXAMPLES = `
+Targets:
+  tmux, claude, codex, pi, gemini, opencode, nvim   each one that is installed, if you name none
+  mcp       \`remora mcp\` as a server for Claude Code and Codex
+  service   a systemd user unit or a launchd agent for the status daemon
+
+Examples:
+  remora setup                   show each change, and ask
+  remora setup codex --dry-run   only show what Codex needs
+  remora setup --uninstall --yes`;
+
+export function addSetupCommands(program: Command): void {
+  program
+    .command("setup")
+    .description("wire tmux, Neovim and your terminal agents, keeping your own settings")
+    .argument("[targets...]")
+    .option("-y, --yes", "make the changes without asking")
+    .option("--dry-run", "show the changes and make none")
+    .option("--uninstall", "take out what set-up added")
+    .addHelpText("after", EXAMPLES)
+    .action(async (targets, options) => (await import("./setup/run.ts")).runSetup(targets, options));
+  program
+    .command("doctor")
+    .description("say what is wired, what is not, and how to mend it")
+    .option("--json", "print the findings as JSON")
+    .addHelpText("after", "\nIt exits with 1 if it finds a problem.\n\nExample:\n  remora doctor")
+    .action(async (options) => (await import("./setup/doctor.ts")).runDoctor(options));
+}

@@ -1,0 +1,117 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { installAgent } from "@remora/test-kit/agent-programs";
+import { configureCodex, openaiResponses } from "@remora/test-kit/codex";
+import { remora } from "@remora/test-kit/commands";
+import { startModelServer } from "@remora/test-kit/model-server";
+import { AGENT_STATUS } from "@remora/test-kit/status";
+import { sandbox } from "@remora/test-kit/vitest";
+import { expect, it } from "vitest";
+import { gatedCommand, INSTALL_TIMEOUT_MS, NEVER, openDesk } from "./desk.ts";
+
+const timeout = INSTALL_TIMEOUT_MS;
+
+async function openCodex({ sharedServer, config = (text) => text, trust = true }) {
+  const box = sandbox();
+  const { root } = box.project({ "a.txt": "a" });
+  const tool = gatedCommand(box);
+  const input = {
+    cmd: tool.command,
+    sandbox_permissions: "require_escalated",
+    justification: "May I?",
+    yield_time_ms: 30_000,
+  };
+  const replies = {
+    tool: { calls: [{ name: "exec_command", input }] },
+    slow: { text: [NEVER] },
+    fail: { respond: (response) => response.writeHead(400).end('{"error":{"message":"Scripted failure"}}') },
+  };
+  const script = ({ body }) => {
+    const last = JSON.stringify(body.input.at(-1));
+    return (!last.includes("task title") && replies[/DO:(\w+)/.exec(last)?.[1]]) || { text: "Done." };
+  };
+  const env = configureCodex(box, await startModelServer(box, script, openaiResponses), { folder: root, sharedServer });
+  const path = join(box.home, ".codex/config.toml");
+  writeFileSync(path, config(readFileSync(path, "utf8")));
+  const desk = await openDesk(box, "codex", { cwd: root, env });
+  const program = join(await installAgent("codex"), "codex");
+  if (sharedServer)
+    box.defer(() => execFileSync(program, ["app-server", "daemon", "stop"], { env: box.env, stdio: "ignore" }));
+  desk.tmux.enter("%0", "codex");
+  await desk.sees("Trust all and continue");
+  desk.tmux.keys("%0", "Down", ...(trust ? [] : ["Down"]));
+  await desk.sees(trust ? /› 2\./ : /› 3\./);
+  await desk.say("");
+  await desk.sees("OpenAI Codex");
+  const places = async () =>
+    (await desk.status.agents()).map(({ session, pane, state }) => `${session} ${pane} ${state}`);
+  const isReady = (pane) => expect.poll(() => desk.tmux.format("#{pane_title}", pane)).toMatch(/[0-9a-f]{8}-/);
+  return { ...desk, box, root, tool, places, isReady };
+}
+
+it.each([true, false])(
+  "follows the real Codex through a session (shared server: %s)",
+  { timeout },
+  async (sharedServer) => {
+    const { box, tmux, tool, say, sees, shows, isReady } = await openCodex({ sharedServer });
+    await isReady("%0");
+    await say("DO:tool");
+    await shows("waiting permission");
+    await sees("Yes, proceed");
+    await expect.poll(() => tmux.format("#{pane_title}")).toContain("Action Required");
+    await say("");
+    await tool.hasStarted();
+    await shows("working");
+    writeFileSync(tool.gate, "");
+    await shows("waiting done");
+
+    await say("DO:slow");
+    await shows("working");
+    tmux.keys("%0", "Escape");
+    await shows("idle");
+    await say("DO:fail");
+    await shows("waiting error");
+
+    const { findings } = JSON.parse((await remora(box, ["doctor", "--json"])).stdout);
+    expect(findings.filter(({ target }) => target === "codex")).toMatchObject([{ level: "ok" }]);
+    await say("/quit");
+    await shows(undefined);
+  },
+);
+
+it("finds each session's own pane under the shared server", { timeout }, async () => {
+  const { root, tmux, say, places, isReady } = await openCodex({ sharedServer: true });
+  await isReady("%0");
+  await say("DO:slow");
+  const second = tmux.newSession("second", root);
+  tmux.enter(second, "codex");
+  await isReady(second);
+  await say("hello there", second);
+  await expect.poll(places).toEqual(["dev %0 working", `second ${second} waiting`]);
+
+  const [group] = execFileSync("ps", ["-o", "tpgid=", "-p", tmux.format("#{pane_pid}", second)], {
+    encoding: "utf8",
+  }).match(/\d+/);
+  process.kill(-Number(group), "SIGKILL");
+  await expect.poll(places).toEqual(["dev %0 working"]);
+});
+
+it("marks no pane under the shared server when the title does not name the session", { timeout }, async () => {
+  const config = (text) => `${text}[tui]\nterminal_title = ["project-name"]\n`;
+  const { tmux, say, places } = await openCodex({ sharedServer: true, config });
+  await say("DO:slow");
+  await expect.poll(places).toEqual(["project null working"]);
+  await expect.poll(() => tmux.option("@agent_status_plain")).toBe("project ●");
+  expect(tmux.format("#{@agent_state}")).toBe("");
+});
+
+it("shows a finished turn through notify alone", { timeout }, async () => {
+  const config = (text) => `notify = ${JSON.stringify([process.execPath, AGENT_STATUS, "notify"])}\n${text}`;
+  const { say, shows, isReady } = await openCodex({ sharedServer: true, config, trust: false });
+  await isReady("%0");
+  await say("hello there");
+  await shows("waiting done");
+  await say("/quit");
+  await shows(undefined);
+});

@@ -1,0 +1,81 @@
+import { type ReportOptions, reportStatus } from "@remora/rpc";
+import type { Status } from "./turn.ts";
+
+export interface OpenCodeEvent {
+  type: string;
+  properties?: {
+    id?: string;
+    requestID?: string;
+    permissionID?: string;
+    sessionID?: string;
+    reply?: string;
+    status?: { type?: string };
+    error?: { name?: string };
+  };
+}
+
+/** One OpenCode process, whose subagents are sessions of their own. */
+export interface OpenCodeTurn {
+  busy: string[];
+  asks: { id?: string; session: string; reason: "permission" | "question" }[];
+  /** What shows once no session is busy. */
+  outcome: Status;
+}
+
+const IDLE: Status = { state: "idle" };
+const DONE: Status = { state: "waiting", reason: "done" };
+
+export const OPENCODE_START: OpenCodeTurn = { busy: [], asks: [], outcome: IDLE };
+
+export function advanceOpenCode(turn: OpenCodeTurn, { type, properties = {} }: OpenCodeEvent): OpenCodeTurn {
+  const { sessionID: session = "", id, requestID = properties.permissionID, status, error, reply } = properties;
+  const others = turn.busy.filter((other) => other !== session);
+  switch (type) {
+    case "session.status":
+      if (status?.type !== "idle") return { ...turn, busy: [...others, session], outcome: DONE };
+      return { ...turn, busy: others, asks: turn.asks.filter((ask) => ask.session !== session) };
+    case "session.error":
+      return { ...turn, outcome: error?.name === "MessageAbortedError" ? IDLE : { state: "waiting", reason: "error" } };
+    case "permission.asked":
+    case "question.asked": {
+      const reason = type === "question.asked" ? "question" : "permission";
+      return { ...turn, asks: [...turn.asks, { id, session, reason }] };
+    }
+    case "permission.replied":
+    case "question.replied":
+    case "question.rejected": {
+      const isRefused = reply === "reject" || type === "question.rejected";
+      return {
+        ...turn,
+        asks: turn.asks.filter((ask) => ask.id !== requestID),
+        outcome: isRefused ? IDLE : turn.outcome,
+      };
+    }
+    default:
+      return turn;
+  }
+}
+
+export function statusOfOpenCode({ busy, asks, outcome }: OpenCodeTurn): Status {
+  const ask = asks.find(({ reason }) => reason === "permission") ?? asks[0];
+  if (ask) return { state: "waiting", reason: ask.reason };
+  return busy.length > 0 ? { state: "working" } : outcome;
+}
+
+/** The hooks of an OpenCode plugin that holds a connection for as long as OpenCode runs. */
+export function bridgeOpenCode(options: Omit<ReportOptions, "agent" | "state">): {
+  event(input: { event: OpenCodeEvent }): Promise<void>;
+  dispose(): Promise<void>;
+} {
+  const reporter = reportStatus({ ...options, agent: "opencode", state: "idle" });
+  let turn = OPENCODE_START;
+  return {
+    async event({ event }) {
+      turn = advanceOpenCode(turn, event);
+      const { state, reason } = statusOfOpenCode(turn);
+      reporter.update(state, reason);
+      if (event.type === "server.instance.disposed") reporter.close();
+    },
+    dispose: async () => reporter.close(),
+  };
+}

@@ -1,0 +1,27 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { hooksRule } from "../edit/hooks.ts";
+import { readJson } from "../edit/json.ts";
+import { readTextFile } from "../edit/text-file.ts";
+import { findProgram, folderOf, type Machine, type Target } from "../target.ts";
+
+export const claude: Target = {
+  name: "claude",
+  summary: "Claude Code's hooks",
+  isFound: (machine) => Boolean(findProgram(machine, "claude")) || existsSync(folder(machine)),
+  rules: (machine) => [hooksRule(machine, settings(machine), "claude")],
+  advice: () => ["A Claude Code that is already running may need a restart."],
+  async check(machine) {
+    const path = settings(machine);
+    if (readJson(readTextFile(path).text ?? "", ["disableAllHooks"]) !== true) return [];
+    return [{ level: "problem", text: "its hooks are turned off", fix: `remove "disableAllHooks" from ${path}` }];
+  },
+};
+
+function folder(machine: Machine): string {
+  return folderOf(machine, "CLAUDE_CONFIG_DIR", ".claude");
+}
+
+function settings(machine: Machine): string {
+  return join(folder(machine), "settings.json");
+}

@@ -1,0 +1,15 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { hooksRule } from "../edit/hooks.ts";
+import { findProgram, folderOf, type Machine, type Target } from "../target.ts";
+
+export const gemini: Target = {
+  name: "gemini",
+  summary: "Gemini CLI's hooks",
+  isFound: (machine) => Boolean(findProgram(machine, "gemini")) || existsSync(folder(machine)),
+  rules: (machine) => [hooksRule(machine, join(folder(machine), "settings.json"), "gemini")],
+};
+
+function folder(machine: Machine): string {
+  return join(folderOf(machine, "GEMINI_CLI_HOME", ""), ".gemini");
+}

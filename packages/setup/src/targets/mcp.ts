@@ -1,0 +1,54 @@
+import { join } from "node:path";
+import { addJson, readJson, removeJson, unlessEmpty } from "../edit/json.ts";
+import { addToml, readToml, removeTomlTable } from "../edit/toml.ts";
+import { type FileRule, folderOf, launcher, type Machine, type Target } from "../target.ts";
+import { claude } from "./claude.ts";
+import { codex, codexFile } from "./codex.ts";
+
+export const mcp: Target = {
+  name: "mcp",
+  summary: "`remora mcp` as a server for Claude Code and Codex",
+  rules(machine) {
+    const [hasClaude, hasCodex] = [claude.isFound?.(machine), codex.isFound?.(machine)];
+    // With neither installed yet, both are made ready.
+    const only = (rule: FileRule, isWanted: boolean): FileRule =>
+      isWanted ? rule : { ...rule, install: (text) => text };
+    return [only(claudeRule(machine), hasClaude || !hasCodex), only(codexRule(machine), hasCodex || !hasClaude)];
+  },
+  advice: () => ["The agents find the MCP server when they next start."],
+};
+
+/** A server of that name with another command is the user's own, and stays. */
+function isOwn(command: unknown): boolean {
+  return typeof command === "string" && command.endsWith("/remora/bin/remora");
+}
+
+function claudeRule(machine: Machine): FileRule {
+  const command = launcher(machine, "remora");
+  const entry = ["mcpServers", "remora"];
+  const remove = (text: string): string =>
+    isOwn(readJson(text, [...entry, "command"])) ? removeJson(text, entry) : text;
+  return {
+    path: join(folderOf(machine, "CLAUDE_CONFIG_DIR", ""), ".claude.json"),
+    install(text = "") {
+      const base = readJson(text, [...entry, "command"]) === command ? text : remove(text);
+      return readJson(base, entry) ? base : addJson(base, entry, { type: "stdio", command, args: ["mcp"] });
+    },
+    uninstall: (text) => unlessEmpty(text, remove(text)),
+  };
+}
+
+function codexRule(machine: Machine): FileRule {
+  const command = launcher(machine, "remora");
+  const entry = ["mcp_servers", "remora"];
+  const remove = (text: string): string =>
+    isOwn(readToml(text, [...entry, "command"])) ? removeTomlTable(text, entry.join(".")) : text;
+  return {
+    path: codexFile(machine, "config.toml"),
+    install(text = "") {
+      const base = readToml(text, [...entry, "command"]) === command ? text : remove(text);
+      return readToml(base, entry) ? base : addToml(base, entry.join("."), { command, args: ["mcp"] });
+    },
+    uninstall: (text) => text && (remove(text) || undefined),
+  };
+}

@@ -1,0 +1,15 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { agentPlugin } from "../edit/own-file.ts";
+import { findProgram, folderOf, type Machine, type Target } from "../target.ts";
+
+export const opencode: Target = {
+  name: "opencode",
+  summary: "a plugin for OpenCode",
+  isFound: (machine) => Boolean(findProgram(machine, "opencode")) || existsSync(folder(machine)),
+  rules: (machine) => [agentPlugin(machine, join(folder(machine), "plugins/remora.js"), "opencode")],
+};
+
+function folder(machine: Machine): string {
+  return join(folderOf(machine, "XDG_CONFIG_HOME", ".config"), "opencode");
+}

@@ -1,0 +1,15 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { agentPlugin } from "../edit/own-file.ts";
+import { findProgram, folderOf, type Machine, type Target } from "../target.ts";
+
+export const pi: Target = {
+  name: "pi",
+  summary: "an extension for Pi",
+  isFound: (machine) => Boolean(findProgram(machine, "pi")) || existsSync(folder(machine)),
+  rules: (machine) => [agentPlugin(machine, join(folder(machine), "extensions/remora.ts"), "pi")],
+};
+
+function folder(machine: Machine): string {
+  return folderOf(machine, "PI_CODING_AGENT_DIR", ".pi/agent");
+}
