@@ -1,3 +1,3 @@
 export type { LocalOptions } from "./llama-server.ts";
-export { createLocalBackend, downloadLocalModel } from "./local.ts";
+export { createLocalBackend, loadLocalModel } from "./local.ts";
 export { createOpenAiBackend } from "./openai.ts";

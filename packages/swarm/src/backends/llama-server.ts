@@ -33,7 +33,7 @@ export interface LlamaServer {
 /** Starts llama.cpp's server on a free loopback port, behind a key of its own, and waits until its model is loaded. */
 export async function startLlamaServer(
   options: LocalOptions,
-  { mayDownload, signal }: { mayDownload: boolean; signal: AbortSignal },
+  { mayDownload, signal }: { mayDownload: boolean; signal?: AbortSignal },
 ): Promise<LlamaServer> {
   const { config, env, dataFolder } = options;
   const model = modelArguments(options, mayDownload);
@@ -80,7 +80,7 @@ export async function startLlamaServer(
     }
   } catch (error) {
     await stop();
-    signal.throwIfAborted();
+    signal?.throwIfAborted();
     throw error;
   }
   // The server drops the tools without a word when the model's template has no place for them.
@@ -111,7 +111,10 @@ function startFailure(config: ModelConfig, status: number | null, log: string, m
     return new RemoraError("llama_missing", `${command} was not found, or is not a program. ${advice}`);
   }
   if (!mayDownload && /offline|not available in cache|no GGUF files|failed to download/i.test(log)) {
-    return new RemoraError("model_missing", `${config.local_model} is not downloaded yet. Run \`remora setup model\`.`);
+    return new RemoraError(
+      "model_not_downloaded",
+      `${config.local_model} is not downloaded yet. Run \`remora setup model\`.`,
+    );
   }
   const lines = log.trim().split("\n");
   const errors = lines.filter((line) => /error|failed|invalid/i.test(line));

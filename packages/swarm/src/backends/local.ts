@@ -64,9 +64,9 @@ export function createLocalBackend(options: LocalOptions): ModelBackend {
   };
 }
 
-/** Has llama.cpp fetch the model unless it has it already, and makes sure that it loads. Ask the user first. */
-export async function downloadLocalModel(options: LocalOptions, signal: AbortSignal): Promise<void> {
-  const server = await startLlamaServer(options, { mayDownload: true, signal });
+/** Makes sure that the model loads. With `mayDownload`, which takes the user's yes, llama.cpp first fetches it. */
+export async function loadLocalModel(options: LocalOptions, { mayDownload }: { mayDownload: boolean }): Promise<void> {
+  const server = await startLlamaServer(options, { mayDownload });
   await server.stop();
 }
 

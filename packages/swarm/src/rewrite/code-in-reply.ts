@@ -13,18 +13,23 @@ export function codeInReply(reply: string, construct: Construct): string | undef
     /^(?:diff|patch|sh|bash|console|text)\b/.test(language) ? [] : code.replace(new RegExp(`^${indent}`, "gm"), ""),
   );
   const candidates = text.includes("```") || blocks.length > 0 ? blocks : CODE_START.test(text) ? [text] : [];
-  const found = candidates.findLast((code) => definition(construct).test(code));
+  // A head with nothing after it is the function being talked about.
+  const found = candidates.findLast(
+    (code) => definition(construct).test(code) && !/^\s*(?:def|fn|func|function) [^\n{]*[):]\s*$/.test(code),
+  );
   return found && trimLines(found);
 }
 
-function definition({ name, signature }: Construct): RegExp {
+function definition({ name, type, isTest }: Construct): RegExp {
   const word = escapeRegExp(name);
   const forms = [
-    `(?:def|class|fn|struct|enum|trait|interface|type|function\\*?|func(?: \\([^)]*\\))?) +(?:[\\w.]+[.:])?${word}(?![\\w$]).*(?:[:{(,]|\\n|\\}|;|end)`,
-    `impl\\b.*${word}\\b.*\\{`,
-    `(?:[\\w.]+\\.)?${word} *(?::[^=\\n]+)?[=:] *(?:async *)?(?:function\\b|.*=>|\\($)`,
-    `\\*?${word}(?:<.*>)?\\((?:.*\\)(?::.*)? *\\{|\\n[^;]*?\\n\\s*\\)(?::.*)? *\\{)`,
-    ...(/^(?:test|it|describe)\b/.test(signature) ? [`[\\w.]+\\(["'\`]${word}["'\`]`] : []),
+    `(?:def|class|fn|struct|enum|trait|interface|type|function\\*?|func(?: \\([^)]*\\))?) +(?:[\\w.]+[.:])?${word}(?![\\w$])`,
+    // A variable or a property whose value is a function.
+    `(?:[\\w.]+\\.)?${word} *(?::[^=\\n]+)?[=:] *(?:async *)?(?:function\\b|.*=>|(?:<.*>)?\\([{[]?$)`,
+    // A method, with its parameters on one line or on several.
+    `\\*?${word}(?:<.*>)?\\((?:.*|[{[]?\\n(?:.*\\n){1,40}?[^\\w\\n]*)\\)(?::.*)? *\\{`,
+    ...(type === "impl" ? ["impl\\b"] : []),
+    ...(isTest ? [`(?:test|it|describe)\\b.*\\(["'\`]${word}["'\`]`] : []),
   ];
   const modifiers =
     "(?:(?:export|default|async|pub(?:\\([^)]*\\))?|const|let|var|local|static|public|private|protected|override|readonly|abstract|unsafe|get|set) +)*";

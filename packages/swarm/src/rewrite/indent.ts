@@ -25,21 +25,28 @@ export function indentUnit(text: string, strings: readonly Span[], syntax: Synta
  * The indentation that `code` may have been written at, likeliest first. Models often trim only the first line,
  * which leaves the rest where it stands in the file.
  */
-export function likelyBases(code: string, strings: readonly Span[], { indent }: Place): string[] {
+export function likelyBases(code: string, strings: readonly Span[], { indent, old }: Place): string[] {
   const [first = "", ...rest] = codeLines(code, strings);
   const own = indentOf(first);
   const depths = rest.map((line) => indentOf(line).length);
   const least = depths.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
-  if (own !== "" || indent === "" || rest.length === 0 || least < indent.length) return [own];
+  if (own !== "" || indent === "" || rest.length === 0) return [own];
+  // Lines that did not change show it best.
+  const known = new Set(old.split("\n"));
+  const lead = rest.reduce((sum, line) => sum + Number(known.has(line)) - Number(known.has(indent + line)), 0);
+  if (lead > 1) return [indent, own];
+  if (least < indent.length) return [own];
   const opensBlock = /(?:[:{([]|=>|\bthen|\bdo)\s*$/.test(first);
-  return opensBlock && depths[0] === indent.length ? [own, indent] : [indent, own];
+  return lead < 0 || (opensBlock && depths[0] === indent.length) ? [own, indent] : [indent, own];
 }
 
 /** Moves `code` from the indentation `base` to its place, in the file's tabs or spaces. Strings keep their text. */
 export function reindent(code: string, strings: readonly Span[], base: string, place: Place): string {
   const steps = codeLines(code, strings).map((line) => indentOf(line).slice(base.length));
   const step = steps.filter((found) => found.length > 1 || found === "\t").sort((a, b) => a.length - b.length)[0];
-  const isForeign = step !== undefined && step.startsWith("\t") !== place.unit.startsWith("\t");
+  const isTabbed = (indent: string): boolean => indent.startsWith("\t");
+  // Code that mixes tabs and spaces already is left to do so.
+  const isForeign = step !== undefined && isTabbed(step) !== isTabbed(place.unit) && !place.old.includes(`\n${step}`);
   const move = (line: string): string => {
     if (line.trim() === "") return line;
     const own = indentOf(line);

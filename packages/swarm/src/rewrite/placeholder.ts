@@ -4,7 +4,7 @@ const COMMENT = /(?:^|[\s{])(?:#|\/\/|\/\*|--)\s*(.*?)\s*(?:\*\/\}?)?$/;
 const THING = "(?:code|function|method|class|file|body|implementation|logic|import|field|member|test|case|line)e?s?";
 const SAME = "(?:unchanged|the same|as before|as is|as above|omitted|here)";
 const ELISIONS = [
-  /^[([]?(?:\.\.\.|…)/,
+  /^[([]?(?:\.\.\.|…)(?:\W*(?:\w+\b\W*){0,6}$|.*\b(?:rest|remain\w*|existing|unchanged|same|omitted)\b)/,
   new RegExp(
     `^\\(?(?:the )?(?:rest|remainder) (?:of (?:the |this |your )?(?:\\w+ )?${THING}\\W*$|(?:\\w+ ){0,6}\\(?${SAME}\\W*$)`,
   ),

@@ -39,7 +39,7 @@ async function replaceWhole(target: EditTarget, source: string): Promise<Rewrite
     const result = await applyChecked(
       target,
       [0, text.length],
-      text === "" || text.endsWith("\n") ? `${source}\n` : source,
+      source + (text.trim() ? text.slice(text.trimEnd().length) : "\n"),
     );
     return "refusal" in result ? result : (refuseLoss(target, result, 0) ?? result);
   }

@@ -1,3 +1,4 @@
+import { RemoraError } from "@remora/protocol";
 import type { Construct } from "../discovery/construct.ts";
 import type { ParsedFile } from "../discovery/parser.ts";
 import type { EditTarget, Rewrite } from "./edit.ts";
@@ -19,7 +20,11 @@ export async function applyChecked(target: EditTarget, span: Span, piece: string
 export async function firstAccepted<T>(choices: T[], attempt: (choice: T) => Promise<Rewrite>): Promise<Rewrite> {
   let first: Rewrite | undefined;
   for (const choice of choices) {
-    const result = await attempt(choice);
+    const result = await attempt(choice).catch((error) => {
+      // The parser's limits are one more reason why a source does not parse.
+      if (error instanceof RemoraError) return { refusal: `The source does not parse. ${error.message}` };
+      throw error;
+    });
     if (!("refusal" in result)) return result;
     first ??= result;
   }
