@@ -3,10 +3,11 @@ import { randomBytes } from "node:crypto";
 
 /**
  * Waits for its input to close, which also happens when its owner is killed, and then ends the program's process
- * group. Processes that left the group still carry the variable named by $1, and are found by it.
+ * group. Processes that left the group still carry the variable named by $1, and are found by it. A living
+ * owner is in a hurry and says how often to look before using force; otherwise they get about a second.
  */
 const WATCHDOG = `
-read -r group; read -r _
+read -r group; read -r patience || patience=25
 marked() {
   if [ -r /proc/self/environ ]; then grep -lsF "$1=" /proc/[0-9]*/environ | cut -d/ -f3
   else ps -xEww -o pid= -o command= | awk -v name="$1" 'index($0, name "=") { print $1 }'
@@ -14,9 +15,8 @@ marked() {
 }
 left=$(marked "$1")
 kill -s TERM -- \${group:+-$group} $left
-for _ in 1 2 3 4; do
-  [ -n "$left" ] || break
-  sleep 0.04
+while [ -n "$left" ] && [ $((patience -= 1)) -ge 0 ]; do
+  sleep 0.03
   left=$(marked "$1")
 done
 kill -s KILL -- \${group:+-$group} $left
@@ -24,7 +24,7 @@ kill -s KILL -- \${group:+-$group} $left
 
 export interface GuardedProcess {
   child: ChildProcessWithoutNullStreams;
-  /** Ends the program and all that it started: politely, and after about 0.2 s by force. */
+  /** Ends the program and all that it started: politely, and after about 0.1 s by force. */
   end(): Promise<void>;
 }
 
@@ -47,7 +47,7 @@ export function spawnGuarded(
   return {
     child,
     async end() {
-      watchdog.stdin.end();
+      if (watchdog.stdin.writable) watchdog.stdin.end("3\n");
       await ended;
       child.kill("SIGKILL");
     },

@@ -10,7 +10,7 @@ export class ClaudeProcess {
   #guarded: GuardedProcess | undefined;
   #spawnError: Error | undefined;
   #stderr = "";
-  #timer: NodeJS.Timeout | undefined;
+  readonly #timers: NodeJS.Timeout[] = [];
 
   readonly spawn = ({ command, args, cwd, env }: SpawnOptions): SpawnedProcess => {
     this.#guarded = spawnGuarded(command, args, { cwd, env });
@@ -26,14 +26,13 @@ export class ClaudeProcess {
     return child;
   };
 
-  /** Ends it after a while, unless it is to end already. */
+  /** Ends it after a while, unless it is to end sooner already. */
   endIn(ms: number): void {
-    this.#timer ??= setTimeout(() => void this.end(), ms);
+    this.#timers.push(setTimeout(() => void this.end(), ms));
   }
 
   keep(): void {
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
+    for (const timer of this.#timers.splice(0)) clearTimeout(timer);
   }
 
   async end(): Promise<void> {

@@ -7,8 +7,9 @@ import { ClaudeProcess } from "./process.ts";
 import { loadSdk, sdkOptions } from "./sdk.ts";
 import { Translator } from "./translate.ts";
 
-/** How long an interrupted Claude Code has to report its cost and save its session. */
-const INTERRUPT_MS = 200;
+/** How long an interrupted Claude Code has to report its cost, and after that to save its session. */
+const INTERRUPT_MS = 300;
+const SAVE_MS = 80;
 /** How long it has to leave by itself once its work is done. */
 const LINGER_MS = 1000;
 
@@ -38,7 +39,7 @@ export async function* runClaude(options: ClaudeOptions): AsyncGenerator<ClaudeE
     for (let next = await query.next(); !next.done; next = await query.next()) {
       const events = [...translator.read(next.value)];
       if (translator.hopeless) stop(translator.hopeless);
-      if (translator.isOver) claude.endIn(LINGER_MS);
+      if (translator.isOver) claude.endIn(stopped ? SAVE_MS : LINGER_MS);
       else if (!stopped) claude.keep();
       yield* events;
     }

@@ -62,10 +62,12 @@ export class SignalParser {
 
   #scan(chunk: string): void {
     const code = this.#code;
+    const ofInterest = /[<`\\\n]/g;
     for (let at = 0; at < chunk.length; at++) {
       if (this.#matched === 0 && code.isSettled) {
-        at = nextOfInterest(chunk, at);
-        if (at === chunk.length) break;
+        ofInterest.lastIndex = at;
+        if (!ofInterest.test(chunk)) break;
+        at = ofInterest.lastIndex - 1;
       }
       const character = chunk.charCodeAt(at);
       code.read(character);
@@ -132,16 +134,6 @@ export class SignalParser {
     this.#found = { signals: [], errors: [] };
     return found;
   }
-}
-
-/** The place of the next `<`, backtick, backslash or newline. */
-function nextOfInterest(text: string, from: number): number {
-  let at = from;
-  for (; at < text.length; at++) {
-    const character = text.charCodeAt(at);
-    if (character <= 96 && (character === 96 || character === LESS_THAN || character === 10 || character === 92)) break;
-  }
-  return at;
 }
 
 function malformed(text: string): SignalError {
