@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { addMcpCommand } from "./commands/mcp.ts";
 import { addSetupCommands } from "./commands/setup.ts";
+import { addSwarmCommands } from "./commands/swarm.ts";
 import { addTaskCommands } from "./commands/tasks.ts";
 import { runProgram } from "./run-program.ts";
 
@@ -9,7 +10,10 @@ const program = new Command("remora")
   .version(REMORA_VERSION);
 
 await runProgram(program, () => {
+  addSwarmCommands(program);
+  program.commandsGroup("Task agents:");
   addTaskCommands(program);
+  program.commandsGroup("Set-up:");
   addMcpCommand(program);
   addSetupCommands(program);
 });

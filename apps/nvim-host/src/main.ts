@@ -1,1 +1,31 @@
-export {};
+import { parseArgs } from "node:util";
+import { errorMessage } from "@remora/protocol";
+import { startHost } from "./host.ts";
+
+const options = {
+  root: { type: "string", default: "." },
+  socket: { type: "string" },
+  tcp: { type: "string" },
+  "on-demand": { type: "boolean", default: false },
+} as const;
+
+try {
+  const { root, socket, tcp, "on-demand": onDemand } = parseArgs({ options }).values;
+  process.stderr.on("error", () => {});
+  const host = await startHost({
+    env: process.env,
+    folder: root,
+    socket,
+    port: tcp ? Number(tcp) : undefined,
+    onDemand,
+  });
+  if (host) {
+    process.on("SIGINT", host.stop).on("SIGTERM", host.stop).on("SIGHUP", host.stop);
+    process.on("uncaughtException", (error) => host.log("error", error.stack ?? error.message));
+    await host.stopped;
+  }
+  process.exit(0);
+} catch (error) {
+  process.stderr.write(`${errorMessage(error)}\n`);
+  process.exit(1);
+}

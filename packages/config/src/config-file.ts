@@ -2,6 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { configSchema, errorCode, errorMessage } from "@remora/protocol";
 import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
 import { z } from "zod";
+import { decodeUserText } from "./user-text.ts";
 
 const MAX_FILE_BYTES = 1024 * 1024;
 
@@ -34,7 +35,7 @@ export function readConfigFile(path: string): ConfigFile {
   try {
     const stats = statSync(path);
     if (!stats.isFile() || stats.size > MAX_FILE_BYTES) throw new Error("expected a file of at most 1 MiB");
-    collectSettings(path, decode(readFileSync(path)), file);
+    collectSettings(path, decodeUserText(readFileSync(path)), file);
   } catch (error) {
     if (errorCode(error) !== "ENOENT") file.errors.push(`${path}: ${errorMessage(error)}`);
   }
@@ -77,16 +78,4 @@ function collectSettings(path: string, text: string, file: ConfigFile): void {
 function entriesOf(value: unknown): [string, unknown][] | undefined {
   if (value === null || value === undefined) return [];
   return typeof value === "object" && !Array.isArray(value) ? Object.entries(value) : undefined;
-}
-
-/** UTF-8, or UTF-16 as Windows saves it, or else Latin-1. */
-function decode(bytes: Buffer): string {
-  const utf16 = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
-  let text: string;
-  try {
-    text = new TextDecoder(utf16 ?? "utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    text = bytes.toString("latin1");
-  }
-  return text.replace(/\r\n?/g, "\n");
 }

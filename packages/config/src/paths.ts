@@ -63,7 +63,7 @@ export function swarmStorage(
   return {
     indexPath: join(folder, `index-${ids.checkout}.db`),
     notesPath: join(folder, "notes.db"),
-    seedPath: ids.checkout === ids.repository ? undefined : join(folder, `index-${ids.repository}.db`),
+    seedPath: ids.seed ? join(folder, `index-${ids.seed}.db`) : undefined,
   };
 }
 

@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from "node:crypto";
-import { existsSync, linkSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { errorCode, RemoraError } from "@remora/protocol";
 
@@ -15,7 +15,7 @@ export function findProject(folder: string): Project {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new RemoraError("no_such_folder", `${resolve(folder)} is not a folder.`);
   }
-  const start = realpathSync(folder);
+  const start = realpathSync.native(folder);
   for (let root = start; ; root = dirname(root)) {
     const dir = gitDirectory(root);
     if (dir) return { root, git: { dir, commonDir: resolve(dir, readLine(join(dir, "commondir")) ?? ".") } };
@@ -23,10 +23,32 @@ export function findProject(folder: string): Project {
   }
 }
 
-/** Ids are kept in the git directory, so that they move with the project. They are made on first use. */
-export function projectIds({ root, git }: Project): { repository: string; checkout: string } {
+/**
+ * Ids are kept in the git directory, so that they move with the project. They are made on first use.
+ * `seed` is the checkout whose index this one should start from: the main one, or the one that it is a copy of.
+ */
+export function projectIds({ root, git }: Project): { repository: string; checkout: string; seed?: string } {
   if (!git) return { repository: idFromPath(root), checkout: idFromPath(root) };
-  return { repository: storedId(git.commonDir), checkout: storedId(git.dir) };
+  const repository = storedId(git.commonDir);
+  const own = checkoutIds(git.dir);
+  return { repository, ...own, ...(git.dir !== git.commonDir && { seed: checkoutIds(git.commonDir).checkout }) };
+}
+
+/** A copied folder brings its id along. It is told from a moved one by the original still being in its place. */
+function checkoutIds(gitDir: string): { checkout: string; seed?: string } {
+  const id = storedId(gitDir);
+  const record = join(gitDir, "remora-place");
+  const [place = gitDir, checkout = id, seed] = readLine(record)?.split("\n") ?? [];
+  if (place === gitDir && existsSync(record)) return { checkout, seed };
+  const isCopy = place !== gitDir && readLine(join(place, "remora-place")) === readLine(record);
+  const ids = isCopy ? { checkout: idFromPath(gitDir + checkout), seed: checkout } : { checkout, seed };
+  try {
+    writeFileSync(`${record}.${process.pid}`, `${[gitDir, ids.checkout, ids.seed ?? ""].join("\n")}\n`);
+    renameSync(`${record}.${process.pid}`, record);
+  } catch {
+    // A git directory that cannot be written gives the same ids the next time.
+  }
+  return ids;
 }
 
 function gitDirectory(root: string): string | undefined {

@@ -40,6 +40,7 @@ export type SwarmStatus = z.infer<typeof swarmStatusSchema>;
 const hostStatus = swarmStatusSchema.extend({
   version: z.string(),
   pid: z.number(),
+  on_demand: z.boolean(),
   model: z.string(),
   notices: z.array(z.string()),
 });
@@ -54,7 +55,8 @@ export const hostMethods = {
       pane: z.string().optional(),
       tmux: z.string().optional(),
     }),
-    result: z.object({ root: z.string(), version: z.string(), notices: z.array(z.string()) }),
+    // `outdated` says that Remora's files have been replaced since this host started.
+    result: z.object({ root: z.string(), version: z.string(), outdated: z.boolean(), notices: z.array(z.string()) }),
   },
   ping: { summary: "Check that the host answers", params: none, result: z.object({ pong: z.literal("ok") }) },
   "host.stop": {

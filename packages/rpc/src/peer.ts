@@ -34,8 +34,12 @@ export interface PeerOptions<Local extends MethodTable> {
   /** What this side answers. Params are checked against it before a handler sees them. */
   methods: Local;
   handlers: Partial<Handlers<Local>>;
+  /** Sees each valid call before its handler, and throws a RemoraError to refuse it. */
+  admit?: (method: string) => void;
   /** Hears of malformed lines, failed notifications and handlers' bugs. */
   onProblem?: (problem: string) => void;
+  /** 16 MiB by default. A client raises it to take a large result. */
+  maxLineBytes?: number;
 }
 
 /** One end of a connection. `Remote` is what the other end answers. */
@@ -57,7 +61,7 @@ export function createPeer<Remote extends MethodTable, Local extends MethodTable
   socket: Socket,
   options?: PeerOptions<Local>,
 ): Peer<Remote> {
-  const transport = new Transport(socket, options?.onProblem ?? (() => {}));
+  const transport = new Transport(socket, options?.onProblem ?? (() => {}), options?.maxLineBytes);
   const connection = createMessageConnection(transport.reader, transport.writer);
   const waiting = new Set<(error: Error) => void>();
   const disconnected = (): Error => new RemoraError("disconnected", "The connection closed before the answer came");
@@ -123,6 +127,7 @@ async function dispatch<Local extends MethodTable>(
   if (token.isCancellationRequested) cancel();
   else token.onCancellationRequested(cancel);
   try {
+    options?.admit?.(name);
     return await handler(parsed.data, { signal: abort.signal });
   } catch (error) {
     if (error instanceof RemoraError) {

@@ -49,12 +49,13 @@ export class Transport {
   #inputEnded = false;
   #onDrained: (() => void) | undefined;
 
-  constructor(socket: Socket, onInvalid: (problem: string) => void) {
+  constructor(socket: Socket, onInvalid: (problem: string) => void, maxLineBytes = MAX_LINE_BYTES) {
     this.#socket = socket;
     this.#onInvalid = onInvalid;
     const lines = createLineSplitter(
       (line) => this.#readLine(line),
       () => this.#write(this.#refuse(ErrorCodes.InvalidRequest, "The line is over the limit of 16 MiB")),
+      maxLineBytes,
     );
     const endInput = (): void => {
       if (this.#inputEnded) return;

@@ -1,1 +1,3 @@
-export {};
+export * from "./backends/index.ts";
+export type { Client } from "./session/session.ts";
+export { openSwarm, type Swarm, type SwarmOptions, type SwarmSession } from "./swarm.ts";

@@ -1,0 +1,52 @@
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { findProject, revokeTrust, trustedFiles, trustProject } from "@remora/config";
+import type { HostMethods } from "@remora/protocol";
+import { connect, createPeer } from "@remora/rpc";
+import { HOST_SCRIPT } from "../../apps.ts";
+import { locateHost } from "../../host-client.ts";
+import { print, printJson } from "../../output.ts";
+import type { CommonOptions } from "./with-host.ts";
+
+/** This process becomes the host, so that a signal sent to it reaches the host and nothing is left behind. */
+export async function serve({
+  root = ".",
+  socket,
+  tcp,
+}: {
+  root?: string;
+  socket?: string;
+  tcp?: string;
+}): Promise<void> {
+  const flags = [
+    `--root=${root}`,
+    ...(socket ? [`--socket=${resolve(socket)}`] : []),
+    ...(tcp ? [`--tcp=${tcp}`] : []),
+  ];
+  process.argv = [process.execPath, HOST_SCRIPT, ...flags];
+  await import(pathToFileURL(HOST_SCRIPT).href);
+}
+
+export async function stop({ root: folder, json }: CommonOptions): Promise<void> {
+  const { root, socketPath } = locateHost(folder);
+  const socket = await connect(socketPath);
+  if (socket) {
+    const host = createPeer<HostMethods>(socket);
+    await host.request("host.stop", {});
+    await host.closed;
+  }
+  if (json) printJson({ root, stopped: socket !== undefined });
+  else print(socket ? `Stopped the host of ${root}.` : `No host is running for ${root}.`);
+}
+
+export function trust({ root = ".", json, revoke }: CommonOptions & { revoke?: boolean }): void {
+  const project = findProject(root);
+  const files = trustedFiles(project);
+  if (revoke) revokeTrust(process.env, project);
+  else trustProject(process.env, project);
+  if (json) printJson({ root: project.root, trusted: !revoke, files });
+  else if (revoke) print(`${project.root} is no longer trusted.`);
+  else if (files.length === 0)
+    print(`${project.root} has no settings to trust. Any that are added will need \`remora trust\`.`);
+  else print(`These now apply, until they change:\n${files.map((file) => `  ${file}`).join("\n")}`);
+}

@@ -1,0 +1,43 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Agent } from "@remora/protocol";
+import { connectHost, type HostChoice } from "../../host-client.ts";
+import { warn } from "../../output.ts";
+
+export interface CommonOptions {
+  root?: string;
+  json?: boolean;
+}
+
+export type Host = Awaited<ReturnType<typeof connectHost>>;
+
+export async function withHost<T>(
+  { root }: CommonOptions,
+  work: (host: Host) => Promise<T>,
+  handlers: HostChoice["handlers"] = {},
+): Promise<T> {
+  const host = await connectHost({ root, handlers: { "host.notice": ({ message }) => warn(message), ...handlers } });
+  try {
+    for (const notice of host.notices) warn(notice);
+    return await work(host);
+  } finally {
+    host.close();
+  }
+}
+
+/** A path is taken from the current folder if it names a file of the project there, and else from the root. */
+export function fromHere(host: Host, selector: string): string {
+  const path = selector.replace(/::.*|(:\d+)+$/s, "");
+  const local = resolve(path);
+  const isOwn = local === host.root || local.startsWith(`${host.root}/`);
+  return isOwn && existsSync(local) ? local + selector.slice(path.length) : selector;
+}
+
+/** The `agent_id` of a method for which the agent is optional. */
+export function maybeAgent(host: Host, selector: string | undefined): { agent_id?: string } {
+  return selector ? { agent_id: fromHere(host, selector) } : {};
+}
+
+export function selectorOf({ file_path, qualified_name, node_type }: Agent): string {
+  return node_type === "file" ? file_path : `${file_path}::${qualified_name}`;
+}

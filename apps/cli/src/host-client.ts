@@ -1,0 +1,33 @@
+import { findProject, hostLogPath, hostSocketPath, loadConfig } from "@remora/config";
+import { connectToHost, type HostConnection, type HostTarget } from "@remora/rpc";
+import { HOST_SCRIPT } from "./apps.ts";
+
+export interface HostChoice {
+  /** Any folder of the project. By default the current one. */
+  root?: string | undefined;
+  handlers?: HostTarget["handlers"];
+}
+
+export function locateHost(folder = "."): { root: string; socketPath: string } {
+  const project = findProject(folder);
+  const { socket } = loadConfig(process.env, project).config.daemon;
+  return { root: project.root, socketPath: hostSocketPath(process.env, project.root, socket) };
+}
+
+/** Connects to the project's host, which is started if it is not running. */
+export async function connectHost({
+  root: folder,
+  handlers,
+}: HostChoice = {}): Promise<HostConnection & { root: string }> {
+  const { env } = process;
+  const { root, socketPath } = locateHost(folder);
+  const command = [process.execPath, HOST_SCRIPT, "--on-demand", "--root", root] as const;
+  const host = await connectToHost({
+    socketPath,
+    autostart: { command, env, logPath: hostLogPath(env, root) },
+    hello: { root, pane: env.TMUX_PANE, tmux: env.TMUX },
+    version: REMORA_VERSION,
+    handlers,
+  });
+  return { ...host, root };
+}

@@ -1,0 +1,151 @@
+import { existsSync, realpathSync, statSync, watch } from "node:fs";
+import type { Socket } from "node:net";
+import { tmpdir } from "node:os";
+import { basename, dirname } from "node:path";
+import { findProject, homeFolder, hostLogPath, hostSocketPath, swarmStorage } from "@remora/config";
+import { type Listener, listenAlone } from "@remora/rpc";
+import { openSwarm, type Swarm } from "@remora/swarm";
+import { type HostServices, serveConnection } from "./connection.ts";
+import { listenOnPort, takeOver } from "./listeners.ts";
+import { createLog, type Log } from "./log.ts";
+import { Settings } from "./settings.ts";
+
+const MAX_NOTICES = 10;
+const NOTICE_MS = 30_000;
+
+export interface HostOptions {
+  env: NodeJS.ProcessEnv;
+  folder: string;
+  socket: string | undefined;
+  port: number | undefined;
+  /** Started by a client: it leaves a running host alone, and exits after a while without clients. */
+  onDemand: boolean;
+}
+
+export interface Host {
+  log: Log;
+  stop(): void;
+  stopped: Promise<void>;
+}
+
+/** Gives undefined when the host was wanted on demand and another is there already. */
+export async function startHost({ env, folder, socket, port, onDemand }: HostOptions): Promise<Host | undefined> {
+  const project = findProject(folder);
+  const { root } = project;
+  const settings = new Settings(env, project);
+  const log = createLog(() => settings.config, onDemand);
+  const stopping = new AbortController();
+  const stop = (): void => stopping.abort();
+  const listeners: Listener[] = [];
+  const notices = new Set<string>();
+  let swarm: Swarm | undefined;
+  let clients = 0;
+  let idleTimer: NodeJS.Timeout | undefined;
+
+  function awaitIdleness(): void {
+    clearTimeout(idleTimer);
+    if (!onDemand || clients > 0) return;
+    idleTimer = setTimeout(
+      () => (swarm?.isBusy ? awaitIdleness() : stop()),
+      Math.min(settings.config.daemon.idle_seconds * 1000, 2 ** 31 - 1),
+    );
+  }
+
+  // Clients can connect as soon as the socket is there, and wait here until the swarm is open.
+  let open = (_: HostServices): void => {};
+  const services = new Promise<HostServices>((resolve) => (open = resolve));
+  async function serve(connection: Socket, token?: string): Promise<void> {
+    connection.on("error", () => {});
+    clients++;
+    awaitIdleness();
+    await serveConnection(connection, await services, token);
+    clients--;
+    awaitIdleness();
+  }
+
+  // The project's own socket is always taken, so that there is one host and every client can find it.
+  const paths = new Set([
+    hostSocketPath(env, root, settings.config.daemon.socket),
+    hostSocketPath(env, root, socket ?? settings.config.daemon.socket),
+  ]);
+  try {
+    for (const path of paths) {
+      const listener =
+        onDemand && paths.size === 1 ? await listenAlone(path, serve) : await takeOver(path, root, serve);
+      if (!listener) return undefined;
+      listeners.push(listener);
+      if (!onDemand) log("info", `Serving ${root} at ${path}`);
+    }
+    if (port !== undefined) {
+      const listener = await listenOnPort(
+        port,
+        { env, tokenPath: hostLogPath(env, root).replace(/log$/, "token") },
+        serve,
+      );
+      listeners.push(listener);
+      log("info", `Serving ${root} at ${listener.description}`);
+    }
+    const whole = !isNoProject(env, root);
+    if (!whole) notices.add(`${root} is not a project, so only the files that you open or name get agents.`);
+    const onNotice = (message: string): void => {
+      log("warn", message);
+      if (notices.size < MAX_NOTICES) notices.add(message);
+      // Long enough for the clients of this start to hear it, and for no one to be told stale news.
+      setTimeout(() => notices.delete(message), NOTICE_MS).unref();
+    };
+    const storage = swarmStorage(env, project, settings.config);
+    const onDamage = (): unknown => setTimeout(stop, 100);
+    swarm = openSwarm({ root, ...storage, env, config: settings.config, backend: settings, whole, onNotice, onDamage });
+  } catch (error) {
+    await Promise.all(listeners.map((listener) => listener.close()));
+    throw error;
+  }
+
+  const build = buildStamp();
+  open({
+    env,
+    root,
+    swarm,
+    settings,
+    log,
+    onDemand,
+    stop,
+    notices: () => [...settings.notices, ...notices],
+    isOutdated: () => buildStamp() !== build,
+  });
+  for (const notice of settings.notices) log("warn", notice);
+  awaitIdleness();
+  if (onDemand) for (const path of paths) stopWhenGone(path, stop);
+
+  const stopped = new Promise((resolve) => stopping.signal.addEventListener("abort", resolve)).then(async () => {
+    // The databases first: whoever sees the socket close may start the next host at once.
+    await swarm?.close();
+    await settings.close();
+    await Promise.all(listeners.map((listener) => listener.close()));
+  });
+  return { log, stop, stopped };
+}
+
+/** Folders that hold many projects, or other people's. */
+function isNoProject(env: NodeJS.ProcessEnv, root: string): boolean {
+  const crowded = [homeFolder(env), dirname(homeFolder(env)), tmpdir(), "/tmp", "/var/tmp", "/usr", "/"].filter(
+    existsSync,
+  );
+  return (
+    crowded.some((path) => realpathSync(path) === root) || /^(node_modules|(site|dist)-packages)$/.test(basename(root))
+  );
+}
+
+/** Changes when an upgrade or a build replaces the host's code. */
+function buildStamp(): number | undefined {
+  return statSync(new URL(import.meta.url), { throwIfNoEntry: false })?.mtimeMs;
+}
+
+/** Without its socket file, nobody could reach this host to use it or to end it. */
+function stopWhenGone(path: string, stop: () => void): void {
+  try {
+    watch(dirname(path), { persistent: false }, () => existsSync(path) || stop()).on("error", () => {});
+  } catch {
+    // With no watches left, the idle timer still ends it.
+  }
+}

@@ -1,0 +1,61 @@
+import type { Construct } from "../discovery/construct.ts";
+import type { AgentRow } from "../store/agent-table.ts";
+import { planReconcile } from "./plan-reconcile.ts";
+
+/** An agent's own edit, as its proposal recorded it. */
+export interface Credit {
+  id: string;
+  qualifiedName: string;
+  ownHash: number;
+}
+
+export interface Evidence {
+  /** The file's agents as last known, orphans included. */
+  known: AgentRow[];
+  /** The agents of an unsaved text of it. They lend their ids to what `known` does not explain. */
+  unsaved?: AgentRow[] | undefined;
+  /** An agent that rewrote itself is itself, however little of its name and body is left. */
+  credits?: Credit[] | undefined;
+  newId(): string;
+  /** The birth time of new agents. */
+  born: number;
+}
+
+/** Gives each construct of one text of a file its id. */
+export function identify(path: string, constructs: Construct[], evidence: Evidence): AgentRow[] {
+  const { known, unsaved, credits = [], newId, born } = evidence;
+  let matches = known.length > 0 ? planReconcile(known, constructs) : [];
+  for (const { id, qualifiedName } of credits) {
+    const index = constructs.findIndex((construct) => construct.qualifiedName === qualifiedName);
+    if (index < 0 || matches[index] || matches.some((match) => match?.id === id)) continue;
+    matches[index] = [...known, ...(unsaved ?? [])].find((agent) => agent.id === id);
+  }
+  if (credits.length > 0) matches = planReconcile(known, constructs, matches);
+  if (unsaved) matches = planReconcile(unsaved, constructs, matches);
+
+  const births = new Map(known.map((agent) => [agent.id, agent.born]));
+  const ids = constructs.map((_, index) => matches[index]?.id ?? newId());
+  return constructs.map((construct, position) => ({
+    id: ids[position] ?? "",
+    path,
+    position,
+    parentId: ids[construct.parent] ?? null,
+    name: construct.name,
+    qualifiedName: construct.qualifiedName,
+    type: construct.type,
+    startLine: construct.startLine,
+    endLine: construct.endLine,
+    nameLine: construct.nameLine,
+    startColumn: construct.startColumn,
+    endColumn: construct.endColumn,
+    ownHash: construct.ownHash,
+    bodyHash: construct.bodyHash,
+    size: construct.size,
+    sketch: construct.sketch,
+    signature: construct.signature,
+    shape: construct.shape && JSON.stringify(construct.shape),
+    isTest: Number(construct.isTest),
+    born: births.get(ids[position] ?? "") ?? born,
+    orphaned: null,
+  }));
+}

@@ -1,0 +1,147 @@
+import { existsSync, mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, posix, relative, resolve } from "node:path";
+import { RemoraError } from "@remora/protocol";
+
+/** Other people's code, which is left out even where nothing ignores it. */
+const DEPENDENCY_FOLDERS = ["node_modules", "site-packages", "dist-packages", ".venv", "__pycache__", ".jj", ".git"];
+const EXCLUDES = DEPENDENCY_FOLDERS.map((name) => `--exclude=${name}/`);
+const OPERATION_MARKS = ["rebase-merge", "rebase-apply", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
+
+/** The project's folder as git sees it. Paths are relative to the root. */
+export class Checkout {
+  readonly root: string;
+  readonly gitDir: string | undefined;
+  readonly #env: NodeJS.ProcessEnv;
+  readonly #standIn: string;
+
+  /** Outside git, an empty repository is made in `scratch`, so that git itself applies the ignore rules there too. */
+  constructor(root: string, env: NodeJS.ProcessEnv, scratch: string) {
+    if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
+      throw new RemoraError("no_such_folder", `${root} is not a folder.`);
+    }
+    this.root = realpathSync.native(root);
+    const entry = join(this.root, ".git");
+    const dir = resolve(this.root, readOrNot(entry)?.match(/^gitdir: (.+)/)?.[1] ?? entry);
+    this.gitDir = existsSync(join(dir, "HEAD")) ? dir : undefined;
+    this.#standIn = join(scratch, "empty.git");
+    // A host started from a git hook must not inherit that hook's repository.
+    const inherited = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|\w+_PATHSPECS)$/;
+    this.#env = Object.fromEntries(Object.entries(env).filter(([name]) => !inherited.test(name)));
+  }
+
+  absolute(path: string): string {
+    return join(this.root, path);
+  }
+
+  /** The one name of a file, which need not exist: symlinks resolved, and refused if it leads out of the root. */
+  canonical(given: string): string {
+    if (given.includes("\0") || given.length > 4096) {
+      throw new RemoraError("bad_path", "A path cannot hold a NUL character, or more than 4096 characters.");
+    }
+    const path = this.canonicalIfInside(given);
+    if (path !== undefined) return path;
+    throw new RemoraError("outside_root", `${given} is outside the project, which is ${this.root}.`);
+  }
+
+  canonicalIfInside(given: string): string | undefined {
+    const path = relative(this.root, realPath(resolve(this.root, given)));
+    return path === ".." || path.startsWith("../") || isAbsolute(path) ? undefined : path;
+  }
+
+  /** Every file that git tracks or would offer to. Other repositories and worktrees inside this one are left out. */
+  async files(): Promise<string[]> {
+    const listed = await this.#git(["ls-files", "-z", "--cached", "--others", "--exclude-standard", ...EXCLUDES]);
+    return [...new Set(listed)].filter((path) => !path.endsWith("/") && !dependencyFolderOf(path));
+  }
+
+  async ignoredFolders(): Promise<Set<string>> {
+    const args = ["ls-files", "-z", "--others", "--ignored", "--directory", "--exclude-standard", ...EXCLUDES];
+    return new Set((await this.#git(args)).filter((path) => path.endsWith("/")).map((path) => path.slice(0, -1)));
+  }
+
+  /** Those of `paths` that `files` would leave out, with the reason. */
+  async excluded(paths: string[]): Promise<Map<string, string>> {
+    const reasons = new Map<string, string>();
+    for (const path of paths) {
+      const foreign = this.#foreignFolderOf(path);
+      if (foreign) reasons.set(path, `it is inside ${foreign}, which is not this project's own code`);
+    }
+    const rest = paths.filter((path) => !reasons.has(path));
+    // The leading ./ keeps a name that starts with a colon from being read as pathspec magic.
+    const input = rest.map((path) => `./${path}\0`).join("");
+    for (const path of rest.length > 0 ? await this.#git(["check-ignore", "-z", "--stdin"], input) : []) {
+      reasons.set(path.slice(2), "git ignores it");
+    }
+    return reasons;
+  }
+
+  isForeignFolder(folder: string): boolean {
+    return DEPENDENCY_FOLDERS.includes(basename(folder)) || existsSync(join(this.root, folder, ".git"));
+  }
+
+  /** The branch, or the commit when there is none. Null outside git, and under Jujutsu, which moves it all the time. */
+  head(): string | null {
+    if (!this.gitDir || existsSync(join(this.root, ".jj"))) return null;
+    return readOrNot(join(this.gitDir, "HEAD"))?.trim() ?? null;
+  }
+
+  /** Whether a rebase, a merge or the like has stopped halfway. */
+  isMidOperation(): boolean {
+    return OPERATION_MARKS.some((mark) => this.gitDir && existsSync(join(this.gitDir, mark)));
+  }
+
+  /** Whether git is writing the work tree right now. */
+  isLocked(): boolean {
+    return this.gitDir !== undefined && existsSync(join(this.gitDir, "index.lock"));
+  }
+
+  #foreignFolderOf(path: string): string | undefined {
+    for (let folder = posix.dirname(path); folder !== "."; folder = posix.dirname(folder)) {
+      const absolute = this.absolute(folder);
+      if (this.isForeignFolder(folder) || realPath(absolute) !== absolute) return folder;
+    }
+    return undefined;
+  }
+
+  async #git(args: string[], input = ""): Promise<string[]> {
+    if (!this.gitDir && !existsSync(join(this.#standIn, "HEAD"))) {
+      for (const name of ["objects", "refs"]) mkdirSync(join(this.#standIn, name), { recursive: true });
+      writeFileSync(join(this.#standIn, "HEAD"), "ref: refs/heads/main\n");
+    }
+    const { execa } = await import("execa");
+    const place = [`--git-dir=${this.gitDir ?? this.#standIn}`, `--work-tree=${this.root}`];
+    // core.fsmonitor names a program, and an unpacked archive can bring its own .git/config.
+    const result = await execa("git", [...place, "-c", "core.fsmonitor=false", "--no-optional-locks", ...args], {
+      cwd: this.root,
+      env: this.#env,
+      extendEnv: false,
+      input,
+      reject: false,
+    });
+    // check-ignore exits with 1 when it ignores nothing.
+    if (result.exitCode === 0 || result.exitCode === 1) return result.stdout.split("\0").filter(Boolean);
+    const isAbsent = result.code === "ENOENT" && existsSync(this.root);
+    const cause = isAbsent ? "git is not on PATH" : result.stderr || result.shortMessage;
+    throw new RemoraError("git_failed", `Cannot list the files of ${this.root}: ${cause}`);
+  }
+}
+
+export function readOrNot(path: string): string | undefined {
+  try {
+    return statSync(path).isFile() ? readFileSync(path, "utf8") : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function dependencyFolderOf(path: string): string | undefined {
+  return path.split("/").find((part) => DEPENDENCY_FOLDERS.includes(part));
+}
+
+function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+  }
+}

@@ -1,0 +1,92 @@
+import { PARSER_VERSION } from "../discovery/languages.ts";
+import { changedLookups } from "../graph/resolver.ts";
+import { type Credit, identify } from "../identity/identify.ts";
+import { recordRipples, signatureBreaks } from "../ripple/ripples.ts";
+import { type AgentRow, selectorOf } from "../store/agent-table.ts";
+import type { Store } from "../store/store.ts";
+import type { LoadedFile } from "./load-file.ts";
+
+/** `edited`: by someone else. `rewritten`: by its own accepted proposal. */
+export type AgentChange = "appeared" | "vanished" | "edited" | "rewritten";
+
+export interface IdentityHints {
+  unsaved: AgentRow[] | undefined;
+  credits: Credit[] | undefined;
+}
+
+/**
+ * Makes one text on disk the index's truth, inside the caller's transaction, and says whether that changed anything.
+ * What follows from it (moves, edges and mail) is only recorded here, and done by the Settler.
+ */
+export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHints): boolean {
+  const { path } = loaded;
+  const stored = store.files.get(path);
+  const parsed = loaded.state === "parsed" ? loaded : undefined;
+  const skipped = loaded.state === "skipped" ? loaded.reason : null;
+  const stamp = loaded.state === "missing" ? "" : loaded.stamp;
+  const hash = parsed?.hash ?? null;
+  const isKnown = hash === (stored?.hash ?? null) && skipped === (stored?.skipped ?? null);
+  if (loaded.state === "same" || (isKnown && (!stored || stored.parser === PARSER_VERSION))) {
+    if (stored) store.files.restamp(stored.id, stamp);
+    return false;
+  }
+
+  const isIndexed = store.flag("indexed");
+  const known = stored ? store.agents.everIn(path) : [];
+  const born = isIndexed ? store.now() : 0;
+  const agents = parsed ? identify(path, parsed.constructs, { known, ...hints, newId: store.newAgentId, born }) : [];
+  const errorLine = parsed?.errorLine ?? null;
+  const fileId = store.files.put({
+    path,
+    hash,
+    stamp,
+    skipped,
+    parser: PARSER_VERSION,
+    errorLine,
+    agents: agents.length,
+  });
+
+  const outline = stored?.parser === PARSER_VERSION ? store.files.outline(path) : undefined;
+  if (outline !== parsed?.outline && store.edges.exist()) {
+    store.edges.invalidate(changedLookups(path, outline && JSON.parse(outline), parsed && JSON.parse(parsed.outline)));
+  }
+  store.files.putFacts(fileId, parsed);
+
+  // A new parser's hashes, and a worktree's differences from the index that it was copied from, are nobody's edits.
+  const isQuiet = stored && (stored.parser !== PARSER_VERSION || store.flag("seeded"));
+  const record = (change: AgentChange, { id }: AgentRow): void => {
+    store.db.run("INSERT OR IGNORE INTO unsettled VALUES (?, ?)", change, id);
+  };
+  const before = new Map(known.map((agent) => [agent.id, agent]));
+  for (const agent of agents) {
+    const old = before.get(agent.id);
+    before.delete(agent.id);
+    if (!old || differs(old, agent)) store.agents.put(fileId, agent);
+    if (!old && isIndexed) record("appeared", agent);
+    if (!old) continue;
+    if (selectorOf(old) !== selectorOf(agent)) {
+      store.edges.invalidateCallers(old.id);
+      store.notes.follow(old, agent);
+    }
+    if (isQuiet) continue;
+    const isOwnEdit = hints.credits?.some(({ id, ownHash }) => id === agent.id && ownHash === agent.ownHash);
+    if (old.ownHash !== agent.ownHash) record(isOwnEdit ? "rewritten" : "edited", agent);
+    if (old.name !== agent.name || signatureBreaks(old.shape, agent.shape)) recordRipples(store, old);
+  }
+
+  for (const old of before.values()) {
+    if (old.orphaned !== null) continue;
+    store.agents.orphan(old.id, store.now());
+    store.edges.invalidateCallers(old.id);
+    record("vanished", old);
+    // One message about a class that is gone says enough about its methods. A skipped file still has its code.
+    const wentWithOwner = (before.get(old.parentId ?? "")?.type ?? "file") !== "file";
+    if (!isQuiet && !wentWithOwner && !skipped) recordRipples(store, old);
+  }
+  return true;
+}
+
+function differs(old: AgentRow, agent: AgentRow): boolean {
+  const stored: Record<string, unknown> = { ...old };
+  return Object.entries(agent).some(([key, value]) => stored[key] !== value);
+}

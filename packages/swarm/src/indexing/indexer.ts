@@ -1,0 +1,204 @@
+import { setImmediate as breathe } from "node:timers/promises";
+import { errorMessage, RemoraError } from "@remora/protocol";
+import type { Context } from "../context.ts";
+import { languageOf, PARSER_VERSION } from "../discovery/languages.ts";
+import { Gate } from "../gate.ts";
+import { changedLookups, isResolverConfig } from "../graph/resolver.ts";
+import { readOrNot } from "./checkout.ts";
+import { commitFile, type IdentityHints } from "./commit-file.ts";
+import { type LoadedFile, type LoadJob, loadFile } from "./load-file.ts";
+import { loadInWorkers } from "./parse-pool.ts";
+import { Settler } from "./settler.ts";
+import { currentStamp, hashOf } from "./source-file.ts";
+import { Watcher } from "./watcher.ts";
+
+const MAX_FILES = 200_000;
+/** Fewer files than this are parsed before a worker thread could have started. */
+const MIN_FILES_FOR_WORKERS = 12;
+const PROGRESS_MS = 100;
+
+export interface IndexerOptions {
+  /** False for a folder that is no project, of which only named files are indexed. */
+  whole: boolean;
+  watch: boolean;
+  hints(path: string): IdentityHints;
+  /** The agents of these files are not what they were. */
+  onCommit(paths: string[]): void;
+}
+
+/** Keeps the index true to the disk. Files are committed one by one, and then their batch is settled as a whole. */
+export class Indexer {
+  readonly #context: Context;
+  readonly #options: IndexerOptions;
+  readonly #batches = new Gate();
+  readonly #settler: Settler;
+  readonly #watcher: Watcher | undefined;
+  /** When each file's committed text was asked for, so that a slower, older read cannot replace it. */
+  readonly #readAt = new Map<string, number>();
+  #nextScan: Promise<void> | undefined;
+  #progressAt = 0;
+
+  constructor(context: Context, options: IndexerOptions) {
+    this.#context = context;
+    this.#options = options;
+    this.#settler = new Settler(context, options.onCommit);
+    const onChange = (paths: string[] | "all"): void =>
+      this.#inBackground(paths === "all" ? this.scan() : this.sync(paths));
+    if (options.watch && options.whole)
+      this.#watcher = new Watcher(context.checkout, { onChange, notice: context.notice });
+  }
+
+  get isIndexing(): boolean {
+    return !this.#batches.isIdle;
+  }
+
+  /** `catchUp` says whether to look for what changed while nothing was watching. */
+  start(catchUp: boolean): void {
+    const { store } = this.#context;
+    const isCurrent = store.flag("indexed") && !store.flag("seeded") && !store.files.anyBefore(PARSER_VERSION);
+    this.#inBackground(catchUp || !isCurrent ? this.scan() : this.#batch(async () => this.#watcher?.refresh()));
+  }
+
+  /** Compares every file with the index. */
+  scan(): Promise<void> {
+    const { store } = this.#context;
+    this.#nextScan ??= this.#batch(
+      () => this.#scan(),
+      () => {
+        store.setFlag("indexed", true);
+        store.setFlag("seeded", false);
+      },
+    );
+    return this.#nextScan;
+  }
+
+  /** Takes in these files' text, and resolves once the graph is whole and their mail is stored. */
+  sync(paths: string[]): Promise<void> {
+    return this.#batch(async () => this.#load(await this.#admit(paths)));
+  }
+
+  /** Makes one file's agents current, ahead of any scan. Its edges and mail follow. */
+  async open(path: string): Promise<void> {
+    if (await this.#load(await this.#admit([path]))) this.#inBackground(this.#batch(async () => {}));
+  }
+
+  /** Resolves once all that has been asked for so far is done. */
+  idle(): Promise<void> {
+    return this.#batches.run(() => {});
+  }
+
+  async close(): Promise<void> {
+    this.#watcher?.close();
+    await this.idle();
+  }
+
+  #inBackground(work: Promise<unknown>): void {
+    work.catch((error) => {
+      if (!this.#context.closing.aborted) this.#context.notice(`Indexing stopped: ${errorMessage(error)}`);
+    });
+  }
+
+  async #batch(load: () => Promise<unknown>, onSettled?: () => void): Promise<void> {
+    const { closing, notify } = this.#context;
+    try {
+      await this.#batches.run(async () => {
+        await load();
+        await this.#settler.settle(() => this.#progress(0, 0));
+        onSettled?.();
+      }, closing);
+    } finally {
+      if (this.#progressAt > 0 && this.#batches.isIdle) {
+        this.#progressAt = 0;
+        notify("swarm.progress", { indexing: false, done: 0, total: 0 });
+      }
+    }
+  }
+
+  async #scan(): Promise<void> {
+    await breathe();
+    // Whoever asks from here on may have changed a file that this scan has passed already.
+    this.#nextScan = undefined;
+    const { store, checkout } = this.#context;
+    const known = new Map(store.files.present().map((file) => [file.path, file]));
+    // Watching starts before listing, so that no new file falls between the two.
+    await this.#watcher?.refresh();
+    const listed = this.#options.whole ? await checkout.files() : [...known.keys()];
+    const sources = listed.filter((path) => languageOf(path));
+    if (sources.length > MAX_FILES) {
+      const message = `${checkout.root} has ${sources.length} source files, over the limit of ${MAX_FILES}. Open a smaller folder, or ignore more in .gitignore.`;
+      throw new RemoraError("too_many_files", message);
+    }
+    const changed: string[] = [];
+    for (const [index, path] of sources.entries()) {
+      const file = known.get(path);
+      known.delete(path);
+      if (file?.parser !== PARSER_VERSION || file.stamp !== currentStamp(checkout.absolute(path))) changed.push(path);
+      if (index % 500 === 499) await breathe();
+    }
+    // What is no longer listed has either been deleted or come under an ignore rule.
+    const excluded = await checkout.excluded([...known.keys()]);
+    this.#commit([...excluded.keys()].map((path) => ({ path, state: "missing" })));
+    const unlisted = [...known.keys()].filter((path) => !excluded.has(path));
+    await this.#load([...changed, ...unlisted, ...listed.filter(isResolverConfig), ...store.files.resolverConfigs()]);
+  }
+
+  async #admit(paths: string[]): Promise<string[]> {
+    const { store, checkout } = this.#context;
+    const excluded = await checkout.excluded(paths.filter((path) => languageOf(path) && !store.files.get(path)?.hash));
+    return paths.filter((path) => !excluded.has(path));
+  }
+
+  /** Says whether any file's text was new. */
+  async #load(paths: string[]): Promise<boolean> {
+    const { store, checkout, parser, closing } = this.#context;
+    for (const path of new Set(paths.filter(isResolverConfig))) this.#noteResolverConfig(path);
+    // Halfway through a rebase the files are nobody's intent. They are taken in once, at its end.
+    const isHeld = checkout.isMidOperation() && store.flag("indexed");
+    const jobs = paths.flatMap((path): LoadJob | [] => {
+      if (!languageOf(path)) return [];
+      const file = store.files.get(path);
+      const hash = file?.parser === PARSER_VERSION ? file.hash : null;
+      return isHeld && hash ? [] : { path, hash };
+    });
+    const startedAt = performance.now();
+    let [done, isNews] = [0, false];
+    const take = async (files: LoadedFile[]): Promise<void> => {
+      closing.throwIfAborted();
+      const fresh = files.filter(({ path }) => (this.#readAt.get(path) ?? 0) <= startedAt);
+      if (jobs.length === 1) for (const { path } of fresh) this.#readAt.set(path, startedAt);
+      isNews = this.#commit(fresh) || isNews;
+      done += files.length;
+      if (jobs.length >= MIN_FILES_FOR_WORKERS) this.#progress(done, jobs.length);
+      if (done < jobs.length) await breathe();
+    };
+    if (jobs.length >= MIN_FILES_FOR_WORKERS) await loadInWorkers(checkout.root, jobs, closing, take);
+    else for (const job of jobs) await take([await loadFile(checkout.root, job, parser)]);
+    return isNews;
+  }
+
+  #commit(files: LoadedFile[]): boolean {
+    const { store } = this.#context;
+    const commit = (file: LoadedFile): boolean => commitFile(store, file, this.#options.hints(file.path));
+    const changed = store.db.transaction(() => files.filter(commit)).map(({ path }) => path);
+    if (changed.length === 0) return false;
+    this.#settler.noteCommit(changed);
+    this.#options.onCommit(changed);
+    return true;
+  }
+
+  #noteResolverConfig(path: string): void {
+    const { store, checkout } = this.#context;
+    const text = readOrNot(checkout.absolute(path));
+    store.db.transaction(() => {
+      if (!store.files.putResolverConfig(path, text === undefined ? text : hashOf(text))) return;
+      store.edges.invalidate(changedLookups(path, undefined, undefined));
+      this.#settler.noteCommit("unknown");
+    });
+  }
+
+  #progress(done: number, total: number): void {
+    if (performance.now() - this.#progressAt < PROGRESS_MS && (done < total || total === 0)) return;
+    this.#progressAt = performance.now();
+    this.#context.notify("swarm.progress", { indexing: true, done, total });
+  }
+}

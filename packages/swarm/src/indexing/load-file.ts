@@ -1,0 +1,50 @@
+import { RemoraError } from "@remora/protocol";
+import type { Construct } from "../discovery/construct.ts";
+import type { SourceParser } from "../discovery/parser.ts";
+import { readSourceFile } from "./source-file.ts";
+
+export interface LoadJob {
+  path: string;
+  /** The hash that is indexed. A file that still has it is not parsed. */
+  hash: string | null;
+}
+
+export type LoadedFile = { path: string } & (
+  | { state: "missing" }
+  | { state: "skipped"; stamp: string; reason: string }
+  | { state: "same"; stamp: string }
+  | {
+      state: "parsed";
+      stamp: string;
+      hash: string;
+      constructs: Construct[];
+      errorLine: number | null;
+      /** JSON, as it is stored. */
+      outline: string;
+      references: string;
+    }
+);
+
+/** Reads and parses one file, on the main thread or in a worker. */
+export async function loadFile(root: string, { path, hash }: LoadJob, parser: SourceParser): Promise<LoadedFile> {
+  const file = readSourceFile(root, path);
+  if (file.state !== "read") return { path, ...file };
+  const { stamp } = file;
+  if (file.hash === hash) return { path, state: "same", stamp };
+  try {
+    const { constructs, firstErrorLine, outline, references } = await parser.parse(path, file.text);
+    return {
+      path,
+      state: "parsed",
+      stamp,
+      hash: file.hash,
+      constructs,
+      errorLine: firstErrorLine ?? null,
+      outline: JSON.stringify(outline),
+      references: JSON.stringify(references),
+    };
+  } catch (error) {
+    if (error instanceof RemoraError) return { path, state: "skipped", stamp, reason: error.message };
+    return { path, state: "skipped", stamp: "", reason: `the parser failed (${error})` };
+  }
+}

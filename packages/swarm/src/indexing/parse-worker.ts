@@ -1,0 +1,14 @@
+// A worker thread's entry point. It answers each list of jobs with their files.
+import { parentPort, workerData } from "node:worker_threads";
+import { createParser } from "../discovery/parser.ts";
+import { type LoadedFile, type LoadJob, loadFile } from "./load-file.ts";
+
+const root: string = workerData;
+const parser = await createParser();
+
+parentPort?.on("message", async (jobs: LoadJob[]) => {
+  const files: LoadedFile[] = [];
+  for (const job of jobs) files.push(await loadFile(root, job, parser));
+  // Parsing JSON costs the main thread less than a structured clone does.
+  parentPort?.postMessage(JSON.stringify(files));
+});

@@ -1,0 +1,125 @@
+import { setImmediate as breathe } from "node:timers/promises";
+import type { Context } from "../context.ts";
+import { planMoves } from "../identity/plan-moves.ts";
+import { recordRipples, reviewRipples } from "../ripple/ripples.ts";
+import { type AgentRow, labelOf } from "../store/agent-table.ts";
+import type { EdgeRow } from "../store/edge-table.ts";
+import type { AgentChange } from "./commit-file.ts";
+import { Linker } from "./linker.ts";
+
+/** The longest that linking keeps the main thread from requests, give or take one file. */
+const SLICE_MS = 6;
+
+/** Does what follows from committed files, in the order that each step needs: moves, then edges, then mail. */
+export class Settler {
+  readonly #context: Context;
+  readonly #onMove: (paths: string[]) => void;
+  readonly #linker: Linker;
+  /** The files committed since the last settling. Undefined when any may have been, as after a crash. */
+  #committed: Set<string> | undefined;
+
+  constructor(context: Context, onMove: (paths: string[]) => void) {
+    this.#context = context;
+    this.#onMove = onMove;
+    this.#linker = new Linker(context.store, context.checkout);
+  }
+
+  noteCommit(paths: string[] | "unknown"): void {
+    if (paths === "unknown") this.#committed = undefined;
+    else for (const path of paths) this.#committed?.add(path);
+    this.#linker.forget();
+  }
+
+  async settle(onSlice: () => void): Promise<void> {
+    const { store, closing } = this.#context;
+    const linked = new Set<string>();
+    for (;;) {
+      closing.throwIfAborted();
+      this.#settleMoves();
+      if (store.db.transaction(() => this.#linkSlice(linked))) break;
+      if (linked.size > 50) onSlice();
+      await breathe();
+    }
+    store.db.transaction(() => this.#settleMail(this.#committed ? linked : "all"));
+    this.#committed = new Set();
+    this.#linker.forget();
+  }
+
+  /** Joins agents that vanished to those that appeared, where they are the same. */
+  #settleMoves(): void {
+    const { store, notify } = this.#context;
+    const { appeared, moves } = store.db.transaction(() => {
+      const appeared = this.#take("appeared");
+      const moves = planMoves([...appeared, ...this.#take("vanished")], {
+        now: store.now(),
+        lookalikes: (agent) => store.agents.moversLike(agent),
+        everIn: (path) => store.agents.everIn(path),
+      });
+      for (const { orphan, newcomer } of moves) {
+        store.notes.follow(orphan, newcomer);
+        store.agents.merge(orphan, newcomer);
+      }
+      return { appeared, moves };
+    });
+    if (moves.length > 0) {
+      this.#linker.forget();
+      this.#onMove([...new Set(moves.map(({ newcomer }) => newcomer.path))]);
+    }
+    const merged = new Set(moves.map(({ newcomer }) => newcomer.id));
+    for (const { id, orphaned } of appeared) {
+      if (orphaned === null && !merged.has(id)) notify("swarm.agent_spawned", { agent_id: id });
+    }
+  }
+
+  /** Links files for a few milliseconds, and says whether none is left. */
+  #linkSlice(linked: Set<string>): boolean {
+    for (const until = performance.now() + SLICE_MS; performance.now() < until; ) {
+      const file = this.#context.store.edges.nextUnlinked();
+      if (!file) return true;
+      linked.add(file.path);
+      const lost = this.#linker.link(file).filter((edge) => edge.certain);
+      if (lost.length > 0) this.#noteLostExports(file.path, lost);
+    }
+    return false;
+  }
+
+  /** When an untouched file loses edges to agents that are still there, an export or a re-export went away. */
+  #noteLostExports(path: string, lost: EdgeRow[]): void {
+    const { store } = this.#context;
+    const committed = this.#committed;
+    // In a large batch, or beside a file that does not parse, the cause is anyone's guess.
+    if (!committed || committed.size > 20 || committed.has(path) || store.flag("seeded")) return;
+    if ([...committed].map((each) => store.files.get(each)).some((file) => file?.errorLine || file?.skipped)) return;
+    for (const edge of lost) {
+      const target = store.agents.get(edge.toId);
+      if (target?.orphaned === null && target.type !== "method") recordRipples(store, target, [edge]);
+    }
+  }
+
+  #settleMail(linked: ReadonlySet<string> | "all"): void {
+    const { store, checkout } = this.#context;
+    const notified = new Map<string, Set<string>>();
+    const count = (path: string, id: string): unknown => notified.set(path, (notified.get(path) ?? new Set()).add(id));
+
+    const byOthers = new Set(this.#take("edited"));
+    const changed = [...this.#take("rewritten"), ...byOthers].filter((agent) => agent.orphaned === null);
+    for (const agent of changed) {
+      const content = { type: "file_changed" as const, summary: `${labelOf(agent)} was edited`, path: agent.path };
+      // An edit can make a note untrue, which is worth a look. Any other is only for the agent's next turn.
+      const read = !byOthers.has(agent) || store.notes.of(agent).length === 0;
+      const mail = { from_agent: "system", from_name: "system", action: "notify" as const, content };
+      store.events.deliver(agent.id, mail, { topic: "file_changed", read });
+      count(agent.path, agent.id);
+    }
+
+    const edited = new Set(changed.map(({ id }) => id));
+    for (const { path, callerId } of reviewRipples(store, checkout, linked, edited)) count(path, callerId);
+    for (const [path, ids] of notified) store.files.setNotified(path, ids.size);
+  }
+
+  #take(change: AgentChange): AgentRow[] {
+    const { db, agents } = this.#context.store;
+    const ids = db.column<string>("DELETE FROM unsettled WHERE change = ? RETURNING agentId", change);
+    return ids.flatMap((id) => agents.get(id) ?? []);
+  }
+}

@@ -1,0 +1,59 @@
+import type { Message } from "@remora/protocol";
+import { type CallShape, callFits, isBreaking, type Shape } from "../graph/signatures.ts";
+import type { AgentRow } from "../store/agent-table.ts";
+import type { EdgeRow } from "../store/edge-table.ts";
+
+/** One use of an agent that has changed, with that agent as the caller last knew it. */
+export interface Ripple extends Omit<EdgeRow, "fromId" | "toId"> {
+  callerId: string;
+  targetId: string;
+  oldName: string;
+  oldPath: string;
+  oldSignature: string;
+  oldShape: string | null;
+  /** The summary of the message that the caller has had. */
+  announced: string | null;
+}
+
+/** `unsure` leaves things as they are until a half-typed file parses again. */
+export type Verdict = "fine" | "unsure" | Message["content"];
+
+/** Judges a use that still reaches an agent. `wasEdited` says that the caller has only just changed. */
+export function judgeUse(ripple: Ripple, edge: EdgeRow, target: AgentRow, wasEdited: boolean): Verdict {
+  if (edge.kind === "import" || !ripple.oldShape || !target.shape) return "fine";
+  const [before, after]: [Shape, Shape] = [JSON.parse(ripple.oldShape), JSON.parse(target.shape)];
+  if (!isBreaking(before, after)) return "fine";
+  const calls: CallShape[] = JSON.parse(edge.calls);
+  const fits = (shape: Shape): boolean => calls.every((call) => callFits(shape, call));
+  // A new return type, or a function passed as a value, is dealt with outside the arguments.
+  const showsInCalls = calls.length > 0 && isBreaking(before, { ...before, parameters: after.parameters });
+  const isUpdated = edge.calls !== ripple.calls || !fits(before) || (wasEdited && (!showsInCalls || !ripple.announced));
+  if (fits(after) && isUpdated) return "fine";
+  // A likely edge may be another method of the same name, so it takes a call that this very change broke.
+  if (!edge.certain && (fits(after) || !fits(before))) return "fine";
+  return {
+    type: "dependency_changed",
+    summary: `${ripple.oldSignature} is now ${target.signature}`,
+    path: target.path,
+    old_signature: ripple.oldSignature,
+    new_signature: target.signature,
+  };
+}
+
+/** The message for a name that the caller still uses and that no longer reaches the agent. */
+export function describeLoss(ripple: Ripple, target: AgentRow): Message["content"] {
+  return {
+    type: "dependency_changed",
+    summary: `${ripple.oldName} ${fateOf(ripple, target)}`,
+    path: ripple.oldPath,
+    old_signature: ripple.oldSignature,
+    new_signature: target.orphaned === null ? target.signature : null,
+  };
+}
+
+function fateOf({ oldName, oldPath }: Ripple, { name, path, type, orphaned }: AgentRow): string {
+  if (orphaned !== null) return `was removed from ${type === "file" ? "the project" : oldPath}`;
+  if (path !== oldPath)
+    return `moved from ${oldPath} to ${path}${name === oldName || type === "file" ? "" : ` as ${name}`}`;
+  return name === oldName ? `of ${path} can no longer be reached by that name` : `was renamed to ${name} in ${path}`;
+}

@@ -1,0 +1,132 @@
+import { type Note, RemoraError, type ToolResult } from "@remora/protocol";
+import type { Context } from "../context.ts";
+import type { Construct } from "../discovery/construct.ts";
+import { letter } from "../events/event-store.ts";
+import { type EditTarget, type Rewrite, shownSource } from "../rewrite/index.ts";
+import { type AgentRow, labelOf, selectorOf } from "../store/agent-table.ts";
+import type { View } from "../workspace/view.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+/** What a turn needs of the request that it is part of. */
+export interface TurnScope {
+  context: Context;
+  workspace: Workspace;
+  /** The agent that an id or a selector names. */
+  find(selector: string): Promise<AgentRow>;
+  /** Queues a turn for an agent that has been sent mail, and says whether it will run. */
+  wake(agent: AgentRow): boolean;
+}
+
+/** What one agent may do in one turn, and what it has done. The tools only put words to these. */
+export class Actions {
+  readonly agent: AgentRow;
+  hasEdited = false;
+  /** Why the last edit was refused. */
+  refusal: string | undefined;
+  question: string | undefined;
+  readonly #scope: TurnScope;
+  /** Its source as the model last knew it. */
+  #known: string | undefined;
+
+  constructor(scope: TurnScope, agent: AgentRow, view: View) {
+    this.#scope = scope;
+    this.agent = agent;
+    this.#known = sourceIn(view, agent.id);
+  }
+
+  async construct(): Promise<Construct | undefined> {
+    const { agents, parsed } = await this.#scope.workspace.view(this.agent.path);
+    return parsed.constructs[agents.findIndex(({ id }) => id === this.agent.id)];
+  }
+
+  /** `isWhole` marks an edit that would drop whatever another agent has changed inside this one meanwhile. */
+  async edit(rewrite: (target: EditTarget) => Promise<Rewrite>, { isWhole = false } = {}): Promise<ToolResult> {
+    const { workspace } = this.#scope;
+    let before: string | undefined;
+    let isCurrent = true;
+    const result = await workspace.edit(this.agent, async (target) => {
+      before = target.text;
+      const source = sourceIn(await workspace.view(this.agent.path), this.agent.id);
+      isCurrent = source === this.#known;
+      if (isCurrent || !isWhole) return rewrite(target);
+      this.#known = source;
+      return { refusal: `Another agent has changed your source. Start again from this:\n${source}` };
+    });
+    if ("refusal" in result) {
+      this.refusal = result.refusal;
+      return { content: result.refusal, isError: true };
+    }
+    const view = await workspace.view(this.agent.path);
+    if (isCurrent) this.#known = sourceIn(view, this.agent.id);
+    this.refusal = undefined;
+    this.hasEdited ||= view.text !== before;
+    return {
+      content: [view.text === before ? "That is what you had already." : "Done.", ...(result.notes ?? [])].join(" "),
+    };
+  }
+
+  async send(to: string, message: string): Promise<string> {
+    const { store } = this.#scope.context;
+    const recipient = await this.#resolve(to);
+    if (recipient.id === this.agent.id) throw new RemoraError("own_inbox", "That is you. Make the change yourself.");
+    store.db.durably(() => {
+      store.events.deliver(recipient.id, letter({ id: this.agent.id, name: selectorOf(this.agent) }, message));
+      store.memory.introduce(this.agent.id, recipient.id);
+    });
+    const when = this.#scope.wake(recipient)
+      ? "It acts when your turn ends. Do not wait for it."
+      : "It stays in its inbox for now.";
+    return `Sent to ${labelOf(recipient)}. ${when}`;
+  }
+
+  async read(name: string): Promise<{ row: AgentRow; source: string; notes: Note[] }> {
+    const row = await this.#resolve(name);
+    const source = sourceIn(await this.#scope.workspace.view(row.path), row.id) ?? "";
+    return { row, source, notes: this.#scope.context.store.notes.of(row) };
+  }
+
+  find(query: string): AgentRow[] {
+    return this.#scope.context.store.agents.find(query, { unread: false, limit: 15, offset: 0 }).rows;
+  }
+
+  remember(text: string, id: string | undefined): string {
+    const { notes } = this.#scope.context.store;
+    const own = notes.of(this.agent);
+    const isBlank = text.trim() === "";
+    const existing = own.find((note) => note.id === id);
+    if (existing && isBlank) notes.delete(existing.id);
+    else if (existing) notes.edit(existing.id, text);
+    else if (isBlank) throw new RemoraError("unknown_note", "The note is empty, and its id is not one of yours.");
+    else if (!own.some((note) => note.text === text)) notes.add(this.agent, { text, author: "agent" });
+    return isBlank ? "Deleted." : "Noted.";
+  }
+
+  ask(question: string): void {
+    this.question = question;
+  }
+
+  /** Models name agents loosely, so a bare name will do where it is plain which one is meant. */
+  async #resolve(name: string): Promise<AgentRow> {
+    const { agents } = await this.#scope.workspace.view(this.agent.path);
+    const parentId = agents.find(({ id }) => id === this.agent.id)?.parentId;
+    if (name === "parent" && !parentId) throw new RemoraError("unknown_agent", "A file has no parent.");
+    const named = (row: AgentRow): boolean => row.type !== "import" && [row.name, row.qualifiedName].includes(name);
+    const near = [
+      () => agents.filter(({ id, type }) => (name === "parent" ? id === parentId : name === "file" && type === "file")),
+      () => agents.filter((row) => named(row) || selectorOf(row) === name),
+      () => (name.includes("::") ? [] : this.find(name).filter(named)),
+    ];
+    for (const candidates of near) {
+      const [only, ...others] = candidates();
+      if (only && others.length === 0) return only;
+    }
+    const found = await this.#scope.find(name);
+    if (found.orphaned !== null) throw new RemoraError("orphaned", `${selectorOf(found)} is no longer in the code.`);
+    return found;
+  }
+}
+
+function sourceIn({ agents, parsed, text }: View, id: string): string | undefined {
+  const construct = parsed.constructs[agents.findIndex((agent) => agent.id === id)];
+  return construct && shownSource(text, construct);
+}

@@ -1,0 +1,132 @@
+import { errorMessage, type Message, type ModelBackend, RemoraError, type TurnEvent } from "@remora/protocol";
+import type { Context } from "../context.ts";
+import type { Session } from "../session/session.ts";
+import { type AgentRow, labelOf } from "../store/agent-table.ts";
+import { Workspace } from "../workspace/workspace.ts";
+import type { Scheduler } from "./scheduler.ts";
+import { type Job, runTurn, type TurnOutcome } from "./turn.ts";
+
+export interface CascadeOptions {
+  context: Context;
+  scheduler: Scheduler;
+  backend: ModelBackend;
+  session: Session;
+  find(selector: string): Promise<AgentRow>;
+  /** Whether messages wake their recipients, which they do only in a turn that the user started. */
+  wakes: boolean;
+  signal: AbortSignal;
+}
+
+/** The turns of one request: those that were asked for, then wave after wave of those that their messages woke. */
+export class Cascade {
+  readonly workspace: Workspace;
+  readonly usage = { input_tokens: 0, output_tokens: 0 };
+  readonly notices = new Set<string>();
+  readonly done: { agent: AgentRow; depth: number; outcome: TurnOutcome }[] = [];
+  /** Whether work that was asked for is missing, so that the edits may not stand on their own. */
+  isIncomplete = false;
+  readonly #options: CascadeOptions;
+  readonly #next = new Map<string, Job>();
+  readonly #involved = new Set<string>();
+  #origin = "";
+  #turnsLeft = 0;
+  #maxTokens = 0;
+
+  constructor(options: CascadeOptions) {
+    this.#options = options;
+    this.workspace = new Workspace(options.context, options.session);
+  }
+
+  /** Fails if none of the first turns succeeds. A later failure only leaves the result incomplete. */
+  async run(jobs: Job[]): Promise<void> {
+    const { context, signal } = this.#options;
+    const { max_turns, max_tokens } = context.config.swarm;
+    this.#origin = jobs[0]?.agent.id ?? "";
+    this.#turnsLeft = (max_turns - 1) * jobs.length;
+    this.#maxTokens = max_tokens * jobs.length;
+    for (let wave = jobs, depth = 0; wave.length > 0; depth++) {
+      const results = await Promise.allSettled(wave.map((job) => this.#take(job, depth)));
+      signal.throwIfAborted();
+      for (const [index, result] of results.entries()) {
+        const job = wave[index];
+        if (result.status === "fulfilled" || !job) continue;
+        if (this.done.length === 0) throw result.reason;
+        this.#fallShort(`${labelOf(job.agent)} failed: ${errorMessage(result.reason)}`);
+      }
+      wave = [...this.#next.values()];
+      this.#next.clear();
+    }
+  }
+
+  involves(agentId: string): boolean {
+    return this.#involved.has(agentId);
+  }
+
+  #take(job: Job, depth: number): Promise<void> {
+    const { context, scheduler, backend, find, signal } = this.#options;
+    this.#involved.add(job.agent.id);
+    return scheduler.turn(job.agent.id, signal, async (turnSignal) => {
+      const mail = this.#mailOf(job.agent);
+      // It ran beside its sender, and has had the message already.
+      if (depth > 0 && mail.length === 0) return;
+      this.#checkTokens();
+      const outcome = await runTurn(job, {
+        context,
+        workspace: this.workspace,
+        backend,
+        find,
+        mail,
+        signal: turnSignal,
+        wake: (agent) => this.#wake(agent, depth + 1),
+        onEvent: (event) => this.#onEvent(job.agent, event),
+      });
+      this.done.push({ agent: job.agent, depth, outcome });
+      if (outcome.notice)
+        this.notices.add(job.agent.id === this.#origin ? outcome.notice : `${labelOf(job.agent)}: ${outcome.notice}`);
+    });
+  }
+
+  /** Mail is marked read only when the whole request has succeeded, so what its turns have had is left out here. */
+  #mailOf(agent: AgentRow): Message[] {
+    const { context, session } = this.#options;
+    const had = this.done.filter((turn) => turn.agent.id === agent.id).flatMap(({ outcome }) => outcome.mail);
+    const all = [...context.store.events.unseen(agent.id), ...session.problemsOf(agent)];
+    return all.filter(({ id }) => !had.some((message) => message.id === id));
+  }
+
+  #wake(agent: AgentRow, depth: number): boolean {
+    if (!this.#options.wakes) return false;
+    if (this.#next.has(agent.id)) return true;
+    const { swarm } = this.#options.context.config;
+    const cap =
+      (depth > swarm.max_depth && `${swarm.max_depth} messages deep (swarm.max_depth)`) ||
+      (this.#turnsLeft <= 0 && `${swarm.max_turns} turns (swarm.max_turns)`);
+    if (cap) {
+      this.#fallShort(`Stopped at the cap of ${cap}. The last message waits in the inbox of ${labelOf(agent)}.`);
+      return false;
+    }
+    this.#turnsLeft--;
+    this.#next.set(agent.id, { agent });
+    return true;
+  }
+
+  #onEvent(agent: AgentRow, event: TurnEvent): void {
+    const { context } = this.#options;
+    context.notify("agent.stream", { agent_id: agent.id, origin_id: this.#origin, event });
+    if (event.type !== "usage") return;
+    this.#checkTokens();
+    this.usage.input_tokens += event.input_tokens;
+    this.usage.output_tokens += event.output_tokens;
+  }
+
+  #checkTokens(): void {
+    if (this.usage.input_tokens + this.usage.output_tokens < this.#maxTokens) return;
+    const cap = this.#options.context.config.swarm.max_tokens;
+    throw new RemoraError("token_cap", `Stopped at the cap of ${cap} tokens (swarm.max_tokens).`);
+  }
+
+  #fallShort(notice: string): void {
+    this.isIncomplete = true;
+    this.notices.add(notice);
+  }
+}

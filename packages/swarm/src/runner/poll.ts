@@ -1,0 +1,62 @@
+import { errorMessage } from "@remora/protocol";
+import type { Context } from "../context.ts";
+import { type AgentRow, labelOf } from "../store/agent-table.ts";
+
+/** Lets a burst of saves end before any turn starts. */
+const DELAY_MS = 2000;
+const HOUR_SECONDS = 3600;
+
+/** With `swarm.poll`, runs agents that have unread mail, one at a time. Their edits wait for review. */
+export class Poll {
+  readonly #context: Context;
+  readonly #run: (agent: AgentRow) => Promise<unknown>;
+  readonly #isBusy: (agentId: string) => unknown;
+  #timer: NodeJS.Timeout | undefined;
+  #isRunning = false;
+
+  constructor(context: Context, isBusy: (agentId: string) => unknown, run: (agent: AgentRow) => Promise<unknown>) {
+    this.#context = context;
+    this.#isBusy = isBusy;
+    this.#run = run;
+  }
+
+  /** Call it when mail may have arrived. */
+  nudge(delayMs = DELAY_MS): void {
+    if (!this.#context.config.swarm.poll || this.#isRunning || this.#context.closing.aborted) return;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#drain(), delayMs).unref();
+  }
+
+  async #drain(): Promise<void> {
+    const { store, closing, notice } = this.#context;
+    let pause: number | undefined;
+    this.#isRunning = true;
+    try {
+      for (let agent = this.#next(); agent; agent = this.#next()) {
+        // The turns are counted in the log, so that a restart does not lift the cap.
+        const recent = store.events.timesOf("poll", store.now() - HOUR_SECONDS);
+        const cap = this.#context.config.swarm.poll_turns_per_hour;
+        if (recent.length >= cap) {
+          notice(`Background turns have reached their cap of ${cap} an hour (swarm.poll_turns_per_hour).`);
+          pause = ((recent[0] ?? 0) + HOUR_SECONDS + 1 - store.now()) * 1000;
+          break;
+        }
+        store.events.append("poll", agent.id, {});
+        const label = labelOf(agent);
+        await this.#run(agent).catch((error) => Promise.reject(new Error(`${label}: ${errorMessage(error)}`)));
+      }
+    } catch (error) {
+      if (!closing.aborted)
+        notice(`A background turn failed, so the rest wait for the next mail. ${errorMessage(error)}`);
+    }
+    this.#isRunning = false;
+    if (pause) this.nudge(pause);
+  }
+
+  #next(): AgentRow | undefined {
+    const { store, config, closing } = this.#context;
+    if (!config.swarm.poll || closing.aborted) return undefined;
+    const owners = [...store.events.allUnread().keys()].filter((id) => !this.#isBusy(id));
+    return owners.map((id) => store.agents.get(id)).find((agent) => agent?.orphaned === null);
+  }
+}

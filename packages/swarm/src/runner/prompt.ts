@@ -1,0 +1,201 @@
+import type { ChatMessage, Message, Note } from "@remora/protocol";
+import { shownSource } from "../rewrite/index.ts";
+import { type AgentRow, labelOf, selectorOf } from "../store/agent-table.ts";
+import type { Neighbour } from "../store/edge-table.ts";
+import type { View } from "../workspace/view.ts";
+
+/** Source code runs to about this many characters a token in common tokenizers. */
+const CHARACTERS_PER_TOKEN = 3.2;
+/** The room kept for the tools' descriptions. */
+const TOOL_CHARACTERS = 1500;
+
+export interface PromptInput {
+  agent: AgentRow;
+  view: View;
+  /** What the user said. A turn that mail started has none. */
+  message: string | undefined;
+  range: { start_line: number; end_line: number } | undefined;
+  mail: Message[];
+  notes: Note[];
+  chat: ChatMessage[];
+  callers: Neighbour[];
+  callees: Neighbour[];
+  /** The project's AGENTS.md or CLAUDE.md. */
+  conventions: string | undefined;
+  /** Whether an earlier edit of this agent still waits for review. */
+  hasPendingEdit: boolean;
+  budgetTokens: number;
+}
+
+export interface Prompt {
+  system: string;
+  messages: ChatMessage[];
+  /** False when the source had to be cut. An agent must not rewrite what it has not seen. */
+  showsAllSource: boolean;
+  /** The mail that fitted. The rest waits for the next turn. */
+  mail: Message[];
+}
+
+/** Fills the budget in order of need: the request, the source, mail, notes, surroundings, chat, conventions. */
+export function buildPrompt(input: PromptInput): Prompt {
+  const { agent, view } = input;
+  const system = instructions(agent);
+  const total = Math.max(input.budgetTokens * CHARACTERS_PER_TOKEN - TOOL_CHARACTERS - system.length, 800);
+  let left = total;
+  const spend = (text: string): string => {
+    left -= text.length;
+    return text;
+  };
+  /** As many whole items as fit in a share of the budget. */
+  const fit = <T>(items: T[], share: number, render: (item: T) => string): { items: T[]; lines: string[] } => {
+    const floor = left - Math.min(left, total * share);
+    const lines: string[] = [];
+    for (const item of items) {
+      const line = render(item);
+      if (left - line.length < floor) break;
+      lines.push(spend(`${line}\n`).slice(0, -1));
+    }
+    return { items: items.slice(0, lines.length), lines };
+  };
+  const list = (title: string, items: string[], share: number): string =>
+    section(title, fit(items, share, String).lines);
+
+  const request = spend(clip(requestOf(input), total * 0.4));
+  const source = sourceOf(input, left - Math.min(total * 0.15, lengthOf(input.mail.map(describeMail))));
+  spend(source.text);
+  const mail = fit(input.mail, 0.3, (message) => clip(describeMail(message), total * 0.12));
+  const notes = list(
+    "Your notes",
+    input.notes.map((note) => `- [${note.id}] ${clip(note.text, total * 0.1)}`).reverse(),
+    0.15,
+  );
+  const imports = agent.type === "file" ? "" : list("Your file's imports", importsOf(view, agent), 0.08);
+  const callees = list("You use", input.callees.map(describeNeighbour), 0.08);
+  const chat = fit(input.chat.toReversed(), 0.2, (message) => clip(message.content, total * 0.06));
+  const outline = list(`Beside you in ${parentLabel(view, agent)}`, siblingsOf(view, agent), 0.06);
+  const callers = list("You are used by", input.callers.map(describeNeighbour), 0.04);
+  const conventions = input.conventions && left > 200 ? clip(input.conventions, Math.min(left - 50, total * 0.15)) : "";
+
+  const earlier = chat.items.map((message, index) => ({ ...message, content: chat.lines[index] ?? "" })).reverse();
+  const parts = [imports, outline, callees, callers, notes, source.text, section("Your inbox", mail.lines), request];
+  return {
+    system: conventions ? `${system}\n\nThe project's conventions:\n${conventions}` : system,
+    messages: alternating([...earlier, { role: "user", content: parts.filter(Boolean).join("\n\n") }]),
+    showsAllSource: source.isWhole,
+    mail: mail.items,
+  };
+}
+
+function instructions(agent: AgentRow): string {
+  const isContainer = isContainerType(agent);
+  const self =
+    agent.type === "file" ? `the file ${agent.path}` : `the ${agent.type} ${labelOf(agent)} in ${agent.path}`;
+  return [
+    `You are ${self}. You can change your own code and nothing else.`,
+    isContainer
+      ? "To add an import or a definition, call add_code. To change one part, call edit_self. Call rewrite_self only to replace all of your code."
+      : "To change your code, call rewrite_self with all of your new source. Do not print it in your answer.",
+    agent.type === "file"
+      ? ""
+      : 'For a change elsewhere, such as a new import, call send_message. Your file is "file".',
+    "Do only what is asked. A question needs no edit. Finish with one or two plain sentences.",
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+export function isContainerType({ type }: Pick<AgentRow, "type">): boolean {
+  return ["file", "class", "impl", "trait"].includes(type);
+}
+
+function requestOf({ message, range, view, mail, hasPendingEdit }: PromptInput): string {
+  const selected =
+    range &&
+    view.text
+      .split("\n")
+      .slice(range.start_line - 1, range.end_line)
+      .join("\n");
+  const fallback =
+    mail.length > 0
+      ? "Deal with your inbox. If your code needs a change because of it, make that change. If not, say so."
+      : "Your inbox is empty. Check your code against your notes, and say briefly whether anything needs attention.";
+  return [
+    hasPendingEdit ? "Your last edit has not been accepted, so it is not in the source above." : "",
+    message ?? fallback,
+    selected ? `The user selected these lines:\n${fenced(selected)}` : "",
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function sourceOf({ agent, view }: PromptInput, room: number): { text: string; isWhole: boolean } {
+  const construct = view.parsed.constructs[agent.position];
+  const source = construct ? shownSource(view.text, construct) : "";
+  if (source.length + 30 <= room) return { text: `Your source:\n${fenced(source)}`, isWhole: true };
+  const members = view.agents.filter(({ parentId }) => parentId === agent.id).map(({ signature }) => signature);
+  const outline =
+    members.length > 0 ? `\nIt holds these, which read_agent shows:\n${clip(members.join("\n"), room * 0.3)}` : "";
+  const start = clip(source, Math.min(room * 0.6, room - outline.length - 100));
+  return { text: `Your source is too long to show whole. It starts:\n${fenced(start)}${outline}`, isWhole: false };
+}
+
+function importsOf({ agents }: View, agent: AgentRow): string[] {
+  return agents
+    .filter(({ type, id, parentId }) => type === "import" && id !== agent.id && parentId === agents[0]?.id)
+    .map(({ signature }) => signature);
+}
+
+/** The nearest ones first, since they are the likeliest to matter and the list may be cut. */
+function siblingsOf({ agents }: View, agent: AgentRow): string[] {
+  const distance = ({ position }: AgentRow): number => Math.abs(position - agent.position);
+  return agents
+    .filter(({ parentId, id, type }) => parentId === agent.parentId && id !== agent.id && type !== "import")
+    .sort((a, b) => distance(a) - distance(b))
+    .map(({ signature }) => signature);
+}
+
+function parentLabel({ agents, path }: View, agent: AgentRow): string {
+  const parent = agents.find(({ id }) => id === agent.parentId);
+  return parent && parent.type !== "file" ? parent.signature : path;
+}
+
+function describeNeighbour(neighbour: Neighbour): string {
+  return `- ${selectorOf(neighbour)}${neighbour.qualifiedName ? `: ${neighbour.signature}` : ""}`;
+}
+
+function describeMail({ from_name, content }: Message): string {
+  if (content.type === "message") return `- From ${from_name}: ${content.message ?? content.summary}`;
+  if (content.type === "dependency_changed")
+    return `- ${from_name}, which you use, changed (${content.path}): ${content.summary}`;
+  return `- ${content.message ?? content.summary}`;
+}
+
+/** Some servers refuse a chat whose roles do not alternate from `user` on, and a failed turn leaves such a chat. */
+function alternating(messages: ChatMessage[]): ChatMessage[] {
+  const merged: ChatMessage[] = [];
+  for (const { role, content } of messages) {
+    const last = merged.at(-1);
+    if (last?.role === role) last.content += `\n\n${content}`;
+    else if (last || role === "user") merged.push({ role, content });
+  }
+  return merged;
+}
+
+function section(title: string, lines: string[]): string {
+  return lines.length > 0 ? `${title}:\n${lines.join("\n")}` : "";
+}
+
+function fenced(code: string): string {
+  const fence = code.includes("```") ? "````" : "```";
+  return `${fence}\n${code}\n${fence}`;
+}
+
+function lengthOf(lines: string[]): number {
+  return lines.reduce((sum, line) => sum + line.length + 1, 0);
+}
+
+export function clip(text: string, length: number): string {
+  return text.length <= length
+    ? text
+    : `${text.slice(0, Math.max(0, length - 8)).replace(/[\ud800-\udbff]$/, "")}\n[cut]`;
+}

@@ -1,0 +1,106 @@
+import { type Message, type ModelBackend, RemoraError, type TurnEvent } from "@remora/protocol";
+import type { Context } from "../context.ts";
+import { readSourceFile } from "../indexing/source-file.ts";
+import { type AgentRow, selectorOf } from "../store/agent-table.ts";
+import { Actions, type TurnScope } from "./actions.ts";
+import { buildPrompt, type PromptInput } from "./prompt.ts";
+import { recoverEdit } from "./recover.ts";
+import { createTools } from "./tools.ts";
+
+const MAX_STEPS = 8;
+const CHAT_LENGTH = 10;
+const MAX_NEIGHBOURS = 20;
+const MAX_OUTPUT_CHARACTERS = 1_000_000;
+
+export interface Job extends Partial<Pick<PromptInput, "message" | "range">> {
+  agent: AgentRow;
+}
+
+export interface TurnOptions extends TurnScope {
+  backend: ModelBackend;
+  mail: Message[];
+  signal: AbortSignal;
+  onEvent(event: TurnEvent): void;
+}
+
+export interface TurnOutcome {
+  output: string;
+  question: string | undefined;
+  /** The mail that the model was shown. */
+  mail: Message[];
+  notice: string | undefined;
+}
+
+/** One agent's turn: its prompt, the model's answer and tool calls, and what it then remembers. */
+export async function runTurn({ agent: addressed, message, range }: Job, options: TurnOptions): Promise<TurnOutcome> {
+  const { context, workspace, backend, signal } = options;
+  const { store, config } = context;
+  const chat = store.memory.recentChat(addressed.id, CHAT_LENGTH);
+  // Stored before anything can fail, so that what the user typed is never lost.
+  if (message) store.memory.say(addressed.id, { role: "user", content: message });
+  const view = await workspace.view(addressed.path);
+  const agent = view.agents.find(({ id }) => id === addressed.id);
+  if (!agent)
+    throw new RemoraError("orphaned", `${selectorOf(addressed)} is no longer in the code, so it cannot take a turn.`);
+
+  const prompt = buildPrompt({
+    agent,
+    view,
+    message,
+    range,
+    chat,
+    mail: options.mail,
+    notes: store.notes.of(agent),
+    callers: store.edges.callers(agent.id, MAX_NEIGHBOURS),
+    callees: store.edges.callees(agent.id, MAX_NEIGHBOURS),
+    conventions: await conventionsOf(context),
+    hasPendingEdit: store.proposals.hasPendingFrom(agent.id),
+    budgetTokens: config.model.prompt_tokens,
+  });
+  const actions = new Actions(options, agent, view);
+  const tools = createTools(actions, prompt.showsAllSource);
+  let reply = "";
+  for await (const event of backend.runTurn({
+    system: prompt.system,
+    messages: prompt.messages,
+    tools,
+    maxSteps: MAX_STEPS,
+    signal,
+  })) {
+    if (event.type === "text") reply += event.text;
+    if (event.type === "tool_call" && /\S$/.test(reply.slice(-1))) reply += "\n";
+    if (reply.length > MAX_OUTPUT_CHARACTERS) {
+      throw new RemoraError(
+        "reply_too_long",
+        `The reply passed the limit of ${MAX_OUTPUT_CHARACTERS} characters, and was dropped.`,
+      );
+    }
+    options.onEvent(event);
+  }
+  const notice = await recoverEdit(actions, reply, prompt.showsAllSource);
+  signal.throwIfAborted();
+
+  const { question, hasEdited } = actions;
+  const output = [reply.trim(), question && !reply.includes(question) ? question : ""].filter(Boolean).join("\n\n");
+  store.db.durably(() => {
+    const content = output || (hasEdited ? "I made the edit." : "I changed nothing.");
+    store.memory.say(agent.id, { role: "assistant", content });
+    // Mail does not answer a question, so only the user's own message closes one.
+    store.memory.recordTurn(
+      agent.id,
+      question ?? (message ? null : (store.memory.activity(agent.id)?.question ?? null)),
+    );
+    store.events.append("turn", agent.id, { edited: hasEdited, mail: prompt.mail.map(({ id }) => id) });
+  });
+  return { output, question, mail: prompt.mail, notice };
+}
+
+async function conventionsOf({ checkout }: Context): Promise<string | undefined> {
+  for (const name of ["AGENTS.md", "CLAUDE.md"]) {
+    // One of the two is often a link to the other. A link may also lead to what no model may see.
+    const path = checkout.canonicalIfInside(name);
+    const file = path ? readSourceFile(checkout.root, path) : undefined;
+    if (path && file?.state === "read" && (await checkout.excluded([name, path])).size === 0) return file.text.trim();
+  }
+  return undefined;
+}

@@ -1,0 +1,226 @@
+import {
+  type ClientMethods,
+  type Diagnostic,
+  type EditorBuffer,
+  type Message,
+  type ParamsOf,
+  RemoraError,
+  type ResultOf,
+} from "@remora/protocol";
+import type { Context, Notify } from "../context.ts";
+import { languageOf } from "../discovery/languages.ts";
+import type { ParsedFile } from "../discovery/parser.ts";
+import { summarise } from "../events/event-store.ts";
+import { type Credit, identify } from "../identity/identify.ts";
+import type { Indexer } from "../indexing/indexer.ts";
+import { readSourceFile, reasonToSkip } from "../indexing/source-file.ts";
+import type { AgentRow } from "../store/agent-table.ts";
+import { normaliseText } from "../workspace/text-format.ts";
+import { agentAtLine, type View } from "../workspace/view.ts";
+
+type Apply = ClientMethods["editor.apply"];
+
+/** The other end of a session. */
+export interface Client {
+  notify?: Notify;
+  /** An editor's way to change its buffers. Needed by a client that sends `buffer.update` and accepts proposals. */
+  apply?(params: ParamsOf<Apply>): Promise<ResultOf<Apply>>;
+}
+
+interface Overlay extends EditorBuffer {
+  /** The newest text that has been parsed, which may be a version behind. */
+  view: View | undefined;
+  /** The index has moved on, so the view's ids must be worked out again. */
+  isStale: boolean;
+  isAdmitted: boolean;
+  /** Resolves when this version is parsed, with the reason if it has no agents. */
+  ready: Promise<string | null>;
+}
+
+/** One client's picture of the project: the disk, with the client's unsaved text and its diagnostics over it. */
+export class Session {
+  readonly client: Client;
+  readonly #context: Context;
+  readonly #indexer: Indexer;
+  readonly #creditsOf: (path: string) => Credit[] | undefined;
+  readonly #overlays = new Map<string, Overlay>();
+  /** By path, then by source. */
+  readonly #problems = new Map<string, Map<string, { agentId: string; message: Message }[]>>();
+
+  constructor(context: Context, indexer: Indexer, client: Client, creditsOf: (path: string) => Credit[] | undefined) {
+    this.#context = context;
+    this.#indexer = indexer;
+    this.client = client;
+    this.#creditsOf = creditsOf;
+  }
+
+  /** The text is held before this returns its promise, so that a request sent right behind it sees it. */
+  async update(buffer: EditorBuffer): Promise<{ agents: AgentRow[]; skipped: string | null }> {
+    const path = this.#context.checkout.canonical(buffer.path);
+    const earlier = this.#overlays.get(path);
+    const overlay: Overlay = {
+      ...buffer,
+      path,
+      text: normaliseText(buffer.text),
+      view: earlier?.view,
+      isStale: true,
+      isAdmitted: earlier?.isAdmitted ?? false,
+      ready: Promise.resolve(null),
+    };
+    overlay.ready = this.#parse(overlay, earlier);
+    this.#overlays.set(path, overlay);
+    const skipped = await overlay.ready;
+    return { agents: (skipped === null && this.#placed(overlay)?.agents) || [], skipped };
+  }
+
+  forget(path: string): void {
+    this.#overlays.delete(path);
+    this.#problems.delete(path);
+  }
+
+  buffer(path: string): EditorBuffer | undefined {
+    return this.#overlays.get(path);
+  }
+
+  /** Resolves once every text sent so far has been parsed. */
+  async caughtUp(): Promise<void> {
+    await Promise.allSettled([...this.#overlays.values()].map(({ ready }) => ready));
+  }
+
+  noteCommit(paths: string[]): void {
+    for (const path of paths) {
+      const overlay = this.#overlays.get(path);
+      if (overlay) overlay.isStale = true;
+    }
+  }
+
+  /** The ids that the editor was last given for a file. */
+  bufferAgents(path: string): AgentRow[] | undefined {
+    return this.#overlays.get(path)?.view?.agents;
+  }
+
+  /** An earlier parse of this very text. */
+  parsed(path: string, text: string): ParsedFile | undefined {
+    const view = this.#overlays.get(path)?.view;
+    return view?.text === text ? view.parsed : undefined;
+  }
+
+  /** A file's agents where this client sees them. */
+  agentsIn(path: string): AgentRow[] {
+    return this.#unsavedView(path)?.agents ?? this.#context.store.agents.liveIn(path);
+  }
+
+  /** Also finds an agent that exists only in unsaved text. */
+  agent(id: string): AgentRow | undefined {
+    const stored = this.#context.store.agents.get(id);
+    if (stored) return this.#unsavedView(stored.path)?.agents.find((agent) => agent.id === stored.id) ?? stored;
+    for (const overlay of this.#overlays.values()) {
+      const found = this.#placed(overlay)?.agents.find((agent) => agent.id === id);
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  /** A file as a turn must see it: the client's unsaved text, or else what is on disk now. */
+  async view(path: string): Promise<View> {
+    const overlay = this.#overlays.get(path);
+    const skipped = overlay?.modified ? await overlay.ready : null;
+    const unsaved = overlay?.modified && skipped === null && this.#placed(overlay);
+    if (unsaved) return unsaved;
+    await this.#indexer.open(path);
+    const { store, checkout, parser } = this.#context;
+    const file = readSourceFile(checkout.root, path);
+    if (skipped !== null || file.state !== "read" || !store.files.get(path)?.hash) throw await this.noAgents(path);
+    return this.#place(path, file.text, await parser.parse(path, file.text), overlay?.view);
+  }
+
+  /** The error that says why a file has no agents. */
+  async noAgents(path: string): Promise<RemoraError> {
+    const { checkout } = this.#context;
+    const file = readSourceFile(checkout.root, path);
+    if (file.state === "missing")
+      return new RemoraError("unknown_agent", `There is no file ${path} in ${checkout.root}.`);
+    const reason =
+      (await this.#refusal(path)) ?? this.#context.store.files.get(path)?.skipped ?? "its unsaved text was refused";
+    return new RemoraError("file_skipped", `${path} has no agents: ${reason}.`);
+  }
+
+  setProblems(path: string, source: string, items: Diagnostic[]): void {
+    const agents = this.agentsIn(path);
+    const bySource = this.#problems.get(path) ?? new Map<string, { agentId: string; message: Message }[]>();
+    const before = bySource.get(source) ?? [];
+    const now = items.flatMap(({ line, severity, message }, index) => {
+      const agentId = (agentAtLine(agents, line) ?? agents[0])?.id;
+      const text = `${severity} on line ${line}: ${message}`;
+      const content = { type: "diagnostic" as const, summary: summarise(text), message: text.slice(0, 4000), path };
+      const from = { from_agent: source, from_name: source, action: "notify" as const };
+      const mail = { id: `${source}:${index}`, ...from, content, read: true, created_at: this.#context.store.now() };
+      return agentId ? { agentId, message: mail } : [];
+    });
+    this.#problems.set(path, bySource.set(source, now));
+    for (const agent_id of new Set([...before, ...now].map(({ agentId }) => agentId))) {
+      this.client.notify?.("agent.inbox_updated", { agent_id, count: this.#context.store.events.unread(agent_id) });
+    }
+  }
+
+  /** The editor's diagnostics on an agent's lines, as mail that is never stored. */
+  problemsOf({ id, path }: AgentRow): Message[] {
+    const all = [...(this.#problems.get(path)?.values() ?? [])].flat();
+    return all.filter(({ agentId }) => agentId === id).map(({ message }) => message);
+  }
+
+  async #parse(overlay: Overlay, earlier: Overlay | undefined): Promise<string | null> {
+    const { path, text } = overlay;
+    await earlier?.ready.catch(() => {});
+    overlay.view = earlier?.view;
+    const reason = (earlier?.isAdmitted ? undefined : await this.#refusal(path)) ?? reasonToSkip(path, text);
+    if (reason) return reason;
+    overlay.isAdmitted = true;
+    try {
+      if (!overlay.modified || !overlay.view) await this.#indexer.open(path);
+      overlay.view = this.#place(path, text, await this.#context.parser.parse(path, text), overlay.view);
+      overlay.isStale = false;
+      return null;
+    } catch (error) {
+      if (error instanceof RemoraError) return error.message;
+      throw error;
+    }
+  }
+
+  async #refusal(path: string): Promise<string | undefined> {
+    if (!languageOf(path)) return "Remora does not read its language";
+    if (this.#context.store.files.get(path)?.hash) return undefined;
+    return (await this.#context.checkout.excluded([path])).get(path);
+  }
+
+  /** During a rebase the index stands still, so a clean buffer is newer than it too. */
+  #unsavedView(path: string): View | undefined {
+    const overlay = this.#overlays.get(path);
+    return overlay && (overlay.modified || this.#context.checkout.isMidOperation()) ? this.#placed(overlay) : undefined;
+  }
+
+  #placed(overlay: Overlay): View | undefined {
+    const { view } = overlay;
+    if (view && overlay.isStale) overlay.view = this.#place(view.path, view.text, view.parsed, view);
+    overlay.isStale = false;
+    return overlay.view;
+  }
+
+  #place(path: string, text: string, parsed: ParsedFile, earlier: View | undefined): View {
+    const { store } = this.#context;
+    const known = store.agents.everIn(path);
+    const unsaved = lendable(this.#context, known, earlier?.agents);
+    const evidence = { known, unsaved, credits: this.#creditsOf(path), newId: store.newAgentId, born: store.now() };
+    return { path, text, parsed, agents: identify(path, parsed.constructs, evidence) };
+  }
+}
+
+/** Leaves out the agents that have since turned up in another file, whose ids are no longer this file's to give. */
+export function lendable(
+  { store }: Context,
+  known: AgentRow[],
+  unsaved: AgentRow[] | undefined,
+): AgentRow[] | undefined {
+  const own = new Set(known.map(({ id }) => id));
+  return unsaved?.filter(({ id }) => own.has(id) || !store.agents.get(id));
+}

@@ -1,0 +1,156 @@
+import type { Construct } from "../discovery/construct.ts";
+import type { Database } from "./database.ts";
+
+/** A construct with its identity: a row of the index, or of one text of a file that may not be saved. */
+export interface AgentRow extends Omit<Construct, "parent" | "start" | "end" | "headStart" | "shape" | "isTest"> {
+  id: string;
+  path: string;
+  /** Its index among the file's constructs. */
+  position: number;
+  parentId: string | null;
+  /** JSON. */
+  shape: string | null;
+  isTest: number;
+  born: number;
+  orphaned: number | null;
+}
+
+const SELECT = "SELECT agents.*, files.path FROM agents JOIN files ON files.id = agents.fileId";
+const IS_MOVER = "(born > 0 OR orphaned IS NOT NULL)";
+const SEARCHED = "lower(files.path || '::' || qualifiedName)";
+
+export function selectorOf({ path, qualifiedName }: Pick<AgentRow, "path" | "qualifiedName">): string {
+  return qualifiedName ? `${path}::${qualifiedName}` : path;
+}
+
+/** The name that a person reads: a file's is its path. */
+export function labelOf({ path, qualifiedName }: Pick<AgentRow, "path" | "qualifiedName">): string {
+  return qualifiedName || path;
+}
+
+export class AgentTable {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** Also finds an agent by an id that it had for a while. */
+  get(id: string): AgentRow | undefined {
+    return (
+      this.#db.get(`${SELECT} WHERE agents.id = ?`, id) ??
+      this.#db.get(`${SELECT} WHERE agents.id = (SELECT agentId FROM aliases WHERE alias = ?)`, id)
+    );
+  }
+
+  /** Orphans included. */
+  everIn(path: string): AgentRow[] {
+    return this.#db.all(`${SELECT} WHERE files.path = ? ORDER BY position`, path);
+  }
+
+  liveIn(path: string): AgentRow[] {
+    return this.#db.all(`${SELECT} WHERE files.path = ? AND orphaned IS NULL ORDER BY position`, path);
+  }
+
+  /** The ids of a file's agents, by position. */
+  idsIn(fileId: number): string[] {
+    return this.#db.column("SELECT id FROM agents WHERE fileId = ? AND orphaned IS NULL ORDER BY position", fileId);
+  }
+
+  idAt(path: string, qualifiedName: string): string | undefined {
+    return this.#db.value(
+      "SELECT id FROM agents WHERE fileId = (SELECT id FROM files WHERE path = ?) AND qualifiedName = ? AND orphaned IS NULL",
+      path,
+      qualifiedName,
+    );
+  }
+
+  /** Orphans, and agents born after the first index, with this body or this name. */
+  moversLike({ bodyHash, name }: AgentRow): AgentRow[] {
+    return this.#db.all(
+      `SELECT * FROM (${SELECT} WHERE bodyHash = ? AND ${IS_MOVER} LIMIT 50)
+       UNION SELECT * FROM (${SELECT} WHERE name = ? AND ${IS_MOVER} LIMIT 50)`,
+      bodyHash,
+      name,
+    );
+  }
+
+  /** Agents whose selector holds every word: exact names first, then names that start so, then definitions. */
+  find(query: string, page: { unread: boolean; limit: number; offset: number }): { rows: AgentRow[]; total: number } {
+    // SQLite folds the case of ASCII only, so the words go in as they were typed.
+    const typed = query.split(/\s+/).filter(Boolean).slice(0, 8);
+    const where = [
+      "orphaned IS NULL",
+      ...typed.map(() => `instr(${SEARCHED}, lower(?))`),
+      ...(page.unread ? ["agents.id IN (SELECT agentId FROM inbox WHERE read = 0)"] : []),
+    ].join(" AND ");
+    const last = typed.at(-1) ?? "";
+    const rows = this.#db.all<AgentRow>(
+      `${SELECT} WHERE ${where} ORDER BY type = 'import', lower(?) NOT IN (lower(name), lower(qualifiedName)),
+       instr(lower(name), lower(?)) != 1, instr(lower(qualifiedName), lower(?)) = 0, isTest, files.path, position LIMIT ? OFFSET ?`,
+      ...typed,
+      last,
+      last,
+      last,
+      page.limit,
+      page.offset,
+    );
+    if (page.offset === 0 && rows.length < page.limit) return { rows, total: rows.length };
+    const count = `SELECT count(*) FROM agents JOIN files ON files.id = agents.fileId WHERE ${where}`;
+    return { rows, total: this.#db.value<number>(count, ...typed) ?? 0 };
+  }
+
+  put(fileId: number, row: AgentRow): void {
+    this.#db.run(
+      "INSERT OR REPLACE INTO agents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+      row.id,
+      fileId,
+      row.position,
+      row.parentId,
+      row.name,
+      row.qualifiedName,
+      row.type,
+      row.startLine,
+      row.endLine,
+      row.nameLine,
+      row.startColumn,
+      row.endColumn,
+      row.ownHash,
+      row.bodyHash,
+      row.size,
+      row.sketch,
+      row.signature,
+      row.shape,
+      row.isTest,
+      row.born,
+    );
+  }
+
+  orphan(id: string, time: number): void {
+    this.#db.run("UPDATE agents SET orphaned = ? WHERE id = ?", time, id);
+  }
+
+  /** Gives a newcomer's place, and all that it has gathered, to the orphan that it turned out to be. */
+  merge(orphan: AgentRow, newcomer: AgentRow): void {
+    const [to, from] = [orphan.id, newcomer.id];
+    const fileId = this.#db.value<number>("SELECT fileId FROM agents WHERE id = ?", from);
+    this.#db.run("DELETE FROM agents WHERE id = ?", to);
+    this.#db.run("UPDATE agents SET id = ?, born = ? WHERE id = ?", to, orphan.born, from);
+    this.#db.run("UPDATE agents SET parentId = ? WHERE fileId = ? AND parentId = ?", to, fileId, from);
+    this.#db.run("UPDATE OR REPLACE edges SET fromId = ? WHERE fileId = ? AND fromId = ?", to, fileId, from);
+    this.#db.run("UPDATE OR REPLACE edges SET toId = ? WHERE toId = ?", to, from);
+    this.#db.run("UPDATE OR REPLACE ripples SET callerId = ? WHERE callerId = ?", to, from);
+    for (const table of ["inbox", "chats", "activity", "acquaintances", "aliases"]) {
+      this.#db.run(`UPDATE OR REPLACE ${table} SET agentId = ? WHERE agentId = ?`, to, from);
+    }
+    this.addAlias(from, to);
+  }
+
+  addAlias(alias: string, id: string): void {
+    this.#db.run("INSERT OR REPLACE INTO aliases VALUES (?, ?)", alias, id);
+  }
+
+  aliasesOf(id: string): string[] {
+    return this.#db.column("SELECT alias FROM aliases WHERE agentId = ?", id);
+  }
+}

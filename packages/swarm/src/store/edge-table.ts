@@ -1,0 +1,127 @@
+import type { Edge } from "../graph/resolver.ts";
+import type { Database } from "./database.ts";
+
+export interface EdgeRow extends Pick<Edge, "kind" | "line" | "written"> {
+  fromId: string;
+  toId: string;
+  certain: number;
+  /** JSON. */
+  calls: string;
+}
+
+/** The agent at the other end of an edge. */
+export interface Neighbour {
+  id: string;
+  path: string;
+  qualifiedName: string;
+  signature: string;
+  isTest: number;
+  certain: number;
+  line: number;
+}
+
+const NEIGHBOUR = "agents.id, files.path, qualifiedName, signature, isTest, certain";
+const FILE_OF = "(SELECT fileId FROM agents WHERE id = @id)";
+
+/** The reference graph, and which files must be linked again when something changes. */
+export class EdgeTable {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  inFile(fileId: number): EdgeRow[] {
+    return this.#db.all("SELECT * FROM edges WHERE fileId = ?", fileId);
+  }
+
+  from(id: string): EdgeRow[] {
+    return this.#db.all(`SELECT * FROM edges WHERE fileId = ${FILE_OF} AND fromId = @id`, { id });
+  }
+
+  to(id: string): EdgeRow[] {
+    return this.#db.all("SELECT * FROM edges WHERE toId = ?", id);
+  }
+
+  /** Import statements are left out: they lead to the callers, but call nothing. So is recursion. */
+  callers(id: string, limit: number, offset = 0): Neighbour[] {
+    return this.#db.all(
+      `SELECT ${NEIGHBOUR}, line FROM edges JOIN agents ON agents.id = fromId JOIN files ON files.id = agents.fileId
+       WHERE toId = @id AND fromId != @id AND orphaned IS NULL AND (type != 'import' OR @imports) LIMIT @limit OFFSET @offset`,
+      { id, limit, offset, imports: this.#isFile(id) },
+    );
+  }
+
+  countCallers(id: string): number {
+    const sql = `SELECT count(*) FROM edges JOIN agents ON agents.id = fromId
+                 WHERE toId = @id AND fromId != @id AND orphaned IS NULL AND (type != 'import' OR @imports)`;
+    return this.#db.value<number>(sql, { id, imports: this.#isFile(id) }) ?? 0;
+  }
+
+  callees(id: string, limit: number): Neighbour[] {
+    return this.#db.all(
+      `SELECT ${NEIGHBOUR}, nameLine AS line FROM edges JOIN agents ON agents.id = toId JOIN files ON files.id = agents.fileId
+       WHERE edges.fileId = ${FILE_OF} AND fromId = @id AND toId != @id AND orphaned IS NULL ORDER BY edges.line LIMIT @limit`,
+      { id, limit },
+    );
+  }
+
+  /** False until the first file is linked, while there is nothing to invalidate. */
+  exist(): boolean {
+    return this.#db.value("SELECT 1 FROM lookups LIMIT 1") !== undefined;
+  }
+
+  /** A file whose edges are out of date. */
+  nextUnlinked(): { id: number; path: string } | undefined {
+    return this.#db.get("SELECT id, path FROM files WHERE linked = 0 LIMIT 1");
+  }
+
+  /** Marks every file whose edges depended on one of these keys. */
+  invalidate(keys: string[]): void {
+    for (const key of keys) {
+      this.#db.run(
+        "UPDATE files SET linked = 0 WHERE id IN (SELECT fileId FROM lookups WHERE key = ?) AND linked",
+        key,
+      );
+    }
+  }
+
+  /** Marks every file that refers to this agent. */
+  invalidateCallers(id: string): void {
+    this.#db.run("UPDATE files SET linked = 0 WHERE id IN (SELECT fileId FROM edges WHERE toId = ?) AND linked", id);
+  }
+
+  /** Writes only what differs from `before`, the file's stored edges, and returns the edges that are gone. */
+  replace(fileId: number, before: EdgeRow[], edges: EdgeRow[], lookups: string[]): EdgeRow[] {
+    const gone = new Map(before.map((edge) => [edge.fromId + edge.toId, edge]));
+    for (const { fromId, toId, kind, certain, line, written, calls } of edges) {
+      const old = gone.size > 0 ? gone.get(fromId + toId) : undefined;
+      if (old) gone.delete(fromId + toId);
+      if (
+        old?.line === line &&
+        old.calls === calls &&
+        old.kind === kind &&
+        old.certain === certain &&
+        old.written === written
+      ) {
+        continue;
+      }
+      const sql = "INSERT OR REPLACE INTO edges VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+      this.#db.run(sql, fileId, fromId, toId, kind, certain, line, written, calls);
+    }
+    for (const { fromId, toId } of gone.values()) {
+      this.#db.run("DELETE FROM edges WHERE fileId = ? AND fromId = ? AND toId = ?", fileId, fromId, toId);
+    }
+    const stale = new Set(this.#db.column<string>("SELECT key FROM lookups WHERE fileId = ?", fileId));
+    for (const key of new Set(lookups)) {
+      if (!stale.delete(key)) this.#db.run("INSERT INTO lookups VALUES (?, ?)", key, fileId);
+    }
+    for (const key of stale) this.#db.run("DELETE FROM lookups WHERE fileId = ? AND key = ?", fileId, key);
+    this.#db.run("UPDATE files SET linked = 1 WHERE id = ?", fileId);
+    return [...gone.values()];
+  }
+
+  #isFile(id: string): number {
+    return this.#db.value<number>("SELECT type = 'file' FROM agents WHERE id = ?", id) ?? 0;
+  }
+}

@@ -1,0 +1,114 @@
+import { posix } from "node:path";
+import type { Database } from "./database.ts";
+
+export interface FileRow {
+  id: number;
+  path: string;
+  /** Of its bytes. Null for a file that is gone or skipped. */
+  hash: string | null;
+  /** Size and times. While they are the same, a scan does not read the file. */
+  stamp: string;
+  skipped: string | null;
+  parser: number;
+  /** The line of its first syntax error. */
+  errorLine: number | null;
+  agents: number;
+  /** How many agents got mail for this text. */
+  notified: number;
+}
+
+/** The index's files, with what the parser said of each. */
+export class FileTable {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  get(path: string): FileRow | undefined {
+    return this.#db.get("SELECT * FROM files WHERE path = ?", path);
+  }
+
+  /** The files that were on disk when last looked at. */
+  present(): Pick<FileRow, "path" | "stamp" | "parser">[] {
+    return this.#db.all("SELECT path, stamp, parser FROM files WHERE hash IS NOT NULL OR skipped IS NOT NULL");
+  }
+
+  /** Whether an older parser wrote the facts of any file. */
+  anyBefore(parser: number): boolean {
+    return this.#db.value("SELECT 1 FROM files WHERE parser != ? AND hash IS NOT NULL LIMIT 1", parser) !== undefined;
+  }
+
+  paths(): string[] {
+    return this.#db.column("SELECT path FROM files WHERE hash IS NOT NULL ORDER BY path");
+  }
+
+  inFolder(folder: string): string[] {
+    return this.#db.column("SELECT path FROM files WHERE folder = ? AND hash IS NOT NULL ORDER BY path", folder);
+  }
+
+  skipped(): { path: string; reason: string }[] {
+    return this.#db.all("SELECT path, skipped AS reason FROM files WHERE skipped IS NOT NULL ORDER BY path");
+  }
+
+  counts(): { files: number; agents: number; skipped: number } {
+    const sql = "SELECT count(hash) AS files, coalesce(sum(agents), 0) AS agents, count(skipped) AS skipped FROM files";
+    return this.#db.get(sql) ?? { files: 0, agents: 0, skipped: 0 };
+  }
+
+  /** Stores a new text's row, which then needs linking, and gives its id. */
+  put(file: Omit<FileRow, "id" | "notified">): number {
+    const known = this.#db.value<number>("SELECT id FROM files WHERE path = ?", file.path);
+    const { lastInsertRowid } = this.#db.run(
+      "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0)",
+      known ?? null,
+      file.path,
+      posix.dirname(file.path).replace(/^\.$/, ""),
+      file.hash,
+      file.stamp,
+      file.skipped,
+      file.parser,
+      file.errorLine,
+      file.agents,
+    );
+    return Number(lastInsertRowid);
+  }
+
+  restamp(id: number, stamp: string): void {
+    this.#db.run("UPDATE files SET stamp = ?2 WHERE id = ?1 AND stamp != ?2", { 1: id, 2: stamp });
+  }
+
+  setNotified(path: string, count: number): void {
+    this.#db.run("UPDATE files SET notified = ? WHERE path = ?", count, path);
+  }
+
+  outline(path: string): string | undefined {
+    return this.#db.value("SELECT json FROM outlines WHERE fileId = (SELECT id FROM files WHERE path = ?)", path);
+  }
+
+  references(path: string): string | undefined {
+    return this.#db.value("SELECT json FROM uses WHERE fileId = (SELECT id FROM files WHERE path = ?)", path);
+  }
+
+  putFacts(id: number, facts: { outline: string; references: string } | undefined): void {
+    if (facts) {
+      this.#db.run("INSERT OR REPLACE INTO outlines VALUES (?, ?)", id, facts.outline);
+      this.#db.run("INSERT OR REPLACE INTO uses VALUES (?, ?)", id, facts.references);
+    } else {
+      this.#db.run("DELETE FROM outlines WHERE fileId = ?", id);
+      this.#db.run("DELETE FROM uses WHERE fileId = ?", id);
+    }
+  }
+
+  resolverConfigs(): string[] {
+    return this.#db.column("SELECT path FROM resolver_configs");
+  }
+
+  /** Records a tsconfig.json or the like, and says whether that is news. */
+  putResolverConfig(path: string, hash: string | undefined): boolean {
+    if (this.#db.value("SELECT hash FROM resolver_configs WHERE path = ?", path) === hash) return false;
+    if (hash) this.#db.run("INSERT OR REPLACE INTO resolver_configs VALUES (?, ?)", path, hash);
+    else this.#db.run("DELETE FROM resolver_configs WHERE path = ?", path);
+    return true;
+  }
+}

@@ -1,0 +1,93 @@
+// A database's `user_version` counts the migrations that it has had. Add to these lists; never change an entry.
+
+export const INDEX_MIGRATIONS = [
+  `
+  CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+  -- A file that is gone keeps its row, with a null hash, because its orphans point at it.
+  CREATE TABLE files (
+    id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, folder TEXT NOT NULL,
+    hash TEXT, stamp TEXT NOT NULL, skipped TEXT, parser INTEGER NOT NULL, errorLine INTEGER,
+    agents INTEGER NOT NULL, linked INTEGER NOT NULL, notified INTEGER NOT NULL
+  );
+  CREATE INDEX files_by_folder ON files (folder);
+  CREATE INDEX files_unlinked ON files (id) WHERE linked = 0;
+  CREATE TABLE outlines (fileId INTEGER PRIMARY KEY, json TEXT NOT NULL);
+  CREATE TABLE uses (fileId INTEGER PRIMARY KEY, json TEXT NOT NULL);
+  CREATE TABLE resolver_configs (path TEXT PRIMARY KEY, hash TEXT NOT NULL) WITHOUT ROWID;
+
+  -- born is 0 for the agents of the first index.
+  CREATE TABLE agents (
+    id TEXT PRIMARY KEY, fileId INTEGER NOT NULL, position INTEGER NOT NULL, parentId TEXT,
+    name TEXT NOT NULL, qualifiedName TEXT NOT NULL, type TEXT NOT NULL,
+    startLine INTEGER NOT NULL, endLine INTEGER NOT NULL, nameLine INTEGER NOT NULL,
+    startColumn INTEGER NOT NULL, endColumn INTEGER NOT NULL,
+    ownHash INTEGER NOT NULL, bodyHash INTEGER NOT NULL, size INTEGER NOT NULL, sketch TEXT NOT NULL,
+    signature TEXT NOT NULL, shape TEXT, isTest INTEGER NOT NULL, born INTEGER NOT NULL, orphaned INTEGER
+  ) WITHOUT ROWID;
+  CREATE INDEX agents_by_file ON agents (fileId, qualifiedName);
+  CREATE INDEX movers_by_body ON agents (bodyHash) WHERE born > 0 OR orphaned IS NOT NULL;
+  CREATE INDEX movers_by_name ON agents (name) WHERE born > 0 OR orphaned IS NOT NULL;
+  CREATE TABLE aliases (alias TEXT PRIMARY KEY, agentId TEXT NOT NULL) WITHOUT ROWID;
+  CREATE INDEX aliases_by_agent ON aliases (agentId);
+  -- What commits did to agents, kept until the moves and the mail that follow from it are stored.
+  CREATE TABLE unsettled (change TEXT, agentId TEXT, PRIMARY KEY (change, agentId)) WITHOUT ROWID;
+
+  CREATE TABLE edges (
+    fileId INTEGER, fromId TEXT, toId TEXT, kind TEXT NOT NULL, certain INTEGER NOT NULL, line INTEGER NOT NULL,
+    written TEXT NOT NULL, calls TEXT NOT NULL, PRIMARY KEY (fileId, fromId, toId)
+  ) WITHOUT ROWID;
+  CREATE INDEX edges_by_target ON edges (toId);
+  CREATE TABLE lookups (key TEXT, fileId INTEGER, PRIMARY KEY (fileId, key)) WITHOUT ROWID;
+  CREATE INDEX lookups_by_key ON lookups (key);
+
+  -- A use of an agent that has changed, with that agent as the caller last knew it.
+  CREATE TABLE ripples (
+    callerId TEXT, targetId TEXT, kind TEXT NOT NULL, certain INTEGER NOT NULL, line INTEGER NOT NULL,
+    written TEXT NOT NULL, calls TEXT NOT NULL, oldName TEXT NOT NULL, oldPath TEXT NOT NULL,
+    oldSignature TEXT NOT NULL, oldShape TEXT, announced TEXT, PRIMARY KEY (callerId, targetId)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE events (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, agentId TEXT NOT NULL, body TEXT NOT NULL,
+    time INTEGER NOT NULL
+  );
+  -- The message events that are still in an inbox. seen means that a turn has had it in its prompt.
+  CREATE TABLE inbox (
+    seq INTEGER PRIMARY KEY, agentId TEXT NOT NULL, topic TEXT, read INTEGER NOT NULL, seen INTEGER NOT NULL
+  );
+  CREATE INDEX inbox_by_agent ON inbox (agentId, topic);
+  CREATE INDEX inbox_unread ON inbox (agentId) WHERE read = 0;
+  CREATE TABLE chats (
+    seq INTEGER PRIMARY KEY, agentId TEXT NOT NULL, role TEXT NOT NULL, content TEXT NOT NULL, time INTEGER NOT NULL
+  );
+  CREATE INDEX chats_by_agent ON chats (agentId);
+  CREATE TABLE activity (agentId TEXT PRIMARY KEY, time INTEGER NOT NULL, question TEXT) WITHOUT ROWID;
+  CREATE TABLE acquaintances (agentId TEXT, otherId TEXT, PRIMARY KEY (agentId, otherId)) WITHOUT ROWID;
+
+  CREATE TABLE proposals (
+    seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agentId TEXT NOT NULL, summary TEXT NOT NULL,
+    status TEXT NOT NULL, head TEXT, doubt TEXT, time INTEGER NOT NULL, decided INTEGER, jujutsu TEXT
+  );
+  CREATE INDEX proposals_by_status ON proposals (status, decided);
+  CREATE INDEX proposals_by_jujutsu ON proposals (jujutsu) WHERE jujutsu IS NOT NULL;
+  -- Texts are deflated. Once accepted, base and content are the file just before and just after.
+  CREATE TABLE changes (
+    proposalId TEXT NOT NULL, path TEXT NOT NULL, credits TEXT NOT NULL, base BLOB NOT NULL, content BLOB NOT NULL,
+    UNIQUE (proposalId, path)
+  );
+  -- Files staged beside their targets. Once committed, they are moved into place even after a crash.
+  CREATE TABLE staged (path TEXT PRIMARY KEY, draft TEXT NOT NULL, hash TEXT NOT NULL, committed INTEGER NOT NULL);
+  `,
+];
+
+export const NOTES_MIGRATIONS = [
+  `
+  CREATE TABLE notes (
+    seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agent_id TEXT NOT NULL, selector TEXT NOT NULL,
+    text TEXT NOT NULL, author TEXT NOT NULL, updated_at INTEGER NOT NULL
+  );
+  CREATE INDEX notes_by_agent ON notes (agent_id);
+  CREATE INDEX notes_by_selector ON notes (selector);
+  `,
+];

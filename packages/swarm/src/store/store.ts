@@ -1,0 +1,108 @@
+import { existsSync, renameSync, rmSync } from "node:fs";
+import { errorMessage, RemoraError } from "@remora/protocol";
+import { EventStore } from "../events/event-store.ts";
+import { Memory } from "../events/memory.ts";
+import { Notes } from "../events/notes.ts";
+import { ProposalTable } from "../workspace/proposal-table.ts";
+import { AgentTable } from "./agent-table.ts";
+import { copyDatabase, Database, openDatabase, tryLock } from "./database.ts";
+import { EdgeTable } from "./edge-table.ts";
+import { FileTable } from "./file-table.ts";
+import { createAgentIds } from "./ids.ts";
+import { INDEX_MIGRATIONS, NOTES_MIGRATIONS } from "./migrations.ts";
+
+export interface Storage {
+  /** This checkout's index, mail, chats and proposals. */
+  indexPath: string;
+  /** The repository's notes. */
+  notesPath: string;
+  /** An index to start from when there is none yet. */
+  seedPath?: string | undefined;
+}
+
+export interface StoreHooks {
+  /** Unix seconds. */
+  now(): number;
+  notice(message: string): void;
+  onDamage(): void;
+  onInboxChange(agentId: string): void;
+  onNotesChange(agentId: string): void;
+}
+
+/** `indexed`: the first index is done. `seeded`: it is a copy that has not been compared with this checkout yet. */
+type Flag = "indexed" | "seeded";
+
+/** Everything that a swarm keeps on disk. */
+export class Store {
+  readonly db: Database;
+  readonly files: FileTable;
+  readonly agents: AgentTable;
+  readonly edges: EdgeTable;
+  readonly events: EventStore;
+  readonly memory: Memory;
+  readonly notes: Notes;
+  readonly proposals: ProposalTable;
+  readonly now: () => number;
+  readonly newAgentId = createAgentIds();
+  readonly #closers: (() => void)[] = [];
+
+  constructor({ indexPath, notesPath, seedPath }: Storage, { now, notice, onDamage, ...hooks }: StoreHooks) {
+    const unlock = tryLock(`${indexPath}.lock`);
+    if (!unlock) {
+      throw new RemoraError(
+        "index_in_use",
+        `Another process has ${indexPath} open. \`remora stop\` ends the project's host.`,
+      );
+    }
+    this.#closers.push(unlock);
+    try {
+      if (seedPath && !existsSync(indexPath) && existsSync(seedPath)) seed(seedPath, indexPath, notice);
+      this.db = openDatabase(indexPath, { migrations: INDEX_MIGRATIONS, notice, onDamage });
+      this.#closers.push(() => this.db.close());
+      const notesDb = openDatabase(notesPath, { migrations: NOTES_MIGRATIONS, notice, onDamage });
+      this.#closers.push(() => notesDb.close());
+      this.now = now;
+      this.files = new FileTable(this.db);
+      this.agents = new AgentTable(this.db);
+      this.edges = new EdgeTable(this.db);
+      this.events = new EventStore(this.db, now, hooks.onInboxChange);
+      this.memory = new Memory(this.db, now);
+      this.notes = new Notes(notesDb, this.agents, now, hooks.onNotesChange);
+      this.proposals = new ProposalTable(this.db, this.events, now);
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  flag(name: Flag): boolean {
+    return this.db.value("SELECT value FROM meta WHERE key = ?", name) === "1";
+  }
+
+  setFlag(name: Flag, value: boolean): void {
+    if (this.flag(name) !== value) this.db.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", name, value ? "1" : "0");
+  }
+
+  close(): void {
+    for (const close of this.#closers.splice(0).reverse()) close();
+  }
+}
+
+/** Takes ids, the graph and chats from another checkout's index, and leaves that checkout's open work behind. */
+function seed(from: string, to: string, notice: (message: string) => void): void {
+  const draft = `${to}.seed`;
+  try {
+    for (const suffix of ["-wal", "-shm"]) rmSync(draft + suffix, { force: true });
+    copyDatabase(from, draft);
+    const copy = new Database(draft, INDEX_MIGRATIONS);
+    for (const table of ["inbox", "events", "ripples", "unsettled", "activity", "proposals", "changes", "staged"]) {
+      copy.run(`DELETE FROM ${table}`);
+    }
+    copy.run("INSERT OR REPLACE INTO meta VALUES ('seeded', '1')");
+    copy.close();
+    renameSync(draft, to);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    notice(`The main checkout's index could not be copied (${errorMessage(error)}), so this one starts afresh.`);
+  }
+}

@@ -1,0 +1,221 @@
+import { setMaxListeners } from "node:events";
+import { dirname } from "node:path";
+import {
+  type Config,
+  configSchema,
+  errorMessage,
+  type HostMethods,
+  hostMethods,
+  type ModelBackend,
+  type ParamsOf,
+  RemoraError,
+} from "@remora/protocol";
+import { z } from "zod";
+import { createOpenAiBackend } from "./backends/index.ts";
+import type { Context, Notify } from "./context.ts";
+import type { SourceParser } from "./discovery/parser.ts";
+import { Checkout } from "./indexing/checkout.ts";
+import { Indexer } from "./indexing/indexer.ts";
+import { Poll } from "./runner/poll.ts";
+import { AgentRunner } from "./runner/runner.ts";
+import { Scheduler } from "./runner/scheduler.ts";
+import { createHandlers, type SwarmHandlers, type SwarmMethod, type SwarmResult } from "./session/methods.ts";
+import { findAgent } from "./session/selector.ts";
+import { type Client, lendable, Session } from "./session/session.ts";
+import { type Storage, Store } from "./store/store.ts";
+import { Proposals } from "./workspace/proposals.ts";
+import { Staging } from "./workspace/staging.ts";
+
+export interface SwarmOptions extends Storage {
+  root: string;
+  /** By default, every key's default. */
+  config?: Config;
+  /** By default, the OpenAI-compatible server that `config` names. */
+  backend?: ModelBackend;
+  /** The environment of git and jj. */
+  env?: NodeJS.ProcessEnv;
+  /** Whether to follow changes on disk. On by default. */
+  watch?: boolean;
+  /** False for a folder that is no project, of which only the files that are named get agents. */
+  whole?: boolean;
+  /** Hears what the user should be told. Clients get it too, as `host.notice`. */
+  onNotice?(message: string): void;
+  /** The database has turned out damaged. Close the swarm: opening it again sets the file aside. */
+  onDamage?(): void;
+  /** Unix seconds. */
+  now?(): number;
+}
+
+export interface SwarmSession {
+  /** Calls a method of the project host's protocol, in this process. */
+  request<M extends SwarmMethod>(
+    method: M,
+    params: ParamsOf<HostMethods[M]>,
+    signal?: AbortSignal,
+  ): Promise<SwarmResult<M>>;
+  /** The same methods, for a server that has validated the params itself. */
+  readonly handlers: SwarmHandlers;
+  /** Forgets the client's unsaved text. Turns that it started go on. */
+  close(): void;
+}
+
+export interface Swarm {
+  connect(client?: Client): SwarmSession;
+  /** Takes new settings, for the turns and accepts that follow. */
+  configure(config: Config): void;
+  /** Whether a turn is running. */
+  readonly isBusy: boolean;
+  /** Cancels turns, lets an accept finish, and closes the databases. */
+  close(): Promise<void>;
+}
+
+/** Opens a project's swarm and starts to index it. One process at a time can have an index open. */
+export function openSwarm(options: SwarmOptions): Swarm {
+  const { env = process.env, config = configSchema.parse({}), watch = true, whole = true } = options;
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  const sessions = new Set<Session>();
+  const notify: Notify = (method, params) => {
+    for (const { client } of sessions) client.notify?.(method, params);
+  };
+  const notice = (message: string): void => {
+    options.onNotice?.(message);
+    notify("host.notice", { message });
+  };
+  const checkout = new Checkout(options.root, env, dirname(options.indexPath));
+  const store = new Store(options, {
+    now: options.now ?? (() => Math.floor(Date.now() / 1000)),
+    notice,
+    onDamage: () => options.onDamage?.(),
+    onNotesChange: (agent_id) => notify("agent.notes_updated", { agent_id }),
+    onInboxChange: afterTransaction(closing.signal, (ids) => {
+      for (const agent_id of ids) notify("agent.inbox_updated", { agent_id, count: store.events.unread(agent_id) });
+      poll.nudge();
+    }),
+  });
+  const context: Context = {
+    config,
+    env,
+    store,
+    checkout,
+    parser: createLazyParser(sessions),
+    notify,
+    notice,
+    closing: closing.signal,
+  };
+
+  const announceFiles = afterTransaction(closing.signal, (paths: string[]) => {
+    if (store.flag("indexed")) notify("swarm.files_changed", { paths });
+    proposals.commitSaved().catch((error) => closing.signal.aborted || notice(errorMessage(error)));
+  });
+  const indexer = new Indexer(context, {
+    watch,
+    whole,
+    hints: (path) => {
+      const unsaved = [...sessions].map((session) => session.bufferAgents(path)).find(Boolean);
+      return {
+        unsaved: unsaved && lendable(context, store.agents.everIn(path), unsaved),
+        credits: proposals.creditsOf(path),
+      };
+    },
+    onCommit: (paths) => {
+      for (const session of sessions) session.noteCommit(paths);
+      for (const path of paths) announceFiles(path);
+    },
+  });
+  const proposals: Proposals = new Proposals(context, indexer, sessions);
+  const scheduler = new Scheduler(context);
+  const runner = new AgentRunner(
+    { context, scheduler, backend: options.backend ?? createOpenAiBackend(config.model) },
+    proposals,
+  );
+  const createSession = (client: Client): Session =>
+    new Session(context, indexer, client, (path) => proposals.creditsOf(path));
+  const poll: Poll = new Poll(context, scheduler.status, (agent) => {
+    const session = createSession({});
+    return runner.run({
+      jobs: [{ agent }],
+      session,
+      wakes: false,
+      find: (text) => findAgent(context, indexer, session, text),
+    });
+  });
+
+  try {
+    new Staging(context).finish();
+  } catch (error) {
+    notice(`An accept that was cut short could not be finished: ${errorMessage(error)}`);
+  }
+  indexer.start(config.swarm.auto_reconcile);
+  poll.nudge();
+
+  return {
+    connect(client = {}) {
+      const session = createSession(client);
+      sessions.add(session);
+      const handlers = createHandlers({ context, indexer, scheduler, runner, proposals }, session);
+      return {
+        handlers,
+        request: (method, params, signal) => call(handlers, method, params, signal),
+        close: () => sessions.delete(session),
+      };
+    },
+    configure(next) {
+      const startsPolling = next.swarm.poll && !context.config.swarm.poll;
+      context.config = next;
+      if (startsPolling) poll.nudge();
+    },
+    get isBusy() {
+      return runner.isBusy;
+    },
+    async close() {
+      closing.abort(new RemoraError("closed", "The swarm has been closed."));
+      await runner.cancel(undefined);
+      await Promise.all([proposals.idle(), indexer.close()]);
+      store.close();
+    },
+  };
+}
+
+async function call<M extends SwarmMethod>(
+  handlers: SwarmHandlers,
+  method: M,
+  params: unknown,
+  signal?: AbortSignal,
+): Promise<SwarmResult<M>> {
+  const parsed = hostMethods[method].params.safeParse(params);
+  if (!parsed.success)
+    throw new RemoraError("invalid_params", `Wrong params for ${method}. ${z.prettifyError(parsed.error)}`);
+  return Reflect.apply(handlers[method], undefined, [parsed.data, { signal }]);
+}
+
+/** Gathers items until the running code, and so any transaction, has ended. Clients hear only of what is stored. */
+function afterTransaction(closing: AbortSignal, announce: (items: string[]) => void): (item: string) => void {
+  const items = new Set<string>();
+  const flush = (): void => {
+    const gathered = [...items];
+    items.clear();
+    try {
+      if (!closing.aborted) announce(gathered);
+    } catch (error) {
+      // A database that fails here fails the next request too, and that has someone to tell.
+      if (!(error instanceof RemoraError)) throw error;
+    }
+  };
+  return (item) => {
+    if (items.size === 0) queueMicrotask(flush);
+    items.add(item);
+  };
+}
+
+/** Loads tree-sitter at the first parse, and does not parse again what an editor has just had parsed. */
+function createLazyParser(sessions: ReadonlySet<Session>): SourceParser {
+  let parser: Promise<SourceParser> | undefined;
+  return {
+    async parse(path, text) {
+      const known = [...sessions].map((session) => session.parsed(path, text)).find(Boolean);
+      parser ??= import("./discovery/parser.ts").then(({ createParser }) => createParser());
+      return known ?? (await parser).parse(path, text);
+    },
+  };
+}

@@ -1,0 +1,67 @@
+import { type Hunk, hunksBetween, joinLines, splitLines } from "./hunks.ts";
+
+export interface Rebased {
+  /** With both sides between markers wherever they collide. */
+  text: string;
+  /** The line of `text` where the first conflict starts. */
+  conflictLine: number | undefined;
+}
+
+type SidedHunk = Hunk & { isYours: boolean };
+
+/**
+ * Carries the change from `base` to `proposed` over to `current`. Unlike diff3, it lets changes to neighbouring
+ * lines both through, because typing just above or below a function that is being rewritten is ordinary.
+ */
+export function rebase(base: string, proposed: string, current: string): Rebased {
+  if (current === base || current === proposed) return { text: proposed, conflictLine: undefined };
+  const lines = splitLines(base);
+  const hunks = [
+    ...hunksBetween(lines, splitLines(current)).map((hunk) => ({ ...hunk, isYours: true })),
+    ...hunksBetween(lines, splitLines(proposed)).map((hunk) => ({ ...hunk, isYours: false })),
+  ].sort((a, b) => a.start - b.start || a.end - b.end);
+
+  const pieces: string[][] = [];
+  let conflictLine: number | undefined;
+  let at = 0;
+  for (const { start, end, members } of collisions(hunks)) {
+    const side = (isYours: boolean): string[] | undefined => {
+      const own = members.filter((hunk) => hunk.isYours === isYours);
+      if (own.length === 0) return undefined;
+      const upToLast = own.flatMap((hunk, index) => [
+        ...lines.slice(own[index - 1]?.end ?? start, hunk.start),
+        ...hunk.lines,
+      ]);
+      return [...upToLast, ...lines.slice(own.at(-1)?.end, end)];
+    };
+    const [yours, theirs] = [side(true), side(false)];
+    pieces.push(lines.slice(at, start));
+    if (yours && theirs && joinLines(yours) !== joinLines(theirs)) {
+      conflictLine ??= pieces.flat().length + 1;
+      pieces.push(["<<<<<<< yours"], yours, ["======="], theirs, [">>>>>>> proposal"]);
+    } else {
+      pieces.push(yours ?? theirs ?? []);
+    }
+    at = end;
+  }
+  return { text: joinLines([...pieces.flat(), ...lines.slice(at)]), conflictLine };
+}
+
+export function hasConflictMarkers(text: string): boolean {
+  return /^<{7}( |$)/m.test(text) && /^>{7}( |$)/m.test(text);
+}
+
+/** Groups hunks that touch the same lines, or that insert at the same place. */
+function collisions(hunks: SidedHunk[]): { start: number; end: number; members: SidedHunk[] }[] {
+  const groups: { start: number; end: number; members: SidedHunk[] }[] = [];
+  for (const hunk of hunks) {
+    const last = groups.at(-1);
+    if (last && (hunk.start < last.end || (last.start === last.end && hunk.end === last.end))) {
+      last.end = Math.max(last.end, hunk.end);
+      last.members.push(hunk);
+    } else {
+      groups.push({ start: hunk.start, end: hunk.end, members: [hunk] });
+    }
+  }
+  return groups;
+}

@@ -1,0 +1,90 @@
+import type { Context } from "../context.ts";
+import { Gate } from "../gate.ts";
+import { identify } from "../identity/identify.ts";
+import { type EditTarget, insertInto, type Rewrite } from "../rewrite/index.ts";
+import type { Session } from "../session/session.ts";
+import type { AgentRow } from "../store/agent-table.ts";
+import type { FileChange } from "./proposal-table.ts";
+import type { View } from "./view.ts";
+
+interface Draft {
+  base: string;
+  view: View;
+  /** The agents whose edits it holds. */
+  authors: Set<string>;
+}
+
+/** A copy-on-write picture of the project, shared by the turns of one request. Nothing in it reaches the disk. */
+export class Workspace {
+  readonly #context: Context;
+  readonly #session: Session;
+  readonly #drafts = new Map<string, Promise<Draft>>();
+  readonly #edits = new Gate();
+
+  constructor(context: Context, session: Session) {
+    this.#context = context;
+    this.#session = session;
+  }
+
+  /** The first look at a file fixes the base that its edits are later rebased from. */
+  async view(path: string): Promise<View> {
+    return (await this.#draft(path)).view;
+  }
+
+  /** Applies one of an agent's edits to its own construct. Imports that came with the edit go to its file. */
+  edit(author: AgentRow, rewrite: (target: EditTarget) => Promise<Rewrite>): Promise<Rewrite> {
+    return this.#edits.run(async () => {
+      const draft = await this.#draft(author.path);
+      const { path, text, parsed, agents } = draft.view;
+      const index = agents.findIndex(({ id }) => id === author.id);
+      if (index < 0) return { refusal: "Your code is no longer in the file." };
+      const { parser } = this.#context;
+      const result = await rewrite({ parser, path, text, parsed, index });
+      if ("refusal" in result) return result;
+      let view = this.#follow(draft.view, result, index);
+      if (result.imports?.length) {
+        const added = await insertInto({ ...view, parser, index: 0, source: result.imports.join("\n") });
+        if ("refusal" in added) return added;
+        view = this.#follow(view, added, 0);
+      }
+      if (view.text !== text) draft.authors.add(author.id);
+      draft.view = view;
+      return result;
+    });
+  }
+
+  async changes(): Promise<FileChange[]> {
+    const drafts = await Promise.allSettled(this.#drafts.values());
+    return drafts.flatMap((draft) => {
+      if (draft.status === "rejected" || draft.value.view.text === draft.value.base) return [];
+      const { base, view, authors } = draft.value;
+      const credits = [...authors].map((id) => {
+        const { qualifiedName = "", ownHash = 0 } = view.agents.find((agent) => agent.id === id) ?? {};
+        return { id, qualifiedName, ownHash };
+      });
+      return { path: view.path, base, content: view.text, credits };
+    });
+  }
+
+  #draft(path: string): Promise<Draft> {
+    const draft =
+      this.#drafts.get(path) ??
+      this.#session.view(path).then((view) => ({ base: view.text, view, authors: new Set<string>() }));
+    this.#drafts.set(path, draft);
+    return draft;
+  }
+
+  /** The author is still itself under a new name: it is the construct that now stands in its place. */
+  #follow(before: View, { text, parsed }: Pick<View, "text" | "parsed">, index: number): View {
+    const { store } = this.#context;
+    const [author, heir] = [before.agents[index], parsed.constructs[index]];
+    const credits = author && heir?.type === author.type ? [{ ...heir, id: author.id }] : [];
+    const agents = identify(before.path, parsed.constructs, {
+      known: before.agents,
+      credits,
+      newId: store.newAgentId,
+      born: store.now(),
+    });
+    return { path: before.path, text, parsed, agents };
+  }
+}
