@@ -167,6 +167,7 @@ local function detach(buf)
   end
   M.attached[buf] = nil
   state.project:inform("buffer.close", { path = state.path })
+  vim.schedule(require("remora.diagnostics").resend_quickfix)
   Outline.clear(buf)
   require("remora.indicators").clear(buf)
   require("remora.keymaps").remove(buf)

@@ -117,6 +117,11 @@ function M.send_all(project)
   for state in buffer.of_project(project) do
     M.send(state)
   end
+  M.resend_quickfix()
+end
+
+---A host forgets a file's problems when its buffer closes, and the list still has them.
+function M.resend_quickfix()
   if followed then
     followed.version = nil
     check_quickfix()

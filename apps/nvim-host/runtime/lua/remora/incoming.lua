@@ -55,7 +55,9 @@ M["agent.stream"] = function(project, params)
 end
 
 M["agent.status_changed"] = function(project, params)
-  if params.status ~= "RUNNING" and params.status ~= "QUEUED" then
+  if params.status == "RUNNING" then
+    transcript.drop_finished(project, params.agent_id)
+  elseif params.status ~= "QUEUED" then
     transcript.drop_others(project, params.agent_id)
   end
   update_agent(project, params.agent_id, "status", params.status)

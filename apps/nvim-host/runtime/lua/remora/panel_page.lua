@@ -90,7 +90,7 @@ local function earlier_chat(history, turns)
     local has_failed = turn.is_over and not turn.result
     if is_question(before) and last.role == "assistant" and not has_failed and turn.entries[1] then
       length = length - 2
-    elseif is_question(last) or last and turn.result and last.content == turn.result.output then
+    elseif is_question(last) or last and last.role == "assistant" and turn.is_trigger and turn.result then
       length = length - 1
     end
   end
@@ -130,8 +130,11 @@ local function add_chat(page, detail, turns)
       message.role == "user" and "▌you" or "▌" .. name,
       message.role == "user" and "RemoraUser" or "RemoraAgent"
     )
-    if index < #history or message.content ~= detail.question then
-      page:add(vim.trim(message.content))
+    -- An open question ends the last message, and is shown below.
+    local is_asking = index == #history and detail.question and vim.endswith(message.content, detail.question)
+    local content = vim.trim(is_asking and message.content:sub(1, -#detail.question - 1) or message.content)
+    if content ~= "" then
+      page:add(content)
     end
   end
   for _, turn in ipairs(turns) do

@@ -29,7 +29,7 @@ end
 local function takes_input(agent)
   local is_this_pane = agent.pane == vim.env.TMUX_PANE
     and (not agent.server or vim.startswith(vim.env.TMUX or "", agent.server .. ","))
-  return agent.pane ~= nil and not is_this_pane and not vim.startswith(agent.agent, "remora")
+  return agent.pane ~= nil and not is_this_pane and agent.agent ~= "remora" and agent.agent ~= "task"
 end
 
 ---@param done fun(agents: remora.TerminalAgent[]) Gets none if no daemon runs

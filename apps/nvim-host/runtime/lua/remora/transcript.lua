@@ -13,6 +13,7 @@ local text = require("remora.text")
 ---@field message? string What the user said
 ---@field cancel? fun() Only the turns that this editor started have it
 ---@field speaker? string The agent whose events came last
+---@field is_trigger? boolean
 ---@field is_thinking? boolean
 ---@field is_over? boolean
 ---@field result? remora.TurnResult
@@ -50,12 +51,18 @@ end
 
 ---@param project remora.Project
 ---@param agent_id string
----@param message? string
----@return remora.Turn
-function M.begin(project, agent_id, message)
+function M.drop_finished(project, agent_id)
   drop(function(turn)
     return turn.project == project and turn.agent_id == agent_id and turn.is_over
   end)
+end
+
+---@param project remora.Project
+---@param agent_id string
+---@param message? string
+---@return remora.Turn
+function M.begin(project, agent_id, message)
+  M.drop_finished(project, agent_id)
   local turn = { project = project, agent_id = agent_id, message = message, entries = {} }
   table.insert(turns, turn)
   return turn
@@ -100,7 +107,7 @@ end
 local function describe_call(event)
   local input = type(event.input) == "table" and event.input or {}
   local words = { event.name }
-  for _, key in ipairs({ "to", "agent", "name", "query", "message", "note", "text" }) do
+  for _, key in ipairs({ "to", "agent", "query", "message", "note", "question" }) do
     table.insert(words, type(input[key]) == "string" and input[key] or nil)
   end
   return text.shorten(text.one_line(table.concat(words, " "):sub(1, 400)), 100)
@@ -120,7 +127,7 @@ local function append(turn, agent_id, event)
   end
   if event.type == "text" then
     M.add(turn, "text", event.text)
-  elseif event.type == "tool_call" then
+  elseif event.type == "tool_call" and (event.name ~= "ask_user" or agent_id ~= turn.agent_id) then
     M.add(turn, "activity", describe_call(event))
   elseif event.type == "notice" then
     M.add(turn, "activity", event.message)

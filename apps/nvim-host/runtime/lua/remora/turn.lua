@@ -63,7 +63,10 @@ local function handle_result(selected, turn, result, may_apply)
   elseif result.question then
     notice.info(("%s asks: %s"):format(selected.agent.name, result.question))
   elseif not sidepanel.shows(selected.agent.id) then
-    notice.info(("%s: %s"):format(selected.agent.name, result.output))
+    notice.info(("%s: %s"):format(selected.agent.name, result.output ~= "" and result.output or "Nothing changed."))
+  end
+  if result.output == "" and not result.proposal_id then
+    transcript.add(turn, "outcome", "Nothing changed.")
   end
 end
 
@@ -75,6 +78,7 @@ end
 function M.run(selected, method, params, on_failure)
   local project, agent = selected.state.project, selected.agent
   local turn = transcript.begin(project, agent.id, params.message)
+  turn.is_trigger = method == "agent.trigger"
 
   ---@param result? remora.TurnResult
   ---@param failure? remora.Failure
