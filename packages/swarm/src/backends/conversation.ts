@@ -67,6 +67,9 @@ function toolGuide(tools: { name: string; description: string; parameters: z.cor
     const names = Object.keys(properties).map((key) => (required.includes(key) ? key : `${key}?`));
     return `- ${name}(${names.join(", ")}): ${description}`;
   });
-  const example = '<tool_call>{"name": "tool_name", "arguments": {"argument": "value"}}</tool_call>';
-  return `\n\nTools:\n${lines.join("\n")}\nTo call a tool, write:\n${example}`;
+  // Small models copy the example, so it shows a real tool.
+  const [first] = tools;
+  const values = Object.fromEntries((first?.parameters.required ?? []).map((key) => [key, "..."]));
+  const example = `<tool_call>${JSON.stringify({ name: first?.name, arguments: values })}</tool_call>`;
+  return `\n\nTools:\n${lines.join("\n")}\nCall a tool like this:\n${example}`;
 }

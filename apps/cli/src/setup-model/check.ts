@@ -1,0 +1,65 @@
+import { tmpdir } from "node:os";
+import { createClaudeBackend } from "@remora/claude";
+import { dataHome } from "@remora/config";
+import { errorCode, type ModelBackend, type ModelConfig, RemoraError, type TurnTool } from "@remora/protocol";
+import { createLocalBackend, createOpenAiBackend } from "@remora/swarm";
+import { z } from "zod";
+import { showWhile } from "./dialog.ts";
+
+const CHECK_SECONDS = 180;
+
+/** Has the model call one tool, and returns the way of offering tools that worked, if any did. */
+export function checkModel(config: ModelConfig): Promise<ModelConfig["tool_calls"] | undefined> {
+  // The other backends find the way by themselves.
+  const ways = config.backend === "openai" ? (["native", "text"] as const) : (["native"] as const);
+  return showWhile("Checking that the model can call a tool", async (report) => {
+    for (const tool_calls of ways) {
+      if (tool_calls === "text") report("trying with the tools described in the prompt");
+      if (await callsTool(backendOf({ ...config, tool_calls }), report)) return tool_calls;
+    }
+    return undefined;
+  });
+}
+
+function backendOf(config: ModelConfig): ModelBackend {
+  const { env } = process;
+  if (config.backend === "claude") return createClaudeBackend({ cwd: tmpdir(), env, model: config.claude_model });
+  return config.backend === "local"
+    ? createLocalBackend({ config, env, dataFolder: dataHome(env) })
+    : createOpenAiBackend(config);
+}
+
+async function callsTool(backend: ModelBackend, report: (detail: string) => void): Promise<boolean> {
+  let wasCalled = false;
+  const parameters = z.object({ text: z.string() });
+  const remember: TurnTool = {
+    name: "remember",
+    description: "Save a note.",
+    parameters,
+    async run(input) {
+      if (!parameters.safeParse(input).success) return { content: "Give the note as text.", isError: true };
+      wasCalled = true;
+      return { content: "Saved.", endsTurn: true };
+    },
+  };
+  const signal = AbortSignal.timeout(CHECK_SECONDS * 1000);
+  try {
+    const messages = [{ role: "user" as const, content: 'Call the tool remember with the text "ready".' }];
+    for await (const event of backend.runTurn({
+      system: "You use tools.",
+      messages,
+      tools: [remember],
+      maxSteps: 2,
+      signal,
+    })) {
+      if (event.type === "notice") report(event.message);
+    }
+  } catch (error) {
+    if (signal.aborted)
+      throw new RemoraError("timeout", `The model gave no answer in ${CHECK_SECONDS} seconds. Try a smaller one.`);
+    if (!["model_tools", "too_many_steps"].includes(errorCode(error) ?? "")) throw error;
+  } finally {
+    await backend.close?.();
+  }
+  return wasCalled;
+}

@@ -1,0 +1,72 @@
+import * as prompts from "@clack/prompts";
+import { loadConfig, userConfigPath } from "@remora/config";
+import { type ModelConfig, RemoraError } from "@remora/protocol";
+import { print } from "../output.ts";
+import { checkModel } from "./check.ts";
+import { chooseLocal } from "./choose-local.ts";
+import { chooseServer } from "./choose-server.ts";
+import { ask, cancelled, hasTerminal } from "./dialog.ts";
+import type { ModelOptions } from "./options.ts";
+import { type Settings, saveSettings, withSettings } from "./save.ts";
+
+export interface Choice {
+  settings: Settings;
+  /** The key itself, where the settings only name its variable. */
+  key?: string;
+}
+
+/** Asks which model to use, tries it with one tool call, and writes it to the user's remora.yaml. */
+export async function setupModel(options: ModelOptions = {}): Promise<void> {
+  const { env } = process;
+  const path = userConfigPath(env);
+  // A file that cannot be edited should stop us before the questions and the download, not after.
+  withSettings(path, { backend: "openai" });
+  const current = loadConfig(env).config.model;
+  const { settings, key } = await choose(options, current);
+  if (options.check !== false) {
+    const config = { ...current, ...settings, ...(key !== undefined && { api_key: key }) };
+    const toolCalls = await checkModel(config);
+    if (toolCalls === undefined) await confirmWithoutTools();
+    const chosen = toolCalls ?? "text";
+    if (config.backend === "openai" ? chosen !== current.tool_calls : current.tool_calls !== "native") {
+      settings.tool_calls = config.backend === "openai" ? chosen : "native";
+    }
+  }
+  saveSettings(path, settings);
+  print(`Saved in ${path}. Try :RemoraChat on a function, or \`remora chat FILE::NAME "what to change"\`.`);
+}
+
+async function choose(options: ModelOptions, current: ModelConfig): Promise<Choice> {
+  const backend = options.backend ?? impliedBackend(options) ?? (await askBackend());
+  if (backend !== "openai" && (options.url ?? options.keyEnv)) {
+    throw new RemoraError("usage", `--url and --key-env are for a server, and do not go with --backend ${backend}.`);
+  }
+  if (backend === "local") return { settings: await chooseLocal(options, current) };
+  if (backend === "openai") return chooseServer(options, current);
+  return { settings: { backend, ...(options.model && { claude_model: options.model }) } };
+}
+
+function impliedBackend({ url, keyEnv, llamaServer, model }: ModelOptions): ModelConfig["backend"] | undefined {
+  if (url ?? keyEnv) return "openai";
+  return llamaServer || model?.endsWith(".gguf") ? "local" : undefined;
+}
+
+function askBackend(): Promise<ModelConfig["backend"]> {
+  return ask<ModelConfig["backend"]>("Give --backend local, --backend claude, or --url ADDRESS.", () =>
+    prompts.select({
+      message: "Which model should code agents use?",
+      options: [
+        { value: "claude", label: "Claude Code", hint: "your existing login; code goes to Anthropic" },
+        { value: "local", label: "A model on this machine", hint: "needs llama.cpp, but no account" },
+        { value: "openai", label: "A server", hint: "Ollama, vLLM, OpenAI, or another that speaks its API" },
+      ],
+    }),
+  );
+}
+
+async function confirmWithoutTools(): Promise<void> {
+  const found =
+    "The model answers, but did not call the tool. It can still edit by printing code, though not send mail or keep notes.";
+  if (!hasTerminal()) throw new RemoraError("model_tools", `${found} To use it anyway, add --no-check.`);
+  if (!(await ask("", () => prompts.confirm({ message: `${found} Use it anyway?` })))) throw cancelled();
+}
