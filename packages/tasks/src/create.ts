@@ -84,6 +84,7 @@ export async function createTask(store: TaskStore, env: NodeJS.ProcessEnv, reque
     stage: "new",
     copied: [],
     by_products: [],
+    claimed: [],
     max_iterations: tasksConfigSchema.parse({}).max_iterations,
     budget_usd: null,
     timeout: null,

@@ -40,6 +40,8 @@ export const taskSchema = z.looseObject({
   copied: z.array(z.string()),
   /** Untracked files, and folders ending in `/`, that setup or a check made. They are left out of commits. */
   by_products: z.array(z.string()),
+  /** Files among those that the agent wrote on purpose, which makes them its work after all. */
+  claimed: z.array(z.string()),
 
   /** Each cap is on the whole task, across resumes. */
   max_iterations: z.number(),

@@ -7,7 +7,10 @@ import { Worktree } from "./worktree.ts";
 export async function mergeTask(task: Task, env: NodeJS.ProcessEnv, into: string | undefined): Promise<string> {
   const refuse = (code: string, why: string): RemoraError =>
     new RemoraError(code, `Nothing was merged, and ${task.branch} stays: ${why}`);
-  if (task.status !== "done") throw refuse("task_not_done", `the task is ${task.status}, not done.`);
+  if (task.status !== "done") {
+    const advice = `To take its work as it is, run \`remora tasks diff ${task.id} | git apply\`.`;
+    throw refuse("task_not_done", `the task is ${task.status}, not done. ${advice}`);
+  }
   const worktree = new Worktree(task, env);
   const loose = worktree.exists ? await worktree.uncommitted() : [];
   if (loose.length > 0) throw refuse("uncommitted", `${task.worktree} has uncommitted changes to ${some(loose)}.`);

@@ -1,5 +1,5 @@
 import { copyFileSync, existsSync, mkdirSync, rmSync, statSync, utimesSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, normalize, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { RemoraError } from "@remora/protocol";
 import type { Task } from "../task.ts";
@@ -49,6 +49,13 @@ export class Worktree {
     }
   }
 
+  /** Notes that the agent wrote this file, in case it is or lies in a by-product. */
+  claim(path: string): void {
+    const { by_products, claimed } = this.#task;
+    if (isWithin(normalize(path), places(by_products)) && !claimed.includes(normalize(path)))
+      claimed.push(normalize(path));
+  }
+
   /** The id of a tree that holds the work as it is now. The worktree's own index stays as it is. */
   async snapshot(): Promise<string> {
     const gitFolder = resolve(this.#task.worktree, await this.git.run(["rev-parse", "--git-dir"]));
@@ -93,13 +100,18 @@ export class Worktree {
   }
 
   async #newFiles(git: Git): Promise<string[]> {
-    const { copied, by_products } = this.#task;
-    const leftOut = new Set([...copied, ...by_products].map((path) => path.replace(/\/$/, "")));
-    return (await git.paths(UNTRACKED)).filter((path) => !isWithin(path, leftOut));
+    const { copied, by_products, claimed } = this.#task;
+    const [secret, generated] = [places(copied), places(by_products)];
+    const paths = await git.paths(UNTRACKED);
+    return paths.filter((path) => !isWithin(path, secret) && (!isWithin(path, generated) || claimed.includes(path)));
   }
 }
 
-function isWithin(path: string, places: Set<string>): boolean {
-  for (let place = path; place !== "."; place = dirname(place)) if (places.has(place)) return true;
+function places(paths: string[]): Set<string> {
+  return new Set(paths.map((path) => path.replace(/\/$/, "")));
+}
+
+function isWithin(path: string, known: Set<string>): boolean {
+  for (let place = path; place !== dirname(place); place = dirname(place)) if (known.has(place)) return true;
   return false;
 }

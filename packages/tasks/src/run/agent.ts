@@ -126,8 +126,7 @@ export class Agent {
       case "tool_call": {
         this.#countIteration();
         const detail = toolDetail(event.input, task.worktree);
-        // A file that the agent writes on purpose is its work, whoever made it first.
-        if (/^(Write|Edit)$/.test(event.name)) task.by_products = task.by_products.filter((path) => path !== detail);
+        if (event.name === "Write" || event.name === "Edit") this.#run.worktree.claim(detail);
         emit({ type: "tool", name: event.name, detail: detail.slice(0, MAX_LOGGED_LENGTH) });
         break;
       }

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Signal } from "@remora/claude";
 import { some } from "../git/merge.ts";
 import type { Ending } from "../task.ts";
@@ -68,11 +70,11 @@ function runChecks(run: Run): Promise<CommandResult[]> {
 /** Commits with the repository's own hooks, and returns the failure if there is one. */
 async function commit(run: Run): Promise<CommandResult | undefined> {
   const { task, worktree } = run;
-  if (task.by_products.length > 0) {
-    run.emit({
-      type: "notice",
-      message: `Made by setup or a check, so left out of the commit: ${some(task.by_products)}.`,
-    });
+  const leftOut = task.by_products.filter(
+    (path) => !task.claimed.includes(path) && existsSync(join(task.worktree, path)),
+  );
+  if (leftOut.length > 0) {
+    run.emit({ type: "notice", message: `Made by setup or a check, so left out of the commit: ${some(leftOut)}.` });
   }
   if (!(await worktree.stage())) return void run.emit({ type: "notice", message: "There was nothing new to commit." });
   const result = await runCommand(run, "commit", COMMIT, {

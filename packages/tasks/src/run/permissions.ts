@@ -20,7 +20,6 @@ export function permissions({ task, config, options, emit }: Run): Permissions {
       const { tool, input } = request;
       const command = tool === "Bash" && typeof input.command === "string" ? input.command.trim() : undefined;
       if (command !== undefined && task.checks.includes(command)) return { allow: true };
-      if (tool === "AskUserQuestion") return { allow: false, reason: "Ask with the PENDING signal instead." };
       const detail = toolDetail(input, task.worktree);
       const answer = await options.askPermission?.({ ...request, detail });
       if (!answer?.allow) emit({ type: "refused", name: tool, detail, rule: command ? `Bash(${command})` : tool });

@@ -1,4 +1,5 @@
-import { constants, cpSync, existsSync, lstatSync, readFileSync, statSync } from "node:fs";
+import { constants, existsSync, lstatSync, readFileSync, statSync } from "node:fs";
+import { cp } from "node:fs/promises";
 import { isAbsolute, join, normalize } from "node:path";
 import { RemoraError } from "@remora/protocol";
 import { Git } from "../git/git.ts";
@@ -45,21 +46,29 @@ async function copy(run: Run, checkout: Git, pattern: string): Promise<void> {
   if (isAbsolute(path) || /^(\.|\.\.|\.git)(\/|$)/.test(path)) {
     throw new RemoraError("invalid_config", `tasks.copy: "${pattern}" must name something inside the project.`);
   }
-  const isLiteral = existsSync(join(root, path));
-  const matches = isLiteral ? [path] : await checkout.paths(["ls-files", "--others", "-z", "--", `:(glob)${path}`]);
+  const matches = await matchesOf(checkout, path);
   if (matches.length === 0)
-    run.emit({ type: "notice", message: `tasks.copy: nothing in ${root} matches "${pattern}".` });
+    run.emit({ type: "notice", message: `tasks.copy: nothing untracked in ${root} matches "${pattern}".` });
   // Noted first, so that no crash leaves a copied secret looking like work.
   run.task.copied = [...new Set([...run.task.copied, ...matches])];
   run.save();
   for (const match of matches) {
     // A link is followed at the top, where a relative one would dangle. Links inside, as in node_modules, stay as they are.
     const from = join(root, match);
+    run.signal.throwIfAborted();
     const dereference = lstatSync(from).isSymbolicLink() && existsSync(from);
     const links = dereference ? { dereference } : { verbatimSymlinks: true };
     const filter = (_: string, to: string): boolean => lstatSync(to, { throwIfNoEntry: false })?.isDirectory() ?? true;
-    cpSync(from, join(worktree, match), { recursive: true, mode: constants.COPYFILE_FICLONE, filter, ...links });
+    await cp(from, join(worktree, match), { recursive: true, mode: constants.COPYFILE_FICLONE, filter, ...links });
   }
+}
+
+/** Of a folder that git partly tracks, only the rest: the agent's new files there must still count as work. */
+async function matchesOf(checkout: Git, path: string): Promise<string[]> {
+  const isLiteral = existsSync(join(checkout.cwd, path));
+  const pathspec = `:(${isLiteral ? "literal" : "glob"})${path}`;
+  if (isLiteral && !(await checkout.ask(["ls-files", "--", pathspec]))) return [path];
+  return checkout.paths(["ls-files", "--others", "-z", "--", pathspec]);
 }
 
 async function preflight(run: Run, checkout: Git): Promise<void> {

@@ -186,11 +186,16 @@ describe("a fresh worktree", () => {
     expect(committed(task)).toEqual(["b.txt"]);
   });
 
-  it("may lack what the task is to write", async () => {
-    const { run, committed } = await setUp([write("new.js", ""), write("made", "mine"), DONE]);
-    const task = await run({ checks: ["touch made; node ./new.js"] });
+  it("may lack what the task is to write, even where a check or a copy has left files", async () => {
+    const writes = ["new.js", "made", "out/mine", "conf/new", "conf/secret"].map((path) => write(path, "// mine"));
+    const { project, run, committed } = await setUp([...writes, DONE], { "conf/shared": "" });
+    project.write({ "conf/secret": "" });
+    const task = await run(
+      { checks: ["mkdir -p out; touch made out/log; node ./new.js"] },
+      { config: { copy: ["conf"] } },
+    );
     expect(task.status).toBe("done");
-    expect(committed(task)).toEqual(["made", "new.js"]);
+    expect(committed(task)).toEqual(["conf/new", "made", "new.js", "out/mine"]);
   });
 
   it("copies folders and links, and nothing from outside the project", async () => {
