@@ -33,7 +33,7 @@ export function readSourceFile(root: string, path: string): SourceFile {
     const reason = reasonToSkip(path, text);
     return reason ? skip(reason) : { state: "read", stamp, hash: hashOf(bytes), bytes, text };
   } catch (error) {
-    if (["ENOENT", "ENOTDIR", "ELOOP"].includes(errorCode(error) ?? "")) return { state: "missing" };
+    if (["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG"].includes(errorCode(error) ?? "")) return { state: "missing" };
     return { state: "skipped", stamp: "", reason: `it cannot be read (${errorCode(error) ?? errorMessage(error)})` };
   }
 }
