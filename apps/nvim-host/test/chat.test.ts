@@ -34,8 +34,9 @@ onEachNeovim(({ edit, stage }) => {
     await nvim.sees(/def format_date\(moment\): [⠀-⣿][\s\S]*def format_time\(moment\): +│/);
     await nvim.keys("ggA  # typed");
     reply.open();
-    await nvim.sees("Remora: format_date: Working done");
+    await nvim.sees(/def format_date\(moment\): +│/);
     await nvim.keys(" on<Esc>");
+    await nvim.sees("Remora: format_date: Working done");
     await nvim.holds(DATES.replace("time", "time  # typed on"));
   });
 
@@ -61,7 +62,7 @@ onEachNeovim(({ edit, stage }) => {
     const rest = gate();
     const words = Array.from({ length: 10_000 }, (_, index) => `w${index} `);
     const { nvim } = await edit({ model: [{ text: [...words, "\ud83d", "\ude00", rest.opened, "\nThe end"] }] });
-    await nvim.keys(":RemoraChat talk<CR>ggA  # typed meanwhile");
+    await nvim.keys(":RemoraChat talk<CR>A  # typed meanwhile");
     await nvim.sees("w9999");
     await nvim.sees("# typed meanwhile");
     rest.open();

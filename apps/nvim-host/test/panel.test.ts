@@ -55,7 +55,7 @@ It formats a day.`);
     await nvim.keys("qx");
     await nvim.sees("Cleared 1 message.");
     await nvim.keys("L");
-    await nvim.sees("No Jujutsu changes.");
+    await nvim.sees("Jujutsu is off.");
 
     const notes = async () => (await host("note.list", { agent_id })).notes;
     await host("note.add", { agent_id, text: "Kept\n---\nwhole", author: "claude" });

@@ -26,9 +26,9 @@ onEachNeovim(({ edit }) => {
     expect((await host("proposal.list")).proposals).toHaveLength(1);
     expect(project.read("dates.py")).toBe(DATES);
 
-    await nvim.keys("aa<Esc>");
+    await nvim.lua("vim.cmd.normal('aa')");
+    await expect.poll(() => nvim.lua("return { vim.fn.tabpagenr('$'), vim.wo.diff }")).toEqual([1, false]);
     await nvim.holds(DATES_WITH_ZONE);
-    expect(await nvim.lua("return { vim.fn.tabpagenr('$'), vim.wo.diff }")).toEqual([1, false]);
     await other.holds(AGENDA);
     await nvim.keys(":RemoraUndo<CR>");
     await nvim.holds(DATES);

@@ -20,7 +20,8 @@ end
 
 function M.disconnected(project)
   for state in buffer.of_project(project) do
-    state.sent = nil
+    -- The next host gives unsaved agents other ids.
+    state.sent, state.placed = nil, nil
     for _, agent in ipairs(state.outline and state.outline.agents or {}) do
       agent.status = "DORMANT"
     end

@@ -24,6 +24,12 @@ local function draw_outdated()
   end
 end
 
+---Set once a statusline has asked for our text.
+local is_in_statusline = false
+
+local redraw_statusline = timer.throttle(10, function()
+  vim.cmd.redrawstatus({ bang = true })
+end)
 local draw_next = timer.throttle(5, draw_outdated)
 local draw_next_frame = timer.throttle(FRAME_MILLISECONDS, draw_outdated)
 
@@ -58,6 +64,7 @@ function M.draw(state)
     return
   end
   M.clear(state.buf)
+  M.update_statusline()
   for _, agent in ipairs(state.outline and state.outline.agents or {}) do
     if agent.unread > 0 or agent.status ~= "DORMANT" then
       vim.api.nvim_buf_set_extmark(state.buf, namespace, state.outline:position(agent) - 1, 0, {
@@ -83,8 +90,15 @@ function M.draw_soon(state)
   draw_next()
 end
 
+function M.update_statusline()
+  if is_in_statusline then
+    redraw_statusline()
+  end
+end
+
 ---@return string
 function M.statusline()
+  is_in_statusline = true
   local state = buffer.attached[vim.api.nvim_get_current_buf()]
   if not (state and state.outline) then
     return ""

@@ -30,7 +30,7 @@ end
 ---The agent under the cursor, its unread mail and the number of running turns, or "". It asks the host nothing.
 ---@return string
 function M.statusline()
-  return package.loaded["remora.buffer"] and require("remora.indicators").statusline() or ""
+  return require("remora.indicators").statusline()
 end
 
 local SUBMODULES = { sidepanel = true, chat = true, navigation = true }

@@ -26,7 +26,7 @@ function M.log()
   selection.resolve(nil, function(selected)
     selected.state.project:request("agent.log", { agent_id = selected.agent.id }, function(result)
       if #result.changes == 0 then
-        return notice.info("No Jujutsu changes. They need jujutsu.enabled and auto_commit in remora.yaml.")
+        return notice.info("Jujutsu has no change made from its proposals.")
       end
       local lines = vim.tbl_map(function(change)
         return change.change_id:sub(1, 8) .. "  " .. change.description:match("[^\n]*")

@@ -32,7 +32,7 @@ end
 
 local function remember_position()
   vim.api.nvim_set_current_win(selection.window())
-  vim.fn.setpos("''", vim.fn.getpos("."))
+  vim.cmd.normal({ "m'", bang = true })
 end
 
 ---@param state remora.Buffer

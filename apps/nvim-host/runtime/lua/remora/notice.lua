@@ -16,8 +16,8 @@ end
 local waiting = {}
 
 local function echo_waiting()
-  -- The command line is the user's while they type there, or read a prompt.
-  if vim.api.nvim_get_mode().mode:find("^[cr]") then
+  -- The last line is taken while the user types a command or reads a prompt, and by "-- INSERT --".
+  if vim.api.nvim_get_mode().mode:find(vim.o.showmode and "^[^n]" or "^[cr]") then
     vim.defer_fn(echo_waiting, 100)
     return
   end

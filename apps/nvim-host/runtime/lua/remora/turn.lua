@@ -3,6 +3,7 @@ local buffer = require("remora.buffer")
 local config = require("remora.config")
 local diagnostics = require("remora.diagnostics")
 local events = require("remora.events")
+local indicators = require("remora.indicators")
 local notice = require("remora.notice")
 local selection = require("remora.selection")
 local sidepanel = require("remora.sidepanel")
@@ -23,7 +24,7 @@ local function handle_proposal(selected, turn, result, may_apply)
   local function leave_for_review(why)
     transcript.add(turn, "outcome", why .. " See :RemoraReview.")
     sidepanel.redraw()
-    notice.info(("%s waits for :RemoraReview. %s"):format(name, why))
+    notice.info(("The edit of %s waits for :RemoraReview."):format(name))
   end
 
   if
@@ -96,7 +97,7 @@ function M.run(selected, method, params, on_failure)
       on_failure()
     end
     sidepanel.refresh()
-    vim.cmd.redrawstatus()
+    indicators.update_statusline()
     events.emit("TurnFinished", { root = project.root, agent_id = agent.id, result = result, error = failure })
   end
 
@@ -106,7 +107,7 @@ function M.run(selected, method, params, on_failure)
     finish(nil, failure)
   end)
   sidepanel.reveal_chat()
-  vim.cmd.redrawstatus()
+  indicators.update_statusline()
   events.emit("TurnStarted", { root = project.root, agent_id = agent.id })
 end
 
