@@ -1,0 +1,87 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type AgentDetail, errorCode, type HostMethods, type ParamsOf, type ResultOf } from "@remora/protocol";
+import type { Peer } from "@remora/rpc";
+import { connectHost } from "../../host-client.ts";
+
+const INDEX_PATIENCE_MS = 20_000;
+
+/** A connection to a project's host that is made when it is first needed, and again after the host has gone. */
+export class SwarmLink {
+  readonly #root: string;
+  readonly #worktree: string | undefined;
+  #host: Promise<Peer<HostMethods>> | undefined;
+
+  /** A path in `worktree` stands for the same path in `root`. */
+  constructor(root: string, worktree?: string) {
+    this.#root = root;
+    this.#worktree = worktree;
+  }
+
+  async request<M extends keyof HostMethods>(
+    method: M,
+    params: ParamsOf<HostMethods[M]>,
+  ): Promise<ResultOf<HostMethods[M]>> {
+    this.#host ??= this.#connect();
+    return (await this.#host).request(method, params);
+  }
+
+  /** An agent as it is on disk now, which the host's watcher may not have noticed yet. */
+  async select(selector: string): Promise<AgentDetail> {
+    const agent_id =
+      this.#worktree && selector.startsWith(`${this.#worktree}/`)
+        ? selector.slice(this.#worktree.length + 1)
+        : selector;
+    const path = this.fileOf(agent_id) ?? (await this.request("agent.select", { agent_id })).file_path;
+    await this.refresh([path]);
+    return this.request("agent.select", { agent_id });
+  }
+
+  /** The file that a selector names, if it exists. */
+  fileOf(selector: string): string | undefined {
+    const path = selector.replace(/::.*$|:\d+$/s, "");
+    try {
+      return statSync(resolve(this.#root, path)).isFile() ? path : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Has the host read these files again. One that it will not index is no failure here. */
+  async refresh(paths: string[]): Promise<void> {
+    for (const path of new Set(paths)) {
+      await this.request("buffer.changed", { path }).catch((error) => {
+        if (errorCode(error) === "start_failed") throw error;
+      });
+    }
+  }
+
+  /** Returns whether the index is whole, after waiting a while for that. */
+  async waitForIndex(): Promise<boolean> {
+    const deadline = Date.now() + INDEX_PATIENCE_MS;
+    while ((await this.request("swarm.status", {})).indexing) {
+      if (Date.now() > deadline) return false;
+      await sleep(50);
+    }
+    return true;
+  }
+
+  async close(): Promise<void> {
+    (await this.#host?.catch(() => undefined))?.close();
+  }
+
+  async #connect(): Promise<Peer<HostMethods>> {
+    const forget = (): void => {
+      this.#host = undefined;
+    };
+    try {
+      const host = await connectHost({ root: this.#root });
+      void host.closed.then(forget);
+      return host;
+    } catch (error) {
+      forget();
+      throw error;
+    }
+  }
+}

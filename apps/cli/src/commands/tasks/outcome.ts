@@ -1,0 +1,44 @@
+import type { Task } from "@remora/tasks";
+import { plural, print, printJson } from "../../output.ts";
+import { dollars, duration } from "./render.ts";
+
+/** A task as `--json` gives it. */
+export function taskJson(task: Task): object {
+  const { id, status, iterations, branch, worktree, cost_usd, verified, reason, summary, progress } = task;
+  const { description, checks, root, base_commit, base_branch, elapsed_seconds, created_at, updated_at } = task;
+  return {
+    ...{ id, status, iterations, branch, worktree, cost_usd, verified, reason, summary, progress },
+    ...{ description, persona: task.persona.name, checks, root, base_commit, base_branch },
+    ...{ elapsed_seconds, created_at, updated_at },
+  };
+}
+
+/** How a run ended, and what to type next. */
+export function printOutcome(task: Task, json = false): void {
+  const spent = `${plural(task.iterations, "iteration")}, ${dollars(task.cost_usd)}, ${duration(task.elapsed_seconds)}.`;
+  const lines = task.status === "running" ? [verdict(task)] : ["", verdict(task), spent];
+  if (json) printJson(taskJson(task));
+  else print([...lines, ...nextSteps(task)].join("\n"));
+}
+
+export function verdict({ id, status, reason, checks, verified, branch }: Task): string {
+  if (status === "running") return `${id} is running, on the branch ${branch}.`;
+  if (status === "done") {
+    const proof = verified
+      ? `${plural(checks.length, "check")} passed`
+      : "it is unverified, since there were no checks";
+    return `Done: ${proof}. The work is on the branch ${branch}.`;
+  }
+  return `${status.charAt(0).toUpperCase()}${status.slice(1)}${reason ? `: ${reason}` : ". The work so far is kept."}`;
+}
+
+export function nextSteps(task: Task): string[] {
+  return nextCommands(task).map((command) => `  remora tasks ${command}`);
+}
+
+function nextCommands({ id, status, iterations }: Task): string[] {
+  if (status === "running") return [`log ${id} --follow`, `cancel ${id}`];
+  if (status === "pending") return [`answer ${id} "…"`];
+  if (iterations === 0) return [`resume ${id}`, `clean ${id}`];
+  return [`diff ${id}`, status === "done" ? `merge ${id}` : `resume ${id}`];
+}
