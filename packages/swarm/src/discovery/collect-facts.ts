@@ -1,7 +1,7 @@
 import { COMMON_METHODS } from "../graph/common-methods.ts";
 import { EDGE_KINDS, Head, type Outline, type References, Step, type Trail } from "../graph/facts.ts";
 import type { Lines } from "./lines.ts";
-import { definitionNamed, head, OUTSIDE, type Scope, step, type Term, UNKNOWN } from "./scope.ts";
+import { definitionNamed, head, OUTSIDE, qualify, type Scope, step, type Term, UNKNOWN } from "./scope.ts";
 import type { Table, Use, Walk } from "./walk.ts";
 
 /** How many variables may stand for one another in a row. */
@@ -16,6 +16,7 @@ class Settled {
   /** The construct that last used it, and by which word. */
   lastFrom = -1;
   lastWritten = "";
+  isVariable: boolean | undefined;
   private steps: Map<string, Settled> | undefined;
 
   constructor(
@@ -44,6 +45,7 @@ export function collectFacts(walk: Walk, lines: Lines, order: number[]): { outli
   const unknown = root.to(Head.unknown);
   const outside = root.to(Head.outside);
   const names = new Map<Term, Settled>();
+  const variables = new Set<string>();
 
   function settle(term: Term, hops = 0): Settled {
     if (term.scope) {
@@ -62,23 +64,50 @@ export function collectFacts(walk: Walk, lines: Lines, order: number[]): { outli
     return base.base === unknown || (base === unknown && !isName(term.step)) ? unknown : base.to(term.step);
   }
 
-  function alternatives(terms: Term[]): Trail[] {
-    const known = new Set(terms.map((term) => settle(term)).filter((it) => it !== unknown && it.base !== unknown));
-    return [...known].map((settled) => settled.trail());
+  function alternatives(terms: Term[], limit: number): Settled[] {
+    const known: Settled[] = [];
+    for (const term of terms) {
+      const settled = settle(term);
+      const isNew = settled !== unknown && settled.base !== unknown && !known.includes(settled);
+      if (isNew && known.length < limit) known.push(settled);
+    }
+    return known;
   }
 
   function pack(table: Table): Outline {
-    const types = [...table.types].map(([name, terms]) => [name, terms.map((term) => settle(term).trail())] as const);
-    const aliases = [...table.aliases].map(([name, terms]) => {
-      return [name, alternatives(terms).slice(0, name.endsWith("*") ? undefined : MAX_ALTERNATIVES)] as const;
-    });
-    return {
-      definitions: Object.fromEntries(table.definitions),
-      types: Object.fromEntries(types.filter(([, trails]) => trails.some(([first]) => first !== Head.unknown))),
-      aliases: Object.fromEntries(table === walk.local ? aliases.filter(([, trails]) => trails.length > 0) : aliases),
-      ...(table.package !== undefined && { package: table.package }),
-      ...(table.listed && { listed: table.listed }),
+    const outline: Outline = {
+      definitions: Object.create(null),
+      types: Object.create(null),
+      aliases: Object.create(null),
     };
+    for (const [name, kind] of table.definitions) outline.definitions[name] = kind;
+    for (const [name, terms] of table.types) {
+      const trails = terms.map((term) => settle(term).trail());
+      if (trails.some(([first]) => first !== Head.unknown)) outline.types[name] = trails;
+    }
+    for (const [name, terms] of table.aliases) {
+      const known = alternatives(terms, name.endsWith("*") ? Infinity : MAX_ALTERNATIVES);
+      if (known.every(isData)) variables.add(name);
+      if (known.length > 0 || table === walk.outline) outline.aliases[name] = known.map((each) => each.trail());
+    }
+    if (table.package !== undefined) outline.package = table.package;
+    if (table.listed) outline.listed = table.listed;
+    return outline;
+  }
+
+  /** Whether to name this is to name no construct: it is an instance, a result, or a module that cannot be called. */
+  function isData({ base, step }: Settled): boolean {
+    if (base !== root) return !isName(step);
+    return step === Head.outside || (step.startsWith(Head.module) && walk.rules.topLevel === "module");
+  }
+
+  /** Whether this is a variable or a field that this file declares, and only ever gives data. */
+  function isVariable({ base, step }: Settled): boolean {
+    const holder = base?.step === Step.instance ? base.base : base;
+    if (holder?.base !== root || !(holder.step.startsWith(Head.definition) || holder.step.startsWith(Head.entry)))
+      return false;
+    const name = qualify(holder.step.slice(1), step);
+    return variables.has(name) && !walk.outline.definitions.has(name) && !walk.local.definitions.has(name);
   }
 
   const outline = pack(walk.outline);
@@ -111,6 +140,10 @@ export function collectFacts(walk: Walk, lines: Lines, order: number[]): { outli
     // Nor does `cls` or `Self`, unless it is called.
     if (settled.base === root && settled.step.startsWith(Head.definition) && !call) continue;
     if (settled.base === unknown && (!call || COMMON_METHODS.has(settled.step))) continue;
+    if (use.kind === "use") {
+      settled.isVariable ??= isVariable(settled);
+      if (settled.isVariable) continue;
+    }
     const written = spelling(walk, use);
     if (use.kind === "use" && settled.lastFrom === use.from && settled.lastWritten === written) continue;
     settled.lastFrom = use.from;

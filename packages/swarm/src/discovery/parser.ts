@@ -84,7 +84,7 @@ async function createReader(language: LanguageName): Promise<Reader> {
   }
 
   return (path, text) => {
-    const tree = grammar.parse(text);
+    const tree = grammar.parse(text, path);
     const parsed = read(path, tree);
     const repaired = parsed.errors > 0 ? repair(tree, rules.heads, grammar.parse) : undefined;
     if (!repaired) return parsed;

@@ -46,7 +46,7 @@ export function copyTree(heap: Int32Array, root: number, text: string, vocabular
   const tree = new SyntaxTree(text, vocabulary, 1 + (hasChildren ? (heap[(top >> 2) + DESCENDANT_COUNT] ?? 0) : 0));
   const { symbols, fields, starts, ends, after, parents } = tree;
 
-  const stack: number[] = [];
+  let stack = new Int32Array(256 * FRAME);
   let depth = 0;
   let count = 0;
   // In bytes, of which a UTF-16 unit has two.
@@ -129,6 +129,7 @@ export function copyTree(heap: Int32Array, root: number, text: string, vocabular
       continue;
     }
 
+    if (depth === stack.length) stack = doubled(stack);
     stack[depth] = slot;
     stack[depth + 1] = lastSlot;
     stack[depth + 2] = production;
@@ -145,4 +146,10 @@ export function copyTree(heap: Int32Array, root: number, text: string, vocabular
     inheritedField = visible ? 0 : field;
     if (visible) parent = count - 1;
   }
+}
+
+function doubled(stack: Int32Array) {
+  const larger = new Int32Array(2 * stack.length);
+  larger.set(stack);
+  return larger;
 }

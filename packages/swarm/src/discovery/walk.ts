@@ -279,6 +279,14 @@ export class Walk {
     append(table.types, qualifiedName, term);
   }
 
+  /** Notes what the current function returns. That is part of its body, so only this file learns of it. */
+  noteResult(term: Term): undefined {
+    const { qualifiedName, shape } = this.current;
+    if (!shape || term === UNKNOWN || term === OUTSIDE || this.local.types.has(qualifiedName)) return;
+    const inCallback = this.scope.nearest("function").parent?.nearest("function").owner === qualifiedName;
+    if (!inCallback) this.addType(qualifiedName, term, this.local);
+  }
+
   hash(node: Node): number | undefined {
     return node < 0 ? undefined : hashNode(this.tokens, node);
   }

@@ -129,11 +129,10 @@ function findEdges(
       const found = values[use.trail] ?? [];
       if (use.call && isUnknownMethod[use.trail] && !use.written.includes("::")) guess(use);
       let isLinked = false;
-      for (const target of use.kind === "import" ? found : evaluator.unwrap(found))
-        isLinked = link(use, target) || isLinked;
+      for (const target of evaluator.unwrap(found)) isLinked = link(use, target) || isLinked;
       // An import of a constant, or of a name that is gone, still depends on its file.
       if (use.kind !== "import" || isLinked) return;
-      for (const module of values[bases[use.trail] ?? -1] ?? []) if (module.kind === "module") link(use, module);
+      for (const module of values[bases[use.trail] ?? -1] ?? found) if (module.kind === "module") link(use, module);
     },
   );
   return edges.all;

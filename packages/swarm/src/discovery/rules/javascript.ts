@@ -74,6 +74,7 @@ export const javascript: LanguageRules = {
     }),
     subscript_expression: (walk, node) => elementOf(walk.visitAround(node, node + 1)),
     call_expression: call,
+    return_statement: (walk, node) => walk.noteResult(walk.visit(walk.tree.first(node))),
     new_expression(walk, node) {
       const callee = walk.tree.child(node, "constructor");
       const term = walk.visitCallee(callee, shapeOf(walk, walk.tree.child(node, "arguments")));

@@ -50,8 +50,8 @@ export const lua: LanguageRules = {
     },
     return_statement(walk, node) {
       const { tree } = walk;
-      if (tree.parent(node) !== 0) return walk.visitChildren(node);
       const value = tree.first(tree.first(node));
+      if (tree.parent(node) !== 0) return walk.noteResult(walk.visitAround(tree.first(node), value));
       if (tree.type(value) === "table_constructor") return readTable(walk, value, "", EXPORTS);
       const place = { name: "return", nameNode: NONE, whole: node };
       walk.alias(

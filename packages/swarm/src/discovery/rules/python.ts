@@ -96,6 +96,7 @@ export const python: LanguageRules = {
       assignTo(walk, tree.child(node, "left"), elementOf(walk.visit(right)));
       for (let rest = tree.next(right); rest !== NONE; rest = tree.next(rest)) walk.visit(rest);
     }),
+    return_statement: (walk, node) => walk.noteResult(walk.visit(walk.tree.first(node))),
     assignment,
     augmented_assignment: (walk, node) => noteListed(walk, node) ?? walk.visitChildren(node),
     named_expression: (walk, node) => assignTo(walk, node + 1, walk.visitField(node, "value")),
@@ -285,11 +286,14 @@ function string(walk: Walk, node: Node): Term {
 function assignment(walk: Walk, node: Node): Term {
   const { tree } = walk;
   const type = tree.child(node, "type");
-  const right = tree.child(node, "right");
+  const targets: Node[] = [];
+  let right = node;
+  for (; tree.type(right) === "assignment"; right = tree.child(right, "right")) targets.push(right + 1);
   const declared = walk.visitType(type);
   const value = walk.visit(right);
   noteListed(walk, node);
-  return assignTo(walk, node + 1, type === NONE ? value : declared);
+  for (const target of targets) assignTo(walk, target, type === NONE ? value : declared);
+  return value;
 }
 
 /** Keeps the names in `__all__`, unless it is computed. */
