@@ -11,7 +11,10 @@ export function askWithin(peer: Peer<StatusMethods>, socketPath: string): Peer<S
     request: (method, params) =>
       new Promise((resolve, reject) => {
         const timer = setTimeout(() => reject(new RemoraError("daemon_hung", hung)), ANSWER_TIMEOUT_MS);
-        peer.request(method, params).then(resolve, reject).finally(() => clearTimeout(timer));
+        peer
+          .request(method, params)
+          .then(resolve, reject)
+          .finally(() => clearTimeout(timer));
       }),
   };
 }
@@ -23,7 +26,10 @@ export async function retireOlderDaemon(
 ): Promise<{ hasGone: boolean; advice?: string }> {
   const running = await daemon.request("daemon.info", {}).catch((error) => {
     if (errorCode(error) !== "method_not_found") throw error;
-    throw new RemoraError("foreign_daemon", "Another program has the status socket. Stop it, or set AGENT_STATUS_SOCKET.");
+    throw new RemoraError(
+      "foreign_daemon",
+      "Another program has the status socket. Stop it, or set AGENT_STATUS_SOCKET.",
+    );
   });
   if (sortKey(running.version) >= sortKey(version)) return { hasGone: false };
   const { stopping } = await daemon.request("daemon.stop", { if_idle: true });

@@ -42,7 +42,7 @@ export async function rig(files, { config = {}, git = true, watch = false, ...op
     accept: ({ proposal_id }, more = {}) => self.call("proposal.accept", { proposal_id, ...more }),
     /** Writes files one after another, each as an editor's save. */
     async save(changes) {
-      let result;
+      let result = {};
       for (const [path, text] of Object.entries(changes)) {
         project.write({ [path]: text });
         result = await self.call("buffer.changed", { path });

@@ -182,7 +182,7 @@ describe("ripple", () => {
       { config: { swarm: { parallel_turns: 2 } } },
     );
     await it.save({ "lib.py": lib("price(item, currency)") });
-    let release;
+    let release = () => {};
     const held = new Promise((resolve) => (release = resolve));
     it.model.play(({ prompt, body }) => {
       const n = /You are the function use(\d)/.exec(prompt)[1];

@@ -75,7 +75,7 @@ export class AgentTable {
     );
   }
 
-  /** Agents whose selector holds every word: exact names first, then names that start so, then definitions. */
+  /** Agents whose selector holds every word: those with the words in their name first, and imports last. */
   find(query: string, page: { unread: boolean; limit: number; offset: number }): { rows: AgentRow[]; total: number } {
     // SQLite folds the case of ASCII only, so the words go in as they were typed.
     const typed = query.split(/\s+/).filter(Boolean).slice(0, 8);
@@ -85,15 +85,11 @@ export class AgentTable {
       ...(page.unread ? ["agents.id IN (SELECT agentId FROM inbox WHERE read = 0)"] : []),
     ].join(" AND ");
     const last = typed.at(-1) ?? "";
+    const missesInName = ["0.0", ...typed.map(() => "(instr(lower(qualifiedName), lower(?)) = 0)")].join(" + ");
     const rows = this.#db.all<AgentRow>(
-      `${SELECT} WHERE ${where} ORDER BY type = 'import', lower(?) NOT IN (lower(name), lower(qualifiedName)),
-       instr(lower(name), lower(?)) != 1, instr(lower(qualifiedName), lower(?)) = 0, isTest, files.path, position LIMIT ? OFFSET ?`,
-      ...typed,
-      last,
-      last,
-      last,
-      page.limit,
-      page.offset,
+      `${SELECT} WHERE ${where} ORDER BY type = 'import', ${missesInName}, lower(?) NOT IN (lower(name), lower(qualifiedName)),
+       instr(lower(name), lower(?)) != 1, isTest, files.path, position LIMIT ? OFFSET ?`,
+      ...[...typed, ...typed, last, typed[0] ?? "", page.limit, page.offset],
     );
     if (page.offset === 0 && rows.length < page.limit) return { rows, total: rows.length };
     const count = `SELECT count(*) FROM agents JOIN files ON files.id = agents.fileId WHERE ${where}`;
