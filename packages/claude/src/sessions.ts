@@ -55,11 +55,6 @@ export class SessionManager {
     return this.#read(key)?.session_id;
   }
 
-  /** Makes the next turn of each of the task's agents a first one. */
-  forget(task: string): void {
-    rmSync(join(this.#folder, fileName(task)), { recursive: true, force: true });
-  }
-
   #read(key: SessionKey): z.infer<typeof sessionSchema> | undefined {
     try {
       return sessionSchema.parse(JSON.parse(readFileSync(this.#path(key), "utf8")));

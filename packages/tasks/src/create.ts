@@ -96,6 +96,7 @@ export async function createTask(store: TaskStore, env: NodeJS.ProcessEnv, reque
     progress: null,
     summary: "",
     verified: false,
+    session_id: null,
     feedback: [],
     follow_ups: [],
     created_at: now,

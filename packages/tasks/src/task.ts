@@ -59,6 +59,8 @@ export const taskSchema = z.looseObject({
   summary: z.string(),
   /** Whether it is done and checks have shown so. */
   verified: z.boolean(),
+  /** Its conversation, for `claude --resume`. */
+  session_id: z.string().nullable().default(null),
   /** What the agent has yet to hear. */
   feedback: z.array(z.string()),
   /** Everything that the user said after the description, for an agent that has lost its conversation. */

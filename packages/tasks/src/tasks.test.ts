@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { claudeEnv, startAnthropicServer, write } from "@remora/test-kit/anthropic";
-import { TestProject } from "@remora/test-kit/sandbox";
+import { TestProject, writeFiles } from "@remora/test-kit/sandbox";
 import { sandbox } from "@remora/test-kit/vitest";
 import { describe, expect, it } from "vitest";
 import { type NewTask, Tasks } from "./index.ts";
@@ -129,6 +129,15 @@ describe("the store", () => {
     expect(tasks.get(first.id.slice(-4)).id).toBe(first.id);
     expect(() => tasks.get("do-it")).toThrow("could mean");
     expect(() => tasks.get("../..")).toThrow("no task");
+  });
+
+  it("reads the first format for ever, and keeps fields that it does not know", async () => {
+    const { box, tasks, file } = await setUp();
+    const stored = JSON.parse(readFileSync(new URL("fixtures/task-format-1.json", import.meta.url), "utf8"));
+    writeFiles(box.dir, { [`data/tasks/${stored.id}/task.json`]: JSON.stringify({ ...stored, later: 1 }) });
+    expect(tasks.get(stored.id)).toMatchObject(stored);
+    await tasks.revise(stored.id, { message: "Postgres" });
+    expect(JSON.parse(readFileSync(file(stored.id, "task.json"), "utf8")).later).toBe(1);
   });
 
   it("lists the rest beside a damaged task and a newer one, which it leaves alone", async () => {

@@ -115,6 +115,9 @@ export class Agent {
   #read(event: ClaudeEvent): void {
     const { task, emit, save } = this.#run;
     switch (event.type) {
+      case "started":
+        task.session_id = event.sessionId;
+        break;
       case "text": {
         this.#countIteration();
         const text = withoutSignals(event.text.slice(0, MAX_LOGGED_LENGTH));

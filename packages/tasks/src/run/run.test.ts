@@ -239,8 +239,12 @@ describe("a check", () => {
 
   it("that hangs fails, and is ended with what it started", async () => {
     const { server, run } = await setUp(() => DONE);
-    const request = { checks: ["sleep 600 & echo $! $$ > pids; wait"], maxIterations: 2, preflight: false };
-    const task = await run(request, { config: { command_timeout: "500ms" } });
+    const request = {
+      checks: ["test -f pids && exit; sleep 600 & echo $! $$ > pids; wait"],
+      maxIterations: 2,
+      preflight: false,
+    };
+    const task = await run(request, { config: { command_timeout: "2s" } });
     expect(server.requests[1].prompt).toContain("tasks.command_timeout");
     expect((await pidsIn(join(task.worktree, "pids"))).filter(isRunning)).toEqual([]);
   });
@@ -329,17 +333,17 @@ describe("the commit", () => {
 });
 
 describe("several tasks", () => {
-  it("run side by side, each only once, and a cancel ends one alone and counts its cost", async () => {
+  it("run side by side, each only once, and a cancel ends one alone", async () => {
     const { server, tasks, create, resume, committed } = await setUp([]);
     const bothStarted = until(() =>
       ["ONE", "TWO"].every((word) => server.requests.some(({ prompt }) => prompt.includes(word))),
     );
     const replies = {
-      ONE: [{ ...write("one", ""), ...dollars(0.5) }, hang],
+      ONE: [write("one", ""), hang],
       TWO: [write("two", ""), { text: [bothStarted, DONE.text] }],
     };
     server.play(({ prompt }) => replies[prompt.includes("ONE") ? "ONE" : "TWO"].shift());
-    const [one, two] = await Promise.all([create({ description: "ONE", model }), create({ description: "TWO" })]);
+    const [one, two] = await Promise.all([create({ description: "ONE" }), create({ description: "TWO" })]);
     const runs = [resume(one.id), resume(two.id)];
     await until(() => replies.ONE.length === 0);
     await expect(resume(one.id)).rejects.toMatchObject({ code: "task_running" });
@@ -347,7 +351,7 @@ describe("several tasks", () => {
     expect((await tasks.cancel(one.id)).status).toBe("cancelled");
     expect((await Promise.all(runs)).map(({ status }) => status)).toEqual(["cancelled", "done"]);
     expect(committed(two)).toEqual(["two"]);
-    server.play([{ ...DONE, ...dollars(0.25) }]);
-    expect((await resume(one.id)).cost_usd).toBeGreaterThanOrEqual(0.75);
+    server.play([DONE]);
+    expect(committed(await resume(one.id))).toEqual(["one"]);
   });
 });

@@ -19,8 +19,9 @@ export function selectorOf({ file_path, node_type, qualified_name }: Agent): str
 }
 
 export function agentLine(agent: Agent): string {
-  const { node_type, start_line, end_line, unread } = agent;
-  return `${clip(selectorOf(agent), 500)} (${node_type}, lines ${start_line}-${end_line}${unread > 0 ? `, ${unread} unread` : ""})`;
+  const { node_type, start_line, end_line, status, unread } = agent;
+  const place = status === "ORPHANED" ? "no longer in the code" : `lines ${start_line}-${end_line}`;
+  return `${clip(selectorOf(agent), 500)} (${node_type}, ${place}${unread > 0 ? `, ${unread} unread` : ""})`;
 }
 
 export function linkLine({ file_path, line, name, certain }: Link): string {

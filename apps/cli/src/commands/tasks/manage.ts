@@ -41,6 +41,7 @@ export async function show(id: string, options: CommonOptions): Promise<void> {
     ["persona", task.persona.name],
     ["worktree", task.worktree],
     ["base", `${task.base_commit.slice(0, 12)} ${task.base_branch ?? ""}`],
+    ...(task.session_id ? [["session", task.session_id]] : []),
     ...task.checks.map((check) => ["check", check]),
     ["iterations", `${task.iterations} of ${task.max_iterations}`],
     ["cost", dollars(task.cost_usd) + (task.budget_usd === null ? "" : ` of ${dollars(task.budget_usd)}`)],

@@ -2,15 +2,31 @@ import type { Task } from "@remora/tasks";
 import { plural, print, printJson } from "../../output.ts";
 import { dollars, duration } from "./render.ts";
 
+const JSON_FIELDS = [
+  "id",
+  "status",
+  "iterations",
+  "branch",
+  "worktree",
+  "cost_usd",
+  "verified",
+  "reason",
+  "summary",
+  "progress",
+  "description",
+  "checks",
+  "root",
+  "base_commit",
+  "base_branch",
+  "session_id",
+  "elapsed_seconds",
+  "created_at",
+  "updated_at",
+] as const;
+
 /** A task as `--json` gives it. */
 export function taskJson(task: Task): object {
-  const { id, status, iterations, branch, worktree, cost_usd, verified, reason, summary, progress } = task;
-  const { description, checks, root, base_commit, base_branch, elapsed_seconds, created_at, updated_at } = task;
-  return {
-    ...{ id, status, iterations, branch, worktree, cost_usd, verified, reason, summary, progress },
-    ...{ description, persona: task.persona.name, checks, root, base_commit, base_branch },
-    ...{ elapsed_seconds, created_at, updated_at },
-  };
+  return { ...Object.fromEntries(JSON_FIELDS.map((field) => [field, task[field]])), persona: task.persona.name };
 }
 
 /** How a run ended, and what to type next. */
