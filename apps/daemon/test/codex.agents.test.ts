@@ -1,7 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { installAgent } from "@remora/test-kit/agent-programs";
 import { configureCodex, openaiResponses } from "@remora/test-kit/codex";
 import { remora } from "@remora/test-kit/commands";
 import { startModelServer } from "@remora/test-kit/model-server";
@@ -35,13 +34,14 @@ async function openCodex({ sharedServer, config = (text) => text, trust = true }
   const path = join(box.home, ".codex/config.toml");
   writeFileSync(path, config(readFileSync(path, "utf8")));
   const desk = await openDesk(box, "codex", { cwd: root, env });
-  const program = join(await installAgent("codex"), "codex");
-  if (sharedServer)
-    box.defer(() => execFileSync(program, ["app-server", "daemon", "stop"], { env: box.env, stdio: "ignore" }));
+  // The shared server outlives tmux, and its own stop command waits a minute for an open turn.
+  const serverPid = () => JSON.parse(readFileSync(join(box.home, ".codex/app-server-daemon/daemon.pid"), "utf8")).pid;
+  if (sharedServer) box.defer(() => process.kill(serverPid(), "SIGKILL"));
   desk.tmux.enter("%0", "codex");
   await desk.sees("Trust all and continue");
-  desk.tmux.keys("%0", "Down", ...(trust ? [] : ["Down"]));
-  await desk.sees(trust ? /› 2\./ : /› 3\./);
+  // Keys that come as the dialog opens are dropped.
+  const isChosen = () => desk.tmux.capture().includes(trust ? "› 2." : "› 3.");
+  await expect.poll(() => isChosen() || desk.tmux.keys("%0", "Down"), { interval: 1000 }).toBe(true);
   await desk.say("");
   await desk.sees("OpenAI Codex");
   const places = async () =>

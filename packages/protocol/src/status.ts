@@ -109,9 +109,10 @@ export const statusNotifications = {
 export type StatusNotifications = typeof statusNotifications;
 
 const glyph = z.string().max(16);
-const colour = z
-  .string()
-  .regex(/^(#[0-9a-f]{6}|[a-z]+\d{0,3})$/i, 'expected a colour such as red, colour244 or "#ff8800"');
+const colour = z.preprocess(
+  (value) => (typeof value === "number" ? `colour${value}` : value),
+  z.string().regex(/^(#[0-9a-f]{6}|[a-z]+\d{0,3})$/i, 'expected a colour such as red, 244 or "#ff8800"'),
+);
 
 export const statusConfigSchema = z.object({
   glyphs: z

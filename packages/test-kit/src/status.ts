@@ -87,7 +87,8 @@ export class TestStatus {
   }
 
   async stop(): Promise<void> {
-    if (await this.call("daemon.stop").catch(() => undefined)) await until(() => !existsSync(this.socket));
+    const reply = await this.call("daemon.stop").catch(() => undefined);
+    if (reply?.result) await until(() => !existsSync(this.socket));
   }
 }
 
