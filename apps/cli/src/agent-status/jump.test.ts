@@ -27,7 +27,11 @@ it("jumps to the most urgent agent, then to each of the others, then round again
   const failed = await report(tmux.newSession("web"), "waiting", "error");
   await report(tmux.newWindow(), "working");
   const older = await report(tmux.newSession("zoo"), "waiting", "permission");
-  const newer = await report(tmux.run("split-window", "-dP", "-F", "#{pane_id}", "-t", tmux.newWindow()), "waiting", "permission");
+  const newer = await report(
+    tmux.run("split-window", "-dP", "-F", "#{pane_id}", "-t", tmux.newWindow()),
+    "waiting",
+    "permission",
+  );
   for (const pane of [older, newer, failed, older]) {
     client.keys("C-b", "a");
     await isAt(pane);
@@ -48,13 +52,15 @@ it("picks in a popup that shows state, reason, age, folder, branch and the pane"
   tmux.enter(working, "echo Busy $((7 * 7))");
 
   client.keys("C-b", "A");
-  await expect.poll(() => client.screen()).toMatch(/> 1 ◉ waiting +permission +\d+s +api +claude +\S+shop +fix\/cart.*May I 42/s);
+  await expect
+    .poll(() => client.screen())
+    .toMatch(/> 1 ◉ waiting +permission +\d+s +api +claude +\S+shop +fix\/cart.*May I 42/s);
   client.keys("j");
   await expect.poll(() => client.screen()).toMatch(/> 2 ● working .*codex +\S+shop +fix\/cart.*Busy 49/s);
   await report(asking, "idle");
   await expect.poll(() => client.screen()).toMatch(/> 1 ● working/);
   client.keys("Escape");
-  await expect.poll(() => client.screen()).not.toContain("working");
+  await expect.poll(() => client.screen()).not.toContain("│");
   await isAt("%0");
 
   client.keys("C-b", "A");

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { addModelOptions } from "../setup-model/options.ts";
 
 const EXAMPLES = `
 Targets:
@@ -12,7 +13,7 @@ Examples:
   remora setup --uninstall --yes`;
 
 export function addSetupCommands(program: Command): void {
-  program
+  const setup = program
     .command("setup")
     .description("wire tmux, Neovim and your terminal agents, keeping your own settings")
     .argument("[targets...]")
@@ -21,6 +22,14 @@ export function addSetupCommands(program: Command): void {
     .option("--uninstall", "take out what set-up added")
     .addHelpText("after", EXAMPLES)
     .action(async (targets, options) => (await import("./setup/run.ts")).runSetup(targets, options));
+  addModelOptions(setup.command("model").description("choose the model that code agents use, and try it")).action(
+    async (_, command: Command) => {
+      // Commander gives `setup` the flags that both have, wherever they stand.
+      const { dryRun, uninstall, ...options } = command.optsWithGlobals();
+      if (dryRun || uninstall) command.error("error: setup model takes neither --dry-run nor --uninstall");
+      await (await import("../setup-model/index.ts")).setupModel(options);
+    },
+  );
   program
     .command("doctor")
     .description("say what is wired, what is not, and how to mend it")

@@ -6,7 +6,10 @@ import { addToml, readToml, removeToml, removeTomlTable } from "./toml.ts";
 
 const rule = hooksRule({ env: { HOME: "/home/it's me" } }, "settings.json", "codex");
 const mine = '{ "hooks": [{ "type": "command", "command": "say done" }] }';
-const commands = (text, event) => parse(text, [], { allowTrailingComma: true }).hooks[event].flatMap(({ hooks }) => hooks.map(({ command }) => command));
+const commands = (text, event) =>
+  parse(text, [], { allowTrailingComma: true }).hooks[event].flatMap(({ hooks }) =>
+    hooks.map(({ command }) => command),
+  );
 const own = String.raw`exec '/home/it'\''s me/.local/share/remora/bin/agent-status-hook' codex`;
 
 describe("hooks in JSON", () => {
@@ -14,7 +17,10 @@ describe("hooks in JSON", () => {
     ["one line", `{"model":"x","hooks":{"Stop":[${mine}]}}`],
     ["tabs", `{\n\t"hooks": {\n\t\t"Stop": [\n\t\t\t${mine}\n\t\t]\n\t}\n}\n`],
     ["trailing commas", `{\n  "hooks": {\n    "Stop": [\n      ${mine},\n    ],\n  },\n}`],
-    ["comments", `// top\n{\n  "hooks": { /* a */\n    "Stop": [\n      ${mine} // b, c\n      // d\n    ] // e\n  } // f\n}\n// g`],
+    [
+      "comments",
+      `// top\n{\n  "hooks": { /* a */\n    "Stop": [\n      ${mine} // b, c\n      // d\n    ] // e\n  } // f\n}\n// g`,
+    ],
     ["a list on one line", `{\n  "hooks": { "Stop": [ ${mine} /* x */ ] }\n}\n`],
     ["mixed line endings", `{\r\n  "hooks": {\n    "Stop": [${mine}]\r\n  }\r\n}\n`],
   ])("adds once, and gives a file with %s back", (_, text) => {
@@ -54,19 +60,26 @@ describe("hooks in JSON", () => {
     ['{"hooks": {\n"Stop": "x"}}', 2, '"hooks.Stop" to be a list'],
     ['{"hooks": {},\n"hooks": {}}', 2, "twice"],
   ])("names the line of the problem in %j", (text, line, message) => {
-    expect(() => rule.install(text)).toThrow(expect.objectContaining({ line, message: expect.stringContaining(message) }));
+    expect(() => rule.install(text)).toThrow(
+      expect.objectContaining({ line, message: expect.stringContaining(message) }),
+    );
   });
 });
 
 describe("TOML", () => {
-  it.each(["", 'model = "x"', 'notify = ["say"] # mine\n', "[tui] # mine\nanimations = false\n", "[tui]", "tui.animations = false\n", "[tui.keymap]\na = 1\n"])(
-    "adds a key to %j and takes it out again",
-    (text) => {
-      const added = addToml(text, "tui", { title: ["a", "b"] });
-      expect(readToml(added, ["tui", "title"])).toEqual(["a", "b"]);
-      expect(removeToml(added, "tui", ["title"])).toBe(text);
-    },
-  );
+  it.each([
+    "",
+    'model = "x"',
+    'notify = ["say"] # mine\n',
+    "[tui] # mine\nanimations = false\n",
+    "[tui]",
+    "tui.animations = false\n",
+    "[tui.keymap]\na = 1\n",
+  ])("adds a key to %j and takes it out again", (text) => {
+    const added = addToml(text, "tui", { title: ["a", "b"] });
+    expect(readToml(added, ["tui", "title"])).toEqual(["a", "b"]);
+    expect(removeToml(added, "tui", ["title"])).toBe(text);
+  });
 
   it("keeps the header when other keys have come to stand under it", () => {
     const text = `${addToml("a = 1\n", "tui", { title: "x" })}theme = "dark"\n`;

@@ -1,5 +1,15 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { join } from "node:path";
 import { applyChange, chooseTargets, planSetup } from "@remora/setup";
 import { REMORA, remora } from "@remora/test-kit/commands";
@@ -25,17 +35,32 @@ function start(files = {}) {
     );
   const doctor = async (env) => JSON.parse((await remora(box, ["doctor", "--json"], { env })).stdout).findings;
   const setup = (args, env) => remora(box, ["setup", ...args], { env });
-  return { box, home, read, contents, setup, doctor, status: new TestStatus(box), bin: join(home, ".local/share/remora/bin") };
+  return {
+    box,
+    home,
+    read,
+    contents,
+    setup,
+    doctor,
+    status: new TestStatus(box),
+    bin: join(home, ".local/share/remora/bin"),
+  };
 }
 
 function install(box, names, { platform = "linux", ...installation }) {
-  const machine = { env: box.env, platform, installation: { node: process.execPath, binFolder: join(CHECKOUT, "apps/cli/bin"), ...installation } };
-  for (const target of chooseTargets(machine, names, "install")) planSetup(machine, target, "install").changes.forEach(applyChange);
+  const machine = {
+    env: box.env,
+    platform,
+    installation: { node: process.execPath, binFolder: join(CHECKOUT, "apps/cli/bin"), ...installation },
+  };
+  for (const target of chooseTargets(machine, names, "install"))
+    planSetup(machine, target, "install").changes.forEach(applyChange);
 }
 
 it("runs twice and is undone, keeping links, hooks, comments, BOM, CRLF and encodings", async () => {
   const { home, read, contents, setup } = start({
-    "dotfiles/claude.json": '\uFEFF{\r\n  // mine\r\n  "hooks": {\r\n    "Stop": [{ "hooks": [{ "type": "command", "command": "say é" }] }] // loud\r\n  }\r\n}\r\n',
+    "dotfiles/claude.json":
+      '\uFEFF{\r\n  // mine\r\n  "hooks": {\r\n    "Stop": [{ "hooks": [{ "type": "command", "command": "say é" }] }] // loud\r\n  }\r\n}\r\n',
     ".claude/keep": "",
     ".claude.json": '{\n  "mcpServers": {\n    "other": { "env": { "KEY": "sk-secret" } }\n  }\n}',
     ".codex/config.toml": 'notify = ["say"] # mine\r\n\r\n[tui]\r\nanimations = false\r\n',
@@ -48,7 +73,10 @@ it("runs twice and is undone, keeping links, hooks, comments, BOM, CRLF and enco
   chmodSync(join(home, "dotfiles/claude.json"), 0o640);
   const before = contents();
 
-  expect(await setup(["--dry-run"])).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("agent-status-hook") });
+  expect(await setup(["--dry-run"])).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringContaining("agent-status-hook"),
+  });
   expect(await setup([])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("Add --yes") });
   expect(contents()).toEqual(before);
 
@@ -60,7 +88,9 @@ it("runs twice and is undone, keeping links, hooks, comments, BOM, CRLF and enco
   expect(read("dotfiles/claude.json") + read(".codex/config.toml")).not.toMatch(/[^\r]\n/);
   expect(read(".codex/config.toml")).toMatch(/^notify = \["say"\].*thread-id.*\[mcp_servers.remora\]/s);
   expect(JSON.parse(read(".claude.json")).mcpServers.remora.args).toEqual(["mcp"]);
-  expect(Object.keys(installed)).toEqual(expect.arrayContaining([".pi/agent/extensions/remora.ts", ".config/opencode/plugins/remora.js"]));
+  expect(Object.keys(installed)).toEqual(
+    expect.arrayContaining([".pi/agent/extensions/remora.ts", ".config/opencode/plugins/remora.js"]),
+  );
   expect(installed).not.toHaveProperty([".tmux.conf"]);
 
   expect((await setup(["--yes"])).stdout).toContain("Nothing was changed");
@@ -96,16 +126,25 @@ it("asks about each target on a terminal", async () => {
   const { box, home } = start();
   const tmux = new TestTmux(box);
   tmux.enter("%0", `node ${REMORA} setup claude pi`);
-  for (const [question, key] of [["launchers", "y"], ["claude", "n"], ["pi", "y"]]) {
+  for (const [question, key] of [
+    ["launchers", "y"],
+    ["claude", "n"],
+    ["pi", "y"],
+  ]) {
     await expect.poll(() => tmux.capture()).toContain(`Set up ${question}?`);
     tmux.keys("%0", key);
   }
   await expect.poll(() => tmux.capture()).toContain("Done.");
-  expect([existsSync(join(home, ".claude")), existsSync(join(home, ".pi/agent/extensions/remora.ts"))]).toEqual([false, true]);
+  expect([existsSync(join(home, ".claude")), existsSync(join(home, ".pi/agent/extensions/remora.ts"))]).toEqual([
+    false,
+    true,
+  ]);
 });
 
 it("wires a running tmux beside a theme, with hooks that work, and takes it all out again", async () => {
-  const { box, read, setup, doctor } = start({ ".tmux.conf": "bind A display mine\nset -g status-right '#{session_name} clock'\n" });
+  const { box, read, setup, doctor } = start({
+    ".tmux.conf": "bind A display mine\nset -g status-right '#{session_name} clock'\n",
+  });
   const tmux = new TestTmux(box, { config: null });
   const client = await tmux.attach();
   const env = { TMUX: tmux.variable, TMUX_PANE: "%0" };
@@ -116,8 +155,12 @@ it("wires a running tmux beside a theme, with hooks that work, and takes it all 
 
   await setup(["--yes", "tmux", "claude"], env);
   await setup(["--yes", "tmux"], env);
-  const { command } = JSON.parse(Buffer.from(read(".claude/settings.json"), "latin1").toString()).hooks.Stop[0].hooks[0];
-  execFileSync("/bin/sh", ["-c", command], { env: { ...box.env, ...env, PATH: "/nowhere" }, input: '{"hook_event_name":"PermissionRequest"}' });
+  const { command } = JSON.parse(Buffer.from(read(".claude/settings.json"), "latin1").toString()).hooks.Stop[0]
+    .hooks[0];
+  execFileSync("/bin/sh", ["-c", command], {
+    env: { ...box.env, ...env, PATH: "/nowhere" },
+    input: '{"hook_event_name":"PermissionRequest"}',
+  });
   await expect.poll(() => client.bar()).toMatch(/ {2}dev ◉ dev clock$/);
   tmux.run("set", "-g", "status-right", "a late theme", ";", "set", "-g", "status-right-length", "12");
   await expect.poll(() => client.bar()).toMatch(/ {2}dev ◉ a late theme$/);
@@ -125,7 +168,10 @@ it("wires a running tmux beside a theme, with hooks that work, and takes it all 
   await expect.poll(() => client.bar()).toMatch(/ {2}dev ◉ dev clock$/);
   client.keys("C-b", "a");
   await expect.poll(() => client.bar()).toBe("No other agent is waiting.");
-  expect(await ofTmux()).toMatchObject([{ level: "ok", text: expect.stringContaining("live bar") }, { text: "no key runs agent-status pick" }]);
+  expect(await ofTmux()).toMatchObject([
+    { level: "ok", text: expect.stringContaining("live bar") },
+    { text: "no key runs agent-status pick" },
+  ]);
 
   const format = tmux.option("status-format[0]");
   tmux.run("set", "-g", "status-format[0]", "a theme of its own");
@@ -136,7 +182,9 @@ it("wires a running tmux beside a theme, with hooks that work, and takes it all 
 });
 
 it("adds nothing to a status line that already shows the bar", async () => {
-  const { box, setup } = start({ ".tmux.conf": "set -g status-left '#{@agent_status_plain}'\nset -g status-right clock\n" });
+  const { box, setup } = start({
+    ".tmux.conf": "set -g status-left '#{@agent_status_plain}'\nset -g status-right clock\n",
+  });
   await setup(["--yes", "tmux"]);
   const tmux = new TestTmux(box, { config: null });
   expect([tmux.option("status-right"), tmux.option("status-right-length")]).toEqual(["clock", "40"]);
@@ -144,13 +192,26 @@ it("adds nothing to a status line that already shows the bar", async () => {
 });
 
 it("says what is wired and what is not", async () => {
-  const { box, bin, setup, doctor } = start({ ".claude/settings.json": '{"disableAllHooks": true}', ".codex/keep": "", ".pi/agent/keep": "" });
-  const problems = async () => (await doctor()).filter(({ level }) => level === "problem").map(({ target, fix }) => `${target}: ${fix}`);
-  expect(await problems()).toEqual(expect.arrayContaining(["launchers: remora setup", "claude: remora setup claude", "pi: remora setup pi"]));
+  const { box, bin, setup, doctor } = start({
+    ".claude/settings.json": '{"disableAllHooks": true}',
+    ".codex/keep": "",
+    ".pi/agent/keep": "",
+  });
+  const problems = async () =>
+    (await doctor()).filter(({ level }) => level === "problem").map(({ target, fix }) => `${target}: ${fix}`);
+  expect(await problems()).toEqual(
+    expect.arrayContaining(["launchers: remora setup", "claude: remora setup claude", "pi: remora setup pi"]),
+  );
   await setup(["--yes"]);
-  expect(await problems()).toEqual([expect.stringContaining("disableAllHooks"), expect.stringContaining("trust the new hooks")]);
+  expect(await problems()).toEqual([
+    expect.stringContaining("disableAllHooks"),
+    expect.stringContaining("trust the new hooks"),
+  ]);
   rmSync(join(bin, "agent-status-hook"));
-  expect(await remora(box, ["doctor"])).toMatchObject({ exitCode: 1, stdout: expect.stringMatching(/FIX +launchers +agent-status-hook is missing/) });
+  expect(await remora(box, ["doctor"])).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringMatching(/FIX +launchers +agent-status-hook is missing/),
+  });
 });
 
 it("keeps the launchers working when their Node and their copy of Remora have gone", () => {
@@ -158,7 +219,8 @@ it("keeps the launchers working when their Node and their copy of Remora have go
   const old = join(box.dir, "old");
   writeFiles(old, { "agent-status-hook": "#!/bin/sh\n" });
   install(box, ["claude"], { node: join(old, "node"), binFolder: old });
-  const run = (name, PATH) => execFileSync(join(bin, name), ["--version"], { env: { ...box.env, PATH }, encoding: "utf8", stdio: "pipe" }).trim();
+  const run = (name, PATH) =>
+    execFileSync(join(bin, name), ["--version"], { env: { ...box.env, PATH }, encoding: "utf8", stdio: "pipe" }).trim();
   const newer = join(box.env.HOME, ".nvm/versions/node/v99/bin");
   mkdirSync(newer, { recursive: true });
   symlinkSync(process.execPath, join(newer, "node"));
@@ -179,7 +241,9 @@ it("writes a service for each system", () => {
   install(box, ["service"], { platform: "linux" });
   install(box, ["service"], { platform: "darwin" });
   const unit = readFileSync(join(home, ".config/systemd/user/default.target.wants/agent-status.service"), "utf8");
-  expect(unit).toContain(String.raw`ExecStart="${box.dir}/zoë's \"home\" #1 $x/.local/share/remora/bin/agent-status" daemon`);
+  expect(unit).toContain(
+    String.raw`ExecStart="${box.dir}/zoë's \"home\" #1 $x/.local/share/remora/bin/agent-status" daemon`,
+  );
   const plist = readFileSync(join(home, "Library/LaunchAgents/remora.agent-status.plist"), "utf8");
   expect(plist).toContain(`<string>${home}/.local/share/remora/bin/agent-status</string><string>daemon</string>`);
 });
