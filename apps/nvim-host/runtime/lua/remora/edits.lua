@@ -40,14 +40,34 @@ local function change_line(buf, row, old, new)
 end
 
 ---@param buf integer
+---@param first integer
+---@param last integer
+---@return table<string, integer[]>
+local function marks_in(buf, first, last)
+  local found = {}
+  for _, mark in ipairs(vim.list_extend(vim.fn.getmarklist(buf), vim.fn.getmarklist())) do
+    local its_buf, line, column = unpack(mark.pos)
+    if its_buf == buf and line >= first and line <= last and mark.mark:find("^'%a$") then
+      found[mark.mark:sub(2)] = { line, math.max(column - 1, 0) }
+    end
+  end
+  return found
+end
+
+---@param buf integer
 ---@param edit remora.LineEdit
 local function apply_edit(buf, edit)
   local row, paired = edit.start_line - 1, math.min(edit.count, #edit.lines)
   if edit.count ~= #edit.lines then
     vim.api.nvim_buf_set_lines(buf, row + paired, row + edit.count, false, vim.list_slice(edit.lines, paired + 1))
   end
+  local marks = marks_in(buf, row + 1, row + paired)
   for index, old in ipairs(vim.api.nvim_buf_get_lines(buf, row, row + paired, false)) do
     change_line(buf, row + index - 1, old, edit.lines[index])
+  end
+  -- Neovim 0.10 drops the marks of a line whose text is set.
+  for name, position in pairs(marks) do
+    vim.api.nvim_buf_set_mark(buf, name, position[1], position[2], {})
   end
   if #edit.lines == 0 then
     return

@@ -13,51 +13,74 @@ local IN_BUFFER = {
   child = { n = "<Plug>(remora-child)", desc = "Remora: first child" },
 }
 
----@param mapping vim.api.keyset.get_keymap
-local function is_ours(mapping)
-  return vim.startswith(mapping.desc or "", "Remora: ")
-end
+---What is mapped now, by buffer, or under "global".
+---@type table<integer|"global", {mode: string, lhs: string}[]>
+local mapped = {}
 
 ---Neovim's own filetype plugins map `[[` and `]]`. Those are not the user's.
----@param mapping vim.api.keyset.get_keymap
+---@param mapping {sid?: integer}
 local function is_neovims(mapping)
   local script = (mapping.sid or 0) > 0 and vim.fn.getscriptinfo({ sid = mapping.sid })[1]
   return script and vim.startswith(vim.fn.resolve(script.name), vim.fn.resolve(vim.env.VIMRUNTIME))
+end
+
+---The mapping that these keys have in a buffer, or an empty table.
+---@param mode string
+---@param lhs string
+---@param buf? integer
+---@return {sid?: integer, desc?: string, lhs?: string, buffer?: integer}
+local function lookup(mode, lhs, buf)
+  local found
+  vim.api.nvim_buf_call(buf or 0, function()
+    found = vim.fn.maparg(lhs, mode, false, true)
+  end)
+  return found
 end
 
 ---@param mode string
 ---@param lhs string
 ---@param buf? integer
 local function is_taken(mode, lhs, buf)
-  local mappings = vim.list_extend(vim.api.nvim_get_keymap(mode), buf and vim.api.nvim_buf_get_keymap(buf, mode) or {})
-  local typed = vim.keycode(lhs)
-  return vim.iter(mappings):any(function(mapping)
-    return vim.keycode(mapping.lhs) == typed and not is_ours(mapping) and not is_neovims(mapping)
+  local mapping = lookup(mode, lhs, buf)
+  if mapping.buffer ~= 1 or buf and not is_neovims(mapping) then
+    return mapping.lhs ~= nil
+  end
+  -- A buffer's mapping may hide a global one.
+  return vim.iter(vim.api.nvim_get_keymap(mode)):any(function(global)
+    return vim.keycode(global.lhs) == vim.keycode(lhs)
   end)
 end
 
 ---@param actions table<string, {n: string, x?: string, desc: string}>
 ---@param buf? integer
 local function map(actions, buf)
+  local added = {}
   for name, action in pairs(actions) do
     local lhs = config.options.keymaps[name]
     for _, mode in ipairs({ "n", "x" }) do
       if lhs and action[mode] and (config.chosen_keymaps[name] == lhs or not is_taken(mode, lhs, buf)) then
-        vim.keymap.set(mode, lhs, action[mode], { buffer = buf, desc = action.desc })
+        local options = { noremap = true, desc = action.desc }
+        if buf then
+          vim.api.nvim_buf_set_keymap(buf, mode, lhs, action[mode], options)
+        else
+          vim.api.nvim_set_keymap(mode, lhs, action[mode], options)
+        end
+        table.insert(added, { mode = mode, lhs = lhs })
       end
     end
   end
+  mapped[buf or "global"] = added
 end
 
+---Leaves alone whatever the user has mapped to the same keys since.
 ---@param buf? integer
 function M.remove(buf)
-  for _, mode in ipairs({ "n", "x" }) do
-    for _, mapping in ipairs(buf and vim.api.nvim_buf_get_keymap(buf, mode) or vim.api.nvim_get_keymap(mode)) do
-      if is_ours(mapping) then
-        vim.keymap.del(mode, mapping.lhs, { buffer = buf })
-      end
+  for _, key in ipairs(mapped[buf or "global"] or {}) do
+    if vim.startswith(lookup(key.mode, key.lhs, buf).desc or "", "Remora: ") then
+      vim.keymap.del(key.mode, key.lhs, { buffer = buf })
     end
   end
+  mapped[buf or "global"] = nil
 end
 
 ---Adds the keymaps of a buffer that has agents.

@@ -1,5 +1,6 @@
 -- A buffer's agents, held in place by extmarks. Nothing here asks the host or parses.
 local namespace = vim.api.nvim_create_namespace("remora.outline")
+local NO_DETAILS = {}
 
 ---@class remora.Outline
 ---@field agents remora.Agent[] Parents first, in source order. The first is the file
@@ -59,6 +60,19 @@ function Outline:range(agent)
   return mark[1] + 1, mark[2], math.max(details.end_row or 0, mark[1]) + 1, details.end_col or 0
 end
 
+---The start alone is cheaper to ask for than the range.
+---@private
+---@param index integer Not the file's
+---@return integer line
+---@return integer column
+function Outline:start(index)
+  local mark = self.buf and vim.api.nvim_buf_get_extmark_by_id(self.buf, namespace, index, NO_DETAILS)
+  if mark and mark[1] then
+    return mark[1] + 1, mark[2]
+  end
+  return self.agents[index].start_line, self.agents[index].start_column
+end
+
 ---The line that holds the agent's name, and the column at which to put the cursor.
 ---@param agent remora.Agent
 ---@return integer line
@@ -76,7 +90,7 @@ function Outline:at(line, column)
   local low, high = 1, #self.agents
   while low < high do
     local middle = math.ceil((low + high) / 2)
-    local start_line, start_column = self:range(self.agents[middle])
+    local start_line, start_column = self:start(middle)
     if start_line < line or start_line == line and start_column <= column then
       low = middle
     else
@@ -98,7 +112,7 @@ function Outline:at(line, column)
     agent = self:get(agent.parent_id) or self.agents[1]
   end
   local following = self.agents[low + 1]
-  return ended_on_line or following and self:range(following) == line and following or agent
+  return ended_on_line or following and self:start(low + 1) == line and following or agent
 end
 
 ---The innermost agent that holds all of these lines.

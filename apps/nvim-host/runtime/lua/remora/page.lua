@@ -30,19 +30,42 @@ local function cut(line, from)
   return from - 2 + (piece:match("^.+ ()") or piece:match("^.+()[^\128-\191]") or #piece + 1)
 end
 
+---Adds text to the end of the last line, and goes on to new lines as the text asks.
+---@param lines string[]
+---@param content string
+function Page.continue(lines, content)
+  for line in (text.printable((table.remove(lines) or "") .. content) .. "\n"):gmatch("([^\n]*)\n") do
+    local from = 1
+    repeat
+      local to = cut(line, from)
+      table.insert(lines, line:sub(from, to))
+      from = to + 1
+    until from > #line
+  end
+end
+
 ---@param content string Any text, of any number of lines
 ---@param group? string
 ---@param link? remora.Link
 function Page:add(content, group, link)
-  for line in (text.printable(content) .. "\n"):gmatch("([^\n]*)\n") do
-    local from = 1
-    repeat
-      local to = cut(line, from)
-      table.insert(self.lines, line:sub(from, to))
-      self.groups[#self.lines], self.links[#self.lines] = group, link
-      from = to + 1
-    until from > #line
+  local first = #self.lines + 1
+  self.lines[first] = ""
+  Page.continue(self.lines, content)
+  for row = first, #self.lines do
+    self.groups[row], self.links[row] = group, link
   end
+end
+
+---@param lines string[] From `Page.continue`. The blank ones at either end are left out
+function Page:add_lines(lines)
+  local first, last = 1, #lines
+  while first <= last and not lines[first]:find("%S") do
+    first = first + 1
+  end
+  while last > first and not lines[last]:find("%S") do
+    last = last - 1
+  end
+  vim.list_extend(self.lines, lines, first, last)
 end
 
 ---Writes only the lines that differ from the page that the buffer holds.

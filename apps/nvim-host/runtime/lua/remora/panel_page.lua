@@ -2,6 +2,7 @@
 local Page = require("remora.page")
 local highlights = require("remora.highlights")
 local text = require("remora.text")
+local transcript = require("remora.transcript")
 
 local MAX_MESSAGES = 6
 local MAX_LINKS = 8
@@ -107,10 +108,11 @@ local function add_turn(page, name, turn)
   end
   page:add("▌" .. name, "RemoraAgent")
   for _, entry in ipairs(turn.entries) do
-    entry.pieces = { table.concat(entry.pieces) }
-    local style, content = ENTRY_STYLES[entry.kind], vim.trim(entry.pieces[1])
-    if content ~= "" then
-      page:add(style and style[1] .. content or content, style and style[2])
+    local style = ENTRY_STYLES[entry.kind]
+    if style then
+      page:add(style[1] .. vim.trim(entry.pieces[1]), style[2])
+    else
+      page:add_lines(transcript.lines_of(entry))
     end
   end
   if not turn.is_over then

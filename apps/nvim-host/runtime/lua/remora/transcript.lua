@@ -1,10 +1,12 @@
 -- The turns that the panel shows as they happen: streamed text, tool activity and how each ended.
+local Page = require("remora.page")
 local buffer = require("remora.buffer")
 local text = require("remora.text")
 
 ---@class remora.Entry
 ---@field kind "text"|"activity"|"error"|"outcome"
----@field pieces string[]
+---@field pieces string[] The text that is not yet in `lines`
+---@field lines? string[] Streamed text, laid out once as it comes
 
 ---@class remora.Turn
 ---@field project remora.Project
@@ -89,6 +91,15 @@ function M.add(turn, kind, piece)
   else
     table.insert(turn.entries, { kind = kind, pieces = { piece } })
   end
+end
+
+---@param entry remora.Entry
+---@return string[]
+function M.lines_of(entry)
+  entry.lines = entry.lines or {}
+  Page.continue(entry.lines, table.concat(entry.pieces))
+  entry.pieces = {}
+  return entry.lines
 end
 
 ---@param project remora.Project
