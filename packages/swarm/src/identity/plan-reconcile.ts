@@ -49,6 +49,10 @@ export function planReconcile(known: AgentRow[], constructs: Construct[], fixed:
   const score = (agent: AgentRow, slot: Slot): number => {
     if (agent.type === "import" && agent.parentId !== parentOf(slot)) return 0;
     const value = likeness(agent, slot.construct);
+    // With another owner, another name and another body, likeness alone is too little.
+    const hasSameOwner =
+      ownerOf(agent) === ownerOf(slot.construct) || (slot.construct.parent > 0 && agent.parentId === parentOf(slot));
+    if (value < 2 && !hasSameOwner && agent.name !== slot.construct.name) return 0;
     if (value < 2 || agent.size >= DISTINCTIVE_SIZE) return value;
     return agent.type !== "import" && agent.parentId === parentOf(slot) && agent.position === slot.index ? value : 0;
   };
@@ -77,6 +81,10 @@ type Named = Pick<Construct, "name" | "qualifiedName" | "type" | "bodyHash">;
 /** A Go method's parent is its file, so its place takes in the receiver that its qualified name starts with. */
 function place(parentId: string | null | undefined, item: Named, isTopLevel: boolean): string {
   return `${parentId}\0${kindOf(item)}\0${isTopLevel ? withoutOrdinals(item.qualifiedName) : item.name}`;
+}
+
+function ownerOf({ qualifiedName, name }: Named): string {
+  return withoutOrdinals(qualifiedName).slice(0, -name.length);
 }
 
 function qualified(item: Named): string {

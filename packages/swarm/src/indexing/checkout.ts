@@ -90,6 +90,13 @@ export class Checkout {
     return OPERATION_MARKS.some((mark) => this.gitDir && existsSync(join(this.gitDir, mark)));
   }
 
+  /** Whether a file was last written before HEAD last moved: by a pull or a checkout, or ahead of a commit. */
+  cameWithCommit(path: string): boolean {
+    const written = (absolute: string): number | undefined => statSync(absolute, { throwIfNoEntry: false })?.mtimeMs;
+    const moved = this.gitDir && written(join(this.gitDir, "logs/HEAD"));
+    return (written(this.absolute(path)) ?? Infinity) < (moved || 0);
+  }
+
   /** Whether git is writing the work tree right now. */
   isLocked(): boolean {
     return this.gitDir !== undefined && existsSync(join(this.gitDir, "index.lock"));

@@ -18,8 +18,20 @@ export interface Ripple extends Omit<EdgeRow, "fromId" | "toId"> {
 /** `unsure` leaves things as they are until a half-typed file parses again. */
 export type Verdict = "fine" | "unsure" | Message["content"];
 
-/** Judges a use that still reaches an agent. `wasEdited` says that the caller has only just changed. */
-export function judgeUse(ripple: Ripple, edge: EdgeRow, target: AgentRow, wasEdited: boolean): Verdict {
+export interface Circumstances {
+  /** The caller has only just changed. */
+  wasEdited: boolean;
+  /** The change came together with an edit of the caller, or in a commit, whose author has presumably seen to it. */
+  isAccompanied: boolean;
+}
+
+/** Judges a use that still reaches an agent. */
+export function judgeUse(
+  ripple: Ripple,
+  edge: EdgeRow,
+  target: AgentRow,
+  { wasEdited, isAccompanied }: Circumstances,
+): Verdict {
   if (edge.kind === "import" || !ripple.oldShape || !target.shape) return "fine";
   const [before, after]: [Shape, Shape] = [JSON.parse(ripple.oldShape), JSON.parse(target.shape)];
   if (!isBreaking(before, after)) return "fine";
@@ -27,7 +39,7 @@ export function judgeUse(ripple: Ripple, edge: EdgeRow, target: AgentRow, wasEdi
   const fits = (shape: Shape): boolean => calls.every((call) => callFits(shape, call));
   // A new return type, or a function passed as a value, is dealt with outside the arguments.
   const showsInCalls = calls.length > 0 && isBreaking(before, { ...before, parameters: after.parameters });
-  const isUpdated = edge.calls !== ripple.calls || !fits(before) || (wasEdited && (!showsInCalls || !ripple.announced));
+  const isUpdated = edge.calls !== ripple.calls || !fits(before) || isAccompanied || (wasEdited && !showsInCalls);
   if (fits(after) && isUpdated) return "fine";
   // A likely edge may be another method of the same name, so it takes a call that this very change broke.
   if (!edge.certain && (fits(after) || !fits(before))) return "fine";

@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { rmSync, utimesSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { rewrite, rig } from "../../test/rig.ts";
 
@@ -121,6 +121,21 @@ describe("there is no badge", () => {
     it.project.git("merge", "next");
     await expect.poll(async () => (await it.select(run)).inbox.length).toBe(1);
     expect(await it.badges()).toEqual({});
+  });
+
+  it("for a new return type that came in a commit, though there is for one that was typed", async () => {
+    const source = (type) => `export function size(): ${type} {\n  return 0 as never;\n}\n`;
+    const it = await rig({
+      "a.ts": source("number"),
+      "b.ts": 'import { size } from "./a";\nexport const show = () => size();\n',
+    });
+    it.project.write({ "a.ts": source("bigint") });
+    utimesSync(it.project.path("a.ts"), 1, 1);
+    it.project.commit("Count further");
+    await it.call("swarm.index");
+    expect(await it.badges()).toEqual({});
+    await it.save({ "a.ts": source("string") });
+    expect(Object.keys(await it.badges())).toEqual(["b.ts::show"]);
   });
 
   it("until a merge has ended", async () => {

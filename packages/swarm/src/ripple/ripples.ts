@@ -98,6 +98,7 @@ function createJudge(store: Store, checkout: Checkout, edited: ReadonlySet<strin
   const referencesOf = memoize((path) => JSON.parse(store.files.references(path) ?? "null"));
   const errorLineOf = memoize((path) => store.files.get(path)?.errorLine ?? undefined);
   const textOf = memoize((path) => readOrNot(checkout.absolute(path)) ?? "");
+  const cameWithCommit = memoize((path) => checkout.cameWithCommit(path));
   // Imports that lead nowhere in the project, and never did.
   const foreignImportsOf = memoize((path) =>
     store.db.column<string>(
@@ -123,11 +124,16 @@ function createJudge(store: Store, checkout: Checkout, edited: ReadonlySet<strin
     const edge =
       edges.find(({ toId }) => toId === target.id) ?? edges.find(({ written }) => written === ripple.written);
     const reached = edge && store.agents.get(edge.toId);
-    if (edge && reached) return judgeUse(ripple, edge, reached, edited.has(caller.id));
+    const wasEdited = edited.has(caller.id);
+    const isAccompanied = !ripple.announced && (wasEdited || cameWithCommit(target.path));
+    if (edge && reached) return judgeUse(ripple, edge, reached, { wasEdited, isAccompanied });
     if (isHalfTyped(caller)) return "unsure";
     const references = referencesOf(caller.path);
     if (!ripple.certain || !references || !mentions(references, caller.position, ripple.written)) return "fine";
-    return target.type !== "method" && comesFromLibrary(ripple, caller) ? "fine" : describeLoss(ripple, target);
+    if (target.type !== "method") return comesFromLibrary(ripple, caller) ? "fine" : describeLoss(ripple, target);
+    // A method is not imported, so it can move freely, and its name may stand in the caller for another type's.
+    const hasOnlyMoved = target.orphaned === null && target.name === ripple.oldName;
+    return hasOnlyMoved || isAccompanied ? "fine" : describeLoss(ripple, target);
   };
 }
 
