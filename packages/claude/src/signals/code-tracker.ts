@@ -67,7 +67,7 @@ export class CodeTracker {
 
   /** Drops what was opened beyond `depth`, so that a payload's stray backticks end with its tag. */
   unwind(depth: number): void {
-    this.#spans.length = Math.min(depth, this.#spans.length);
+    this.#dropSpans(depth);
     this.#fence = undefined;
     if (depth === 0) this.#opening = undefined;
   }
@@ -78,7 +78,8 @@ export class CodeTracker {
   }
 
   endSpans(): void {
-    this.#spans.length = 0;
+    if (this.#spans.length === 0) return;
+    this.#dropSpans(0);
     this.#listener.wasProse();
   }
 
@@ -127,12 +128,16 @@ export class CodeTracker {
   #matchSpan(length: number, isEscaped: boolean): void {
     const depth = this.#spans.indexOf(length);
     if (depth >= 0) {
-      this.#spans.length = depth;
+      this.#dropSpans(depth);
       this.#listener.wasCode(depth);
       return;
     }
     const opens = isEscaped ? length - 1 : length;
     if (opens > 0 && this.#spans.length < MAX_OPEN_SPANS) this.#spans.push(opens);
+  }
+
+  #dropSpans(depth: number): void {
+    while (this.#spans.length > depth) this.#spans.pop();
   }
 
   #openFence(mark: number, length: number, indent: number): void {

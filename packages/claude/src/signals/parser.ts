@@ -15,6 +15,7 @@ const MAX_RAW_LENGTH = 200;
 /** How many tags may wait to learn whether a backtick before them is ever matched. */
 const MAX_HELD = 256;
 const LESS_THAN = 60;
+const GREATER_THAN = 62;
 const SLASH = 47;
 
 export interface ParsedSignals {
@@ -62,12 +63,18 @@ export class SignalParser {
 
   #scan(chunk: string): void {
     const code = this.#code;
-    const ofInterest = /[<`\\\n]/g;
+    // What Markdown cares about, a whole delimiter, or the possible start of one at the end of the chunk.
+    const ofInterest = /[`\\\n]|<(?:\/?axiom>|(?=[/a-z]{0,6}$))/g;
     for (let at = 0; at < chunk.length; at++) {
       if (this.#matched === 0 && code.isSettled) {
         ofInterest.lastIndex = at;
         if (!ofInterest.test(chunk)) break;
         at = ofInterest.lastIndex - 1;
+        if (chunk.charCodeAt(at) === GREATER_THAN) {
+          if (chunk.charCodeAt(at + 2 - CLOSE_TAG.length) === SLASH) this.#close(chunk, at + 1);
+          else this.#open(chunk, at + 1);
+          continue;
+        }
       }
       const character = chunk.charCodeAt(at);
       code.read(character);
