@@ -3,6 +3,10 @@ import { z } from "zod";
 import type { Call, Reply } from "./reply.ts";
 import type { ToolSchemas } from "./text-calls.ts";
 
+/** A model that was not trained on tools garbles code in JSON, and heeds what it read last. The runner takes printed code. */
+const PRINT_CODE =
+  "To change the code, reply with one code block that holds its new source, with any new import above it.";
+
 type Message = { role: string; content: string } & Record<string, unknown>;
 
 /** A turn's messages and tools in the chat completions format. */
@@ -11,6 +15,7 @@ export class Conversation {
   readonly #messages: Message[] = [];
   readonly #tools: { name: string; description: string; parameters: object }[];
   readonly #native: boolean;
+  readonly #asksForCode: boolean;
 
   constructor({ system, messages, tools }: TurnRequest, toolCalls: ModelConfig["tool_calls"]) {
     this.#native = toolCalls === "native";
@@ -23,6 +28,14 @@ export class Conversation {
     const guide = this.#native || tools.length === 0 ? "" : toolGuide(described);
     this.#messages.push({ role: "system", content: system + guide });
     for (const { role, content } of messages) this.#say(role, content);
+    const names = tools.map(({ name }) => name);
+    this.#asksForCode = !this.#native && names.includes("rewrite_self") && !names.includes("add_code");
+    if (this.#asksForCode) this.#say("user", PRINT_CODE);
+  }
+
+  /** Code that was asked for as the reply is the reply, also when it comes as a call. */
+  isAnsweredBy({ name }: Call, { isError }: ToolResult): boolean {
+    return this.#asksForCode && name === "rewrite_self" && !isError;
   }
 
   get body(): object {
@@ -68,8 +81,8 @@ function toolGuide(tools: { name: string; description: string; parameters: z.cor
     return `- ${name}(${names.join(", ")}): ${description}`;
   });
   // Small models copy the example, so it shows a real tool.
-  const [first] = tools;
-  const values = Object.fromEntries((first?.parameters.required ?? []).map((key) => [key, "..."]));
-  const example = `<tool_call>${JSON.stringify({ name: first?.name, arguments: values })}</tool_call>`;
+  const shown = tools.find(({ name }) => name === "remember") ?? tools[0];
+  const values = Object.fromEntries((shown?.parameters.required ?? []).map((key) => [key, "..."]));
+  const example = `<tool_call>${JSON.stringify({ name: shown?.name, arguments: values })}</tool_call>`;
   return `\n\nTools:\n${lines.join("\n")}\nCall a tool like this:\n${example}`;
 }

@@ -117,6 +117,16 @@ describe("the tool loop", () => {
     expect(messages[0].content).toContain("- edit(source): Does edit");
   });
 
+  it("asks a model without native tools for code, and asks no more once it has it", async () => {
+    const { server, turn } = await setUp([{ text: '{"name":"rewrite_self"}' }], { tool_calls: "text" });
+    await turn({
+      tools: [
+        { name: "rewrite_self", description: "", parameters: z.object({}), run: async () => ({ content: "ok" }) },
+      ],
+    });
+    expect(server.requests.map(({ prompt }) => prompt)).toEqual([expect.stringContaining("reply with one code block")]);
+  });
+
   it("alternates roles, starting with the user", async () => {
     const { server, turn } = await setUp([]);
     await turn({ messages: ["assistant", "user", "user"].map((role) => ({ role, content: role })) });

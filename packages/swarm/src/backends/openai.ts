@@ -41,7 +41,7 @@ async function* runSteps(
       const result = await runCall(call, tools);
       yield { type: "tool_result", id, name, content: result.content, is_error: result.isError ?? false };
       conversation.addResult(call, result);
-      isOver ||= result.endsTurn ?? false;
+      isOver ||= result.endsTurn || conversation.isAnsweredBy(call, result);
     }
     if (isOver) return;
   }

@@ -2,22 +2,25 @@ import type { Construct } from "../discovery/construct.ts";
 import { escapeRegExp, trimLines } from "./lines.ts";
 
 const FENCED = /^([ \t]*)(`{3,}|~{3,})([^\n`]*)\n([\s\S]*?)\n[ \t]{0,3}\1?\2[ \t]*$/gm;
+/** A head with nothing after it is the function being talked about. */
+const HEAD_ALONE = /^\s*(?:def|fn|func|function) [^\n{]*[):]\s*$/;
 const CODE_START =
   /^\s*(?:@\w|#\[|\/[/*]|(?:async|def|class|func|fn|pub|function|export|const|local|import|from|use|package|impl|struct|type|interface) )/;
 
 /** The last code block of a reply that defines this construct anew, or the reply itself if it is only that code. */
 export function codeInReply(reply: string, construct: Construct): string | undefined {
   if (construct.type === "file" || construct.type === "import") return undefined;
+  return codeBlocks(reply).findLast((code) => definition(construct).test(code) && !HEAD_ALONE.test(code));
+}
+
+/** The fenced blocks of a reply that may be source, or the reply itself if it starts as source does. */
+export function codeBlocks(reply: string): string[] {
   const text = reply.replaceAll("\r\n", "\n");
   const blocks = [...text.matchAll(FENCED)].flatMap(([, indent = "", , language = "", code = ""]) =>
     /^(?:diff|patch|sh|bash|console|text)\b/.test(language) ? [] : code.replace(new RegExp(`^${indent}`, "gm"), ""),
   );
-  const candidates = text.includes("```") || blocks.length > 0 ? blocks : CODE_START.test(text) ? [text] : [];
-  // A head with nothing after it is the function being talked about.
-  const found = candidates.findLast(
-    (code) => definition(construct).test(code) && !/^\s*(?:def|fn|func|function) [^\n{]*[):]\s*$/.test(code),
-  );
-  return found && trimLines(found);
+  const candidates = blocks.length === 0 && !text.includes("```") && CODE_START.test(text) ? [text] : blocks;
+  return candidates.map(trimLines);
 }
 
 function definition({ name, type, isTest }: Construct): RegExp {

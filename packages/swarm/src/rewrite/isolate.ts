@@ -2,7 +2,7 @@ import type { Construct } from "../discovery/construct.ts";
 import { constructOf, type EditTarget } from "./edit.ts";
 import { type Fragment, readFragment } from "./fragment.ts";
 import { bareLines, escapeRegExp, lineEnd, lineStart, trimLines } from "./lines.ts";
-import { isPlaceholder } from "./placeholder.ts";
+import { isPlaceholder, refusePlaceholder } from "./placeholder.ts";
 import { commentsAbove } from "./preamble.ts";
 import { commentLength, type Syntax, syntaxOf } from "./syntax.ts";
 
@@ -31,6 +31,10 @@ export async function isolate(target: EditTarget, source: string): Promise<Isola
     return outer ? { refusal: onlyYourself(construct, outer.name) } : { before: [], own: source, after: [] };
   }
   const syntax = syntaxOf(target.path);
+  // Inside its class, a placeholder may stand for the other members. One that touches a method may be its missing end.
+  const doubtful = own.isTop ? source : source.slice(0, lineEnd(source, lineEnd(source, own.end) + 1)).slice(own.end);
+  const placeholder = refusePlaceholder(doubtful, own.isTop ? fragment.strings : [], target.text);
+  if (placeholder) return placeholder;
   const known = new Set(bareLines(target.text));
   const isKnown = (text: string): boolean =>
     bareLines(text).every(
@@ -47,6 +51,9 @@ export async function isolate(target: EditTarget, source: string): Promise<Isola
     else if (twin) {
       if (twin.bodyHash !== piece.construct?.bodyHash && !isKnown(piece.text))
         return { refusal: onlyYourself(construct, twin.name) };
+    } else if (piece.construct && isVersionOf(piece.construct, own)) {
+      if (piece.construct.bodyHash !== construct.bodyHash)
+        return { refusal: `The source defines ${own.name} twice. Send one version.` };
     } else if (piece.construct) side.push(piece.text);
     else if (!own.isTop) {
       if (!isKnown(piece.text)) return { refusal: onlyYourself(construct, "the code around it") };
@@ -76,7 +83,12 @@ function findOwn(target: EditTarget, { constructs }: Fragment): Fragment["constr
       found.type !== "import" &&
       (found.isTop || constructs.some((outer) => parent && isSame(outer, parent) && encloses(outer, found))),
   );
-  if (named.length > 0) return named.sort((a, b) => score(b) - score(a))[0];
+  const [best, ...others] = named.sort((a, b) => score(b) - score(a));
+  // Some models send the old version and then the new one.
+  const revised =
+    best?.bodyHash === construct.bodyHash &&
+    others.findLast((other) => isVersionOf(other, best) && !twinOf(target, other, best));
+  if (best) return revised || best;
   // One new name and not the old one: a rename.
   const fresh = constructs.filter(
     (found) => found.isTop && !target.parsed.constructs.some((old) => isSame(old, found)),
@@ -142,6 +154,19 @@ function declaresNewName(statement: string, file: string): boolean {
 /** Models like to show a Go or Rust function at work in a `main` of their own. */
 function isDemoMain({ name }: Construct, twin: Construct | undefined, syntax: Syntax): boolean {
   return name === "main" && !twin && ["go", "rust"].includes(syntax.name);
+}
+
+/** Two definitions that cannot stand side by side, as a getter and its setter or two overloads can. */
+function isVersionOf(a: Construct, b: Construct): boolean {
+  const name = ({ qualifiedName }: Construct): string => qualifiedName.replace(/#\d+$/, "");
+  const isPlain = ({ start, headStart, signature }: Construct): boolean =>
+    start === headStart && !/^(?:\w+ )*[gs]et /.test(signature);
+  return (
+    name(a) === name(b) &&
+    a.type === b.type &&
+    a.type !== "impl" &&
+    (a.signature === b.signature || (isPlain(a) && isPlain(b)))
+  );
 }
 
 function isSame(a: Construct, b: Construct): boolean {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { createParser } from "../discovery/parser.ts";
-import { codeInReply, insertInto, replaceWithin } from "./index.ts";
+import { applyReply, codeInReply, insertInto, replaceWithin } from "./index.ts";
 
 const parser = await createParser();
 
@@ -185,5 +185,28 @@ describe("codeInReply", () => {
     "```python\ndef load():\n    cut",
   ])("finds nothing in %j", (reply) => {
     expect(codeInReply(reply, construct)).toBeUndefined();
+  });
+});
+
+describe("applyReply", () => {
+  const TEXT = "import os\n\n\ndef f():\n    return 1\n\n\ndef g():\n    return 5\n";
+  const fence = (code) => `\`\`\`python\n${code}\n\`\`\``;
+
+  it.each([
+    ["an import", "import re", TEXT.replace("os", "os\nimport re")],
+    ["one function", "def g():\n    return 6", TEXT.replace("5", "6")],
+    ["the whole file", TEXT.replace("5", "6"), TEXT.replace("5", "6")],
+    ["an example", "import a\nprint(a.f())", TEXT],
+  ])("takes %s that a file's agent prints", async (_, code, expected) => {
+    expect(await edit(applyReply, "a.py", TEXT, "", { reply: `Here:\n${fence(code)}` })).toBe(expected);
+  });
+
+  it("takes a function's import from a block of its own", async () => {
+    const reply = `Add\n${fence("import re")}\nand then\n${fence("def f():\n    return re")}`;
+    const target = { parser, path: "a.py", text: TEXT, parsed: await parser.parse("a.py", TEXT), index: 2 };
+    expect(await applyReply({ ...target, reply })).toMatchObject({
+      text: TEXT.replace("1", "re"),
+      imports: ["import re"],
+    });
   });
 });

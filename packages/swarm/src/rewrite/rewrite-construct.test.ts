@@ -64,6 +64,7 @@ describe("refusals", () => {
     ["def f():\n    x = 1\n      return 2", "does not parse"],
     ["def f():", "does not parse"],
     ["def f():\nreturn 2", /outside f|does not parse/],
+    ["def f():\n    return 2\n\ndef f(a):\n    return 3", "defines f twice"],
     ["return 2", "not a whole definition"],
     ["def g():\n    return 2", "already defined"],
     ["def f():\n    return 2\n\ndef g():\n    return 6", "also changes g"],
@@ -71,6 +72,13 @@ describe("refusals", () => {
     ["```python\n```", "empty"],
   ])("refuses %j and says why", async (source, reason) => {
     expect((await rewrite("a.py", PY, "f", source)).refusal).toMatch(reason);
+  });
+
+  it.each([
+    [PY, "f", "def f():\n    x = 1\n# ... rest unchanged ..."],
+    [CLASS, "A.m", "class A:\n    def m(self):\n        x = 1\n    # ... rest unchanged ..."],
+  ])("refuses a placeholder that is not indented with the body", async (text, name, source) => {
+    expect((await rewrite("a.py", text, name, source)).refusal).toContain("Write out every line");
   });
 
   it("refuses a source that swallows the next function", async () => {
@@ -95,6 +103,7 @@ describe("what comes around the source", () => {
     ["a thought and CRLF", "<think>hm</think>\r\ndef f():\r\n    return 2\r\n"],
     ["line breaks escaped twice", "def f():\\n    return 2"],
     ["the whole file", two(PY)],
+    ["the old version", "def f():\n    return 1\n\ndef f():\n    return 2"],
     ["an example of use", "def f():\n    return 2\n\n# Example\nprint(f())"],
   ])("drops %s", async (_, source) => {
     expect(await rewrite("a.py", PY, "f", source)).toEqual({ text: two(PY), parsed: expect.anything() });

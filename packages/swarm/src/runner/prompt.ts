@@ -72,7 +72,7 @@ export function buildPrompt(input: PromptInput): Prompt {
   const imports = agent.type === "file" ? "" : list("Your file's imports", importsOf(view, agent), 0.08);
   const callees = list("You use", input.callees.map(describeNeighbour), 0.08);
   const chat = fit(input.chat.toReversed(), 0.2, (message) => clip(message.content, total * 0.06));
-  const outline = list(`Beside you in ${parentLabel(view, agent)}`, siblingsOf(view, agent), 0.06);
+  const outline = list(`Beside you in ${parentLabel(view, agent)}`, siblingsOf(view, agent), 0.02);
   const callers = list("You are used by", input.callers.map(describeNeighbour), 0.04);
   const conventions = input.conventions && left > 200 ? clip(input.conventions, Math.min(left - 50, total * 0.15)) : "";
 
@@ -86,22 +86,21 @@ export function buildPrompt(input: PromptInput): Prompt {
   };
 }
 
+/** They do not name the agent, so that a server's cache of them and of the tools serves every agent. */
 function instructions(agent: AgentRow): string {
-  const isContainer = isContainerType(agent);
-  const self =
-    agent.type === "file" ? `the file ${agent.path}` : `the ${agent.type} ${labelOf(agent)} in ${agent.path}`;
   return [
-    `You are ${self}. You can change your own code and nothing else.`,
-    isContainer
+    "You look after one piece of a project's code, and can change only that piece.",
+    isContainerType(agent)
       ? "To add an import or a definition, call add_code. To change one part, call edit_self. Call rewrite_self only to replace all of your code."
-      : "To change your code, call rewrite_self with all of your new source. Do not print it in your answer.",
-    agent.type === "file"
-      ? ""
-      : 'For a change elsewhere, such as a new import, call send_message. Your file is "file".',
-    "Do only what is asked. A question needs no edit. Finish with one or two plain sentences.",
-  ]
-    .filter(Boolean)
-    .join("\n");
+      : "To change your code, give rewrite_self all of your new source, with any new import above it.",
+    "For a change elsewhere, call send_message.",
+    "Do only what is asked. A question needs no edit. Be brief.",
+  ].join("\n");
+}
+
+function introduction(agent: AgentRow): string {
+  const self = agent.type === "file" ? `file ${agent.path}` : `${agent.type} ${labelOf(agent)} in ${agent.path}`;
+  return `You are the ${self}.`;
 }
 
 export function isContainerType({ type }: Pick<AgentRow, "type">): boolean {
@@ -115,8 +114,9 @@ function requestOf({ message, range, view, mail, hasPendingEdit }: PromptInput):
       .split("\n")
       .slice(range.start_line - 1, range.end_line)
       .join("\n");
-  const fallback =
-    mail.length > 0
+  const fallback = mail.some(({ content }) => content.type === "dependency_changed")
+    ? "Update your code to match that change. Check the name that you call, and the number and order of its arguments."
+    : mail.length > 0
       ? "Deal with your inbox. If your code needs a change because of it, make that change. If not, say so."
       : "Your inbox is empty. Check your code against your notes, and say briefly whether anything needs attention.";
   return [
@@ -131,12 +131,16 @@ function requestOf({ message, range, view, mail, hasPendingEdit }: PromptInput):
 function sourceOf({ agent, view }: PromptInput, room: number): { text: string; isWhole: boolean } {
   const construct = view.parsed.constructs[agent.position];
   const source = construct ? shownSource(view.text, construct) : "";
-  if (source.length + 30 <= room) return { text: `Your source:\n${fenced(source)}`, isWhole: true };
+  const whole = `${introduction(agent)} Your source:\n${fenced(source)}`;
+  if (whole.length <= room) return { text: whole, isWhole: true };
   const members = view.agents.filter(({ parentId }) => parentId === agent.id).map(({ signature }) => signature);
   const outline =
     members.length > 0 ? `\nIt holds these, which read_agent shows:\n${clip(members.join("\n"), room * 0.3)}` : "";
-  const start = clip(source, Math.min(room * 0.6, room - outline.length - 100));
-  return { text: `Your source is too long to show whole. It starts:\n${fenced(start)}${outline}`, isWhole: false };
+  const start = clip(source, Math.min(room * 0.6, room - outline.length - 200));
+  return {
+    text: `${introduction(agent)} Your source is too long to show whole. It starts:\n${fenced(start)}${outline}`,
+    isWhole: false,
+  };
 }
 
 function importsOf({ agents }: View, agent: AgentRow): string[] {
