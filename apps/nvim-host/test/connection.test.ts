@@ -26,6 +26,22 @@ onEachNeovim(({ edit, stage }) => {
     expect((await nvim.messages()).match(/Reconnecting/g)).toHaveLength(1);
   });
 
+  it("follows a file that is new, and then renamed", async () => {
+    const { nvim, host } = await edit();
+    await nvim.keys(":e new/one.py<CR>idef fresh():<CR>return 1<Esc>");
+    await nvim.selects("fresh");
+    await nvim.keys(":RemoraChat hello<CR>");
+    await nvim.sees("Done.");
+    await nvim.keys(":w ++p<CR>");
+    await expect
+      .poll(() => host("agent.select", { agent_id: "new/one.py::fresh" }))
+      .toMatchObject({
+        chat_history: [{ content: "hello" }, { content: "Done." }],
+      });
+    await nvim.keys(":saveas two.py<CR>");
+    await nvim.sees("│two.py:1-2");
+  });
+
   it("serves two projects in one editor, one of them outside git", async () => {
     const { nvim, box } = await edit();
     const files = { "package.json": "{}", "src/é 1.ts": "export function other() {}\n" };

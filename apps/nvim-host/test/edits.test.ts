@@ -1,5 +1,6 @@
 import { chmodSync, lstatSync, statSync, symlinkSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import { until } from "@remora/test-kit/until";
 import { expect, it } from "vitest";
 import { DATES, DATES_WITH_ZONE, gate, onEachNeovim, rewrite, WITH_ZONE } from "./rig.ts";
 
@@ -40,6 +41,20 @@ onEachNeovim(({ edit, stage }) => {
     await nvim.holds(DATES.replace(/\n$/, "  # before\n"));
     await nvim.keys("u");
     await nvim.holds(DATES);
+  });
+
+  it("loses no key of a user who types without a pause as the edit lands", async () => {
+    const { nvim, finish } = await midTurn();
+    await nvim.keys("GA  # ");
+    finish();
+    let typed = "";
+    await until(async () => {
+      typed += typed.length % 10;
+      await nvim.keys(typed.slice(-1));
+      return nvim.screen().includes("astimezone") || typed.length === 150;
+    });
+    await nvim.keys("<Esc>");
+    await nvim.holds(DATES_WITH_ZONE.replace(/\n$/, `  # ${typed}\n`));
   });
 
   it("leaves a conflict for review, with the typing kept, when the user changes the same lines", async () => {

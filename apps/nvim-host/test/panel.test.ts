@@ -72,6 +72,15 @@ It formats a day.`);
     await expect.poll(() => nvim.lua("return vim.fn.winnr('$')")).toBe(1);
   });
 
+  it("follows a long reply to its end, with the agent's name above it", async () => {
+    const reply = Array.from({ length: 60 }, (_, line) => `line ${line}\n`);
+    const { nvim } = await edit({ model: [{ text: reply }] });
+    await nvim.keys(":RemoraChat talk<CR>");
+    await nvim.sees(/^import time +│format_date\n +│line \d+\n.*│line 59\n/s);
+    await nvim.keys("8G");
+    await expect.poll(() => rightOf(nvim.screen())).toMatch(/^format_time\ndates.py:8-9\n/);
+  });
+
   it("wraps wide characters in a narrow panel, and shows escape sequences as text", async () => {
     const { nvim, host } = await edit({ setup: "{ sidepanel = { width = 15 } }", height: 40 });
     await host("note.add", { agent_id: "dates.py::format_date", text: "日付を人が読める形に整えます😀 \u001b[31m\0" });

@@ -15,6 +15,7 @@ local STABLE_MILLISECONDS = 10000
 ---@field root string
 ---@field state "down"|"connecting"|"ready"
 ---@field problem? string Why the last attempt to connect failed
+---@field is_indexing? boolean
 ---@field private rpc? remora.Rpc
 ---@field private queue {run: fun(), fail: fun(failure: remora.Failure)}[]
 ---@field private told table<string, true>

@@ -77,13 +77,16 @@ function M.open(options)
 
   local width = math.max(math.min(vim.o.columns - 6, 78), 1)
   local height = math.max(math.min(options.height or 1, vim.o.lines - 4), 1)
+  -- At the bottom, unless that would hide the code at the cursor.
+  local low_row = math.max(vim.o.lines - height - 3 - vim.o.cmdheight, 0)
+  local cursor_row = vim.fn.win_screenpos(0)[1] + vim.fn.winline() - 1
   local win = vim.api.nvim_open_win(buf, true, {
     relative = "editor",
     style = "minimal",
     border = "rounded",
     width = width,
     height = height,
-    row = math.max(vim.o.lines - height - 4 - vim.o.cmdheight, 0),
+    row = cursor_row > math.max(low_row - 3, height + 2) and 0 or low_row,
     col = math.floor((vim.o.columns - width - 2) / 2),
     title = " " .. text.one_line(options.title) .. " ",
     footer = " " .. options.hint .. " ",

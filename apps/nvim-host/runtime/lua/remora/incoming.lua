@@ -27,6 +27,7 @@ function M.disconnected(project)
     end
     indicators.draw(state)
   end
+  project.is_indexing = nil
   transcript.drop_others(project)
   sidepanel.redraw()
 end
@@ -94,8 +95,9 @@ M["swarm.files_changed"] = function(project, params)
   sidepanel.refresh()
 end
 
-M["swarm.progress"] = function(_, params)
-  if not params.indexing then
+M["swarm.progress"] = function(project, params)
+  if project.is_indexing ~= params.indexing then
+    project.is_indexing = params.indexing
     sidepanel.refresh()
   end
 end

@@ -168,6 +168,9 @@ function M.agent(selected, detail, turns, has_all_links)
   if detail then
     add_inbox(page, detail.inbox)
     add_connections(page, detail.links, has_all_links and #detail.links or MAX_LINKS)
+    if project.is_indexing then
+      page:add("  still indexing…", "RemoraMuted")
+    end
     heading(page, "NOTES", #detail.notes)
     for _, note in ipairs(detail.notes) do
       page:add("• " .. note.text:gsub("\n", "\n  "))

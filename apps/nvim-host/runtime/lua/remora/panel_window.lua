@@ -62,6 +62,19 @@ function M.would_be_alone(win)
   return #others == 1 and others[1] == vim.api.nvim_get_current_win()
 end
 
+---Names the agent above the text while the header is scrolled out of sight.
+---@param win integer
+---@param name string
+---@return boolean has_changed
+function M.label(win, name)
+  local label = vim.fn.line("w0", win) > 1 and "%#RemoraHeading#" .. name:gsub("%%", "%%%%") or ""
+  local has_changed = vim.wo[win].winbar ~= label
+  if has_changed and vim.api.nvim_win_get_height(win) > 2 then
+    vim.wo[win][0].winbar = label
+  end
+  return has_changed
+end
+
 ---@param win integer
 ---@param to "top"|"end"
 function M.scroll(win, to)

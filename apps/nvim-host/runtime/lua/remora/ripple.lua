@@ -31,7 +31,12 @@ local function offer(selected, params, plan)
   vim.api.nvim_set_current_win(win)
 
   local draft = ("Draft their fixes (%s)"):format(text.count(plan.turns, "turn"))
-  prompt.confirm(text.count(#items, "caller") .. " may be broken.", draft, "Only list them", function()
+  -- Neovim's own prompt covers the list, so the question names them too.
+  local names = vim.iter(plan.callers):map(function(caller)
+    return caller.agent.qualified_name
+  end)
+  local question = ("%s may be broken: %s"):format(text.count(#items, "caller"), text.shorten(names:join(", "), 55))
+  prompt.confirm(question, draft, "Only list them", function()
     require("remora.turn").run(selected, "ripple.run", params)
   end)
 end

@@ -36,6 +36,21 @@ local function why_empty()
   return state and selection.why_no_agents(state) or assert(why_not)
 end
 
+---@param win integer
+local function label(win)
+  return window.label(win, panel and panel.page and panel.page.lines[1] or "")
+end
+
+---@param win integer
+---@param to "top"|"end"
+local function scroll(win, to)
+  window.scroll(win, to)
+  -- The label takes a line from the text.
+  if label(win) then
+    window.scroll(win, to)
+  end
+end
+
 local function draw()
   local win, selected = current_window(), selection.current
   if not (panel and win) then
@@ -57,9 +72,9 @@ local function draw()
   page:write(panel.buf, panel.page)
   panel.page, panel.shown_id = page, id
   if panel.chat_id and has_grown and not is_reading then
-    window.scroll(win, "end")
+    scroll(win, "end")
   elseif is_other then
-    window.scroll(win, "top")
+    scroll(win, "top")
   end
 end
 
@@ -181,6 +196,7 @@ local function create()
   on("User", refresh, "RemoraSelected")
   on("TabEnter", refresh)
   on({ "BufEnter", "TextChanged", "TextChangedI" }, M.redraw)
+  on("WinScrolled", label)
   on("VimResized", window.resize)
   on("QuitPre", function(win)
     if window.would_be_alone(win) then
@@ -235,7 +251,7 @@ end
 function M.reveal_chat()
   M.open()
   draw()
-  window.scroll(assert(current_window()), "end")
+  scroll(assert(current_window()), "end")
 end
 
 return M

@@ -10,6 +10,9 @@ local sidepanel = require("remora.sidepanel")
 local text = require("remora.text")
 local transcript = require("remora.transcript")
 
+local BUSY_RETRIES = 10
+local BUSY_PAUSE_MILLISECONDS = 500
+
 local M = {}
 
 ---@param selected remora.Selection
@@ -22,9 +25,9 @@ local function handle_proposal(selected, turn, result, may_apply)
 
   ---@param why string
   local function leave_for_review(why)
-    transcript.add(turn, "outcome", why .. " See :RemoraReview.")
+    transcript.add(turn, "outcome", why .. "\n  See :RemoraReview.")
     sidepanel.redraw()
-    notice.info(("The edit of %s waits for :RemoraReview."):format(name))
+    notice.info((may_apply and "The edit of " .. name or "The callers' fix") .. " waits for :RemoraReview.")
   end
 
   if
@@ -32,17 +35,28 @@ local function handle_proposal(selected, turn, result, may_apply)
   then
     return leave_for_review(result.needs_review or ("It would change %s."):format(text.count(#changes, "file")))
   end
-  buffer.flush(state.project)
-  state.project:request("proposal.accept", { proposal_id = result.proposal_id, unseen = true }, function(applied)
-    for _, message in ipairs(applied.notices) do
-      transcript.add(turn, "activity", message)
-    end
-    transcript.add(turn, "outcome", "Applied. u takes it back.")
-    sidepanel.redraw()
-    notice.info(name .. " made its edit.")
-  end, function(failure)
-    leave_for_review(failure.code == "conflict" and "The same lines changed meanwhile." or failure.message)
-  end)
+
+  ---@param retries integer
+  local function accept(retries)
+    buffer.flush(state.project)
+    state.project:request("proposal.accept", { proposal_id = result.proposal_id, unseen = true }, function(applied)
+      for _, message in ipairs(applied.notices) do
+        transcript.add(turn, "activity", message)
+      end
+      transcript.add(turn, "outcome", "Applied. u takes it back.")
+      sidepanel.redraw()
+      notice.info(name .. " made its edit.")
+    end, function(failure)
+      if failure.code ~= "busy" or retries == 0 then
+        return leave_for_review(failure.code == "conflict" and "The same lines changed meanwhile." or failure.message)
+      end
+      -- The text never stood still, as under a held key.
+      vim.defer_fn(function()
+        accept(retries - 1)
+      end, BUSY_PAUSE_MILLISECONDS)
+    end)
+  end
+  accept(BUSY_RETRIES)
 end
 
 ---@param selected remora.Selection
@@ -80,6 +94,9 @@ function M.run(selected, method, params, on_failure)
   local project, agent = selected.state.project, selected.agent
   local turn = transcript.begin(project, agent.id, params.message)
   turn.is_trigger = method == "agent.trigger"
+  if method == "ripple.run" then
+    transcript.add(turn, "activity", "The callers draft their fixes")
+  end
 
   ---@param result? remora.TurnResult
   ---@param failure? remora.Failure
