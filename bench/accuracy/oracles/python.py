@@ -4,6 +4,7 @@ References are taken from every EVERY-th file, since jedi is slow. The output is
 """
 
 import ast
+import gc
 import json
 import os
 import re
@@ -84,6 +85,7 @@ def main():
             pass
     definitions = [each for path, (_, tree) in parsed.items() for each in definitions_in(tree, path)]
     defined = {each["name"] for each in definitions}
+    gc.freeze()  # Or the collector goes over all those trees again and again.
     sampled = list(parsed)[::every]
     references = [each for path in sampled for each in references_in(root, path, *parsed[path], defined)]
     json.dump({"files": list(parsed), "sampled": sampled, "definitions": definitions, "references": references}, sys.stdout)

@@ -91,7 +91,8 @@ async function createReader(language: LanguageName): Promise<Reader> {
     const mended = read(path, repaired.tree);
     // What the parser made of the broken text holds more, so it is kept unless it lost or misplaced something.
     const found = new Set(parsed.constructs.map(placeOf));
-    if (mended.constructs.every((construct) => found.has(placeOf(construct)))) return parsed;
+    const isWorse = mended.errors >= parsed.errors && mended.constructs.length <= parsed.constructs.length;
+    if (isWorse || mended.constructs.every((construct) => found.has(placeOf(construct)))) return parsed;
     const constructs = mended.constructs.map((construct) => markDamaged(construct, repaired.damages, text));
     return { ...mended, constructs, errors: parsed.errors, firstErrorLine: parsed.firstErrorLine };
   };
@@ -104,7 +105,8 @@ function placeOf({ qualifiedName, startLine, endLine }: Construct): string {
 /** A function that was read as an empty one has no shape, and its hashes are those of its raw text. */
 function markDamaged(construct: Construct, damages: Damage[], text: string): Construct {
   const damage = damages.find(({ nameEnd, end }) => construct.headStart < nameEnd && construct.end === end);
-  if (!damage || !construct.shape) return construct;
+  if (!damage || construct.type === "file" || text.slice(construct.headStart, damage.nameEnd).includes("\n"))
+    return construct;
   const hash = hashText(text, damage.nameEnd, damage.end) >>> 0;
   const [firstLine = ""] = text.slice(construct.headStart, damage.end).split("\n", 1);
   return { ...construct, shape: null, ownHash: hash, bodyHash: hash, signature: firstLine.slice(0, 200) };

@@ -5,6 +5,9 @@ import type { SyntaxTree } from "./syntax-tree.ts";
 
 /** A file with more broken functions than this is not being typed: it is in some other dialect. */
 const MAX_BROKEN = 8;
+/** These two bound how often any one line is parsed again. */
+const MAX_DEPTH = 3;
+const MAX_ENDS = 6;
 
 /** A function that does not parse. Its text from the end of its name is left out. */
 export interface Damage {
@@ -26,6 +29,9 @@ interface Line {
   text: string;
 }
 
+const CLOSER = /^([)\]}>{]|(end|where)\b)/;
+const COMMENT = /^(#(?![[\w])|\/\/|--)/;
+
 export function repair(
   broken: SyntaxTree,
   heads: FunctionHead[],
@@ -36,50 +42,76 @@ export function repair(
     ({ index, 1: indent = "", 2: rest = "" }): Line => ({ start: index, indent: indent.length, text: rest.trimEnd() }),
   );
   const isQuoted = quotedBefore(broken);
-  const damages: Damage[] = [];
-  const above: Line[] = [];
+  const endOf = (at: number) => (lines[at]?.start ?? 0) + (lines[at]?.indent ?? 0) + (lines[at]?.text.length ?? 0);
 
-  for (let at = 0; at < lines.length && damages.length <= MAX_BROKEN; at++) {
-    const line = lines[at];
-    if (!line || isQuoted(line.start)) continue;
-    while ((above.at(-1)?.indent ?? -1) >= line.indent) above.pop();
-    const head = heads.find((each) => each.pattern.test(line.text) && suits(each, above.at(-1)));
-    above.push(line);
-    if (!head) continue;
+  /** The broken functions among some lines. One that is whole once those inside it are mended is not broken. */
+  function findDamages(first: number, last: number, depth: number): Damage[] {
+    const damages: Damage[] = [];
+    const above: Line[] = [];
+    for (let at = first; at <= last && damages.length <= MAX_BROKEN; at++) {
+      const line = lines[at];
+      // After an unclosed quote, the parser has strings and code the wrong way round.
+      if (!line || CLOSER.test(line.text) || (damages.length === 0 && isQuoted(line.start))) continue;
+      while ((above.at(-1)?.indent ?? -1) >= line.indent) above.pop();
+      const head = heads.find((each) => each.pattern.test(line.text) && suits(each, line, above.at(-1)));
+      above.push(line);
+      if (!head) continue;
 
-    at = lastLineOf(lines, at, isQuoted);
-    const last = lines[at] ?? line;
-    const end = last.start + last.indent + last.text.length;
-    const [before = "", after = ""] = line.indent > 0 ? (head.around ?? []) : [];
-    if (parse(`${before}${text.slice(line.start, end)}${after}\n`).errors.length === 0) continue;
-    const nameEnd = line.start + line.indent + (head.pattern.exec(line.text)?.[0].length ?? 0);
-    damages.push({ nameEnd, end, ending: head.ending });
+      const [before = "", after = ""] = line.indent > 0 ? (head.around ?? []) : [];
+      const parses = (end: number, inner: Damage[] = []) =>
+        parse(`${before}${mend(text, inner, line.start, endOf(end))}${after}\n`).errors.length === 0;
+      const start = at;
+      const ends = lastLinesOf(lines, start, heads);
+      const whole = ends.find((end) => parses(end));
+      at = whole ?? ends[0] ?? start;
+      if (whole !== undefined) continue;
+
+      const inner = depth < MAX_DEPTH ? findDamages(start + 1, at, depth + 1) : [];
+      const nameEnd = line.start + line.indent + (head.pattern.exec(line.text)?.[0].length ?? 0);
+      if (inner.length > 0 && parses(at, inner)) damages.push(...inner);
+      else damages.push({ nameEnd, end: endOf(at), ending: head.ending });
+    }
+    return damages;
   }
-  if (damages.length === 0 || damages.length > MAX_BROKEN) return undefined;
 
-  const mended = damages.reduceRight(
-    (all, { nameEnd, end, ending }) => all.slice(0, nameEnd) + ending + all.slice(end),
-    text,
-  );
-  const tree = parse(mended);
+  const damages = findDamages(0, lines.length - 1, 0);
+  if (damages.length === 0 || damages.length > MAX_BROKEN) return undefined;
+  const tree = parse(mend(text, damages, 0, text.length));
   tree.moveTo(text, (offset) => originalOffset(offset, damages));
   return { tree, damages };
 }
 
-function suits({ inside, topLevelOnly }: FunctionHead, parent: Line | undefined): boolean {
-  return inside ? inside.test(parent?.text ?? "") : !(topLevelOnly && parent);
+function mend(text: string, damages: Damage[], start: number, stop: number): string {
+  let mended = "";
+  let from = start;
+  for (const { nameEnd, end, ending } of damages) {
+    mended += text.slice(from, nameEnd) + ending;
+    from = end;
+  }
+  return mended + text.slice(from, stop);
 }
 
-/** A function goes on while its lines are indented, or close a bracket or a block at its own level. */
-function lastLineOf(lines: Line[], first: number, isQuoted: (offset: number) => boolean): number {
+function suits({ inside, topLevelOnly }: FunctionHead, line: Line, parent: Line | undefined): boolean {
+  return inside ? inside.test(parent?.text ?? "") : !(topLevelOnly && line.indent > 0);
+}
+
+/**
+ * Where a function may end. It goes on while its lines are indented, or close something at its own level. A string
+ * in it may hold lines that are not indented, so the next such places before another function are candidates too.
+ */
+function lastLinesOf(lines: Line[], first: number, heads: FunctionHead[]): number[] {
   const level = lines[first]?.indent ?? 0;
+  const ends = new Set<number>();
   let last = first;
   for (let at = first + 1; at < lines.length; at++) {
-    const { start = 0, indent = 0, text = "" } = lines[at] ?? {};
-    if (indent > level || isQuoted(start) || (indent === level && /^([)\]}>{]|(end|where)\b)/.test(text))) last = at;
-    else if (!/^(#(?![[\w])|\/\/|--)/.test(text)) break;
+    const { indent = 0, text = "" } = lines[at] ?? {};
+    if (indent > level || (indent === level && CLOSER.test(text))) last = at;
+    else if (!COMMENT.test(text)) {
+      ends.add(last);
+      if (ends.size >= MAX_ENDS || heads.some(({ pattern }) => pattern.test(text))) break;
+    }
   }
-  return last;
+  return [...ends.add(last)];
 }
 
 /** Whether an offset lies inside a string or comment that spans lines, as far as the parser could tell. */

@@ -196,7 +196,7 @@ function addProse(text: string, start: number, end: number, values: Int32Array, 
 
 function normalise(text: string, role: number): string {
   if (role === Role.unordered) return String(text.match(/[^\s,;:(){}]+/g)?.sort());
-  if (role === Role.letters) return text.toLowerCase().replace(/[^a-tv-z]/g, "");
+  if (role === Role.letters) return [...text.toLowerCase().replace(/[^a-tv-z]/g, "")].sort().join("");
   if (text.length === 1) return text;
   const lower = text.toLowerCase();
   if (lower.startsWith("0x")) return lower;

@@ -2,7 +2,7 @@ import { type DefinitionKind, EXPORTS, Head, type Outline, Step, type Trail } fr
 import { Consulted, folderKey, miss } from "./lookups.ts";
 import type { ModuleRules } from "./module-rules.ts";
 import type { NameIndex } from "./name-index.ts";
-import { folderOf } from "./paths.ts";
+import { baseName, folderOf } from "./paths.ts";
 import type { Project } from "./project.ts";
 
 /** How many imports and variables a name is followed through, and how many things it may turn out to be. */
@@ -140,7 +140,7 @@ export class Evaluator {
       const found = this.inScope(from, name, []);
       if (found?.length) return found;
       const isModule = from.kind === "module" || !this.rules.hasExports;
-      if (isModule) return this.beyondModule(from, name) ?? found ?? OUTSIDE;
+      if (isModule) return this.beyondModule(from, name, found !== undefined) ?? found ?? OUTSIDE;
     }
     const lineage = this.lineage(from);
     // A stub here is the mark of `super`, which starts at the class after its own.
@@ -180,8 +180,8 @@ export class Evaluator {
   }
 
   /** A name that a module does not bind may be a submodule, or a member of its lone export. */
-  private beyondModule(module: Value, name: string): readonly Value[] | undefined {
-    if (!this.rules.hasExports) return this.module(this.rules.child?.(module.path, name));
+  private beyondModule(module: Value, name: string, isBound: boolean): readonly Value[] | undefined {
+    if (!this.rules.hasExports) return this.module(this.rules.child?.(module.path, name, isBound));
     const lone = this.entry(module.path, EXPORTS);
     if (name === "default") return lone ?? [module];
     return lone && this.nested(() => this.step(lone, name));
@@ -221,17 +221,18 @@ export class Evaluator {
 
   /** All that a qualified name is bound to in a file, or in its package. Undefined if it is not bound at all. */
   private entry(path: string, name: string): readonly Value[] | undefined {
-    const found = this.entryIn(path, name);
+    const { sharesFolder } = this.rules;
+    const found = sharesFolder && path !== this.home ? undefined : this.entryIn(path, name);
     if (found) return found;
-    if (!this.rules.sharesFolder) {
+    if (!sharesFolder) {
       this.consult(path, miss(name));
       return undefined;
     }
     const group = this.outline(path)?.package;
     const folder = folderOf(path);
     const holders = this.index.holders(folder, name).filter((other) => this.outline(other)?.package === group);
-    // Several files may define it, each for its own platform.
-    if (holders.length !== 1) this.consult(folderKey(folder), miss(name));
+    // What a file such as net_linux.go defines, one for another platform may come to define too.
+    if (holders.every((other) => baseName(other).includes("_"))) this.consult(folderKey(folder), miss(name));
     return holders.length > 0 ? merge(holders.map((other) => this.entryIn(other, name) ?? NOTHING)) : undefined;
   }
 

@@ -4,8 +4,8 @@ import type { Project } from "./project.ts";
 export interface ModuleRules {
   /** The file that an import in the file `from` names. */
   find(specifier: string, from: string): string | undefined;
-  /** A module that a name in the module at `path` reaches without being bound there. */
-  child?(path: string, name: string): string | undefined;
+  /** A module that a name in the module at `path` reaches. If it is bound there at all, it is to nothing known. */
+  child?(path: string, name: string, isBound: boolean): string | undefined;
   /** Other files see only what a file exports. */
   hasExports?: true;
   /** The files of a folder share their top-level names. */

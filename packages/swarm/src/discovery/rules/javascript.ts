@@ -28,6 +28,9 @@ const COLLECTIONS = /^((Readonly)?(Array|Set)|(Async)?Itera(ble|tor)|IterableIte
 const VISITS_ELEMENTS = /^(map|flatMap|forEach|filter|find|findLast|findIndex|some|every|sort|toSorted)$/;
 const KEEPS_ELEMENTS = /^(filter|sort|toSorted|slice|concat|reverse|toReversed)$/;
 
+const METHOD_HEAD =
+  /^(?!(if|for|while|switch|catch|return|function)\b)((public|private|protected|static|override|async|get|set)\s+)*[\p{ID_Continue}$#]+(?=(<.*>)?\(|<$)/u;
+
 export const javascript: LanguageRules = {
   topLevel: "function",
   testFile: /[._](test|spec)\.\w+$|(^|\/)(__tests__|tests?)\//,
@@ -37,13 +40,14 @@ export const javascript: LanguageRules = {
       pattern: /^(export\s+)?const\s+[\p{ID_Continue}$]+(?=\s*=\s*(async\b|function\b|\(|\w+\s*=>))/u,
       ending: " = () => {};",
     },
+    { pattern: /^(describe|it|test)(\.\w+)?\((["'`]).*?\3(?=,)/, ending: ", () => {});" },
     {
-      pattern:
-        /^(?!(if|for|while|switch|catch|return|function)\b)((public|private|protected|static|override|async|get|set)\s+)*[\p{ID_Continue}$#]+(?=[(<])/u,
+      pattern: METHOD_HEAD,
       ending: "() {}",
       around: ["class C {\n", "\n}"],
       inside: /^(export\s+)?(default\s+)?(abstract\s+)?class\b/,
     },
+    { pattern: METHOD_HEAD, ending: "() {},", around: ["({\n", "\n})"], inside: /(=|:|return|default)\s*\{$/ },
   ],
   builtins: new Set(
     words(`Array BigInt Boolean Buffer Date Error Function JSON Map Math Number Object Promise Proxy Reflect RegExp Set

@@ -83,7 +83,12 @@ export function pythonModules(project: Project): ModuleRules {
 
   return {
     find: (specifier, from) => find(`${folderOf(from)}\0${specifier}`),
-    child: (path, name) => (/__init__\.pyi?$/.test(path) ? submodule(joinPath(folderOf(path), name)) : undefined),
+    child(path, name, isBound) {
+      if (!/__init__\.pyi?$/.test(path)) return undefined;
+      const folder = joinPath(folderOf(path), name);
+      // It may be a folder that holds only folders.
+      return submodule(folder) ?? (isBound ? undefined : joinPath(folder, "__init__.py"));
+    },
     isPrivate: (name) => name.startsWith("_"),
     constructors: ["__init__", "__new__"],
   };

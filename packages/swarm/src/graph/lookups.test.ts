@@ -1,0 +1,127 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { parse, resolveProject } from "./fixtures/project.ts";
+import { changedLookups, isResolverConfig } from "./resolver.ts";
+
+/** Each file's versions. Any of them may also be absent. */
+const PROJECTS = {
+  python: {
+    "app.py": [
+      "import lib, pkg.sub\nfrom lib import f, A\nclass B(A):\n  def m(self, x): f(); self.g(); lib.h().g(); x.rare(); pkg.sub.f()",
+    ],
+    "lib.py": [
+      "",
+      "def f(): pass\nclass A: pass",
+      "def f(): pass\ndef f(): pass\nclass A:\n  def g(self): pass\n  def rare(self): pass",
+      "from base import *",
+      "from base import f\nimport base\nclass A(base.A): pass\ndef h(): pass",
+      "from base import f\nimport base\nclass A: pass\ndef h() -> base.A: pass",
+    ],
+    "base.py": [
+      "def f(): pass\nclass A:\n  def g(self): pass",
+      "def f(): pass\nclass A: pass",
+      "__all__ = []\ndef f(): pass",
+    ],
+    "lib/__init__.py": ["def f(): pass"],
+    "pkg/sub.py": ["def f(): pass", ""],
+    "pkg/__init__.py": [""],
+  },
+  typescript: {
+    "app.ts": [
+      'import d, { f, A } from "./lib";\nimport { g } from "@/more";\nfunction m(a: A) { d(); f(); g(); a.run(); }',
+    ],
+    "lib.ts": [
+      "function f() {}",
+      "export function f() {}\nexport class A { run() {} }",
+      'export * from "./src/more";',
+      "export default function d() {}",
+    ],
+    "lib/index.js": ["exports.f = () => {};", "module.exports = { f() {} };", ""],
+    "src/more.ts": ["export function g() {}", "export function f() {}\nexport class A {}"],
+    "tsconfig.json": ['{ "compilerOptions": { "paths": { "@/*": ["src/*"] } } }', "{}"],
+  },
+  go: {
+    "go.mod": ["module m", "module other"],
+    "main.go": ['package main\nimport "m/lib"\nfunc main() { lib.F().Go(); near() }\n'],
+    "near.go": ["package main\nfunc near() {}\n", "package main\n", "package other\nfunc near() {}\n"],
+    "lib/a_linux.go": ["package lib\ntype T struct{}\nfunc F() T {}\n", "package lib\nfunc F() {}\n", "package lib\n"],
+    "lib/a_darwin.go": ["package lib\nfunc (T) Go() {}\n", "package lib\n", "package lib\nfunc F() {}\n"],
+  },
+  rust: {
+    "src/lib.rs": ["mod a; mod b; pub use a::*;", "mod a; mod b; fn f() {}", ""],
+    "src/a.rs": ["pub struct T; pub fn f() {}", "pub struct T; impl T { fn go(&self) {} }"],
+    "src/a/mod.rs": ["pub fn f() {}"],
+    "src/b.rs": ["use crate::a::T; fn m(t: T) { super::f(); t.go(); }"],
+    "src/c.rs": ["use crate::a::T; impl T { fn go(&self) {} }", "use crate::a::T;", "impl T { fn go(&self) {} }"],
+  },
+  lua: {
+    "lua/app.lua": ['local lib = require("lib")\nlocal function m() lib.f() end'],
+    "lua/lib.lua": [
+      "local M = {}\nfunction M.f() end\nreturn M",
+      "local M = {}\nreturn M",
+      "local M = {}\nfunction M.f() end",
+      "return { f = function() end }",
+    ],
+    "lua/lib/init.lua": ["return { f = function() end }"],
+  },
+};
+
+it.each(Object.entries(PROJECTS))("in %s, a file whose edges change is always invalidated", async (_, versions) => {
+  const choice = (path) => fc.option(fc.constantFrom(...versions[path]), { nil: undefined, freq: 4 });
+  const paths = Object.keys(versions);
+  const state = fc.record(Object.fromEntries(paths.map((path) => [path, choice(path)])));
+  const change = fc.constantFrom(...paths).chain((path) => fc.tuple(fc.constant(path), choice(path)));
+  const resolve = (texts) =>
+    resolveProject(Object.fromEntries(Object.entries(texts).filter(([, text]) => text !== undefined)));
+
+  await fc.assert(
+    fc.asyncProperty(state, change, async (texts, [changed, text]) => {
+      const [before, after] = [await resolve(texts), await resolve({ ...texts, [changed]: text })];
+      const keys = changedLookups(changed, before.files.get(changed)?.outline, after.files.get(changed)?.outline);
+      for (const [path, { edges, lookups }] of before.results) {
+        if (path === changed || lookups.some((key) => keys.includes(key))) continue;
+        expect(after.results.get(path).edges).toEqual(edges);
+      }
+    }),
+    { seed: 8, numRuns: 500 },
+  );
+});
+
+it("invalidates no importer for a new function, a new import or a new signature", async () => {
+  const { files, results } = await resolveProject({
+    "lib.py": "def f(): pass",
+    "app.py": "from lib import f\ndef g(): f()",
+  });
+  const { outline } = await parse("lib.py", "import os\ndef f(a, b): pass\ndef added(): pass");
+  const keys = changedLookups("lib.py", files.get("lib.py").outline, outline);
+  expect(results.get("app.py").lookups.filter((key) => keys.includes(key))).toEqual([]);
+});
+
+it.each([
+  [
+    "a.py",
+    "class A:\n  def f(self): pass",
+    "\n\nclass A:\n  def f(self):\n    import os\n    self.x = A()\n    def g(): return A()",
+  ],
+  [
+    "a.ts",
+    "export class A { f() {} }",
+    "\nexport class A { f() { this.x = new A(); const g = () => 1; return { h() {} }; } }",
+  ],
+  ["a.go", "package a\nfunc f() {}\n", "package a\n\nfunc f() { type T struct{ a int }; var b T }\n"],
+  ["a.rs", "fn f() {}", "\nfn f() { use a::b; struct T; fn g() {} }"],
+  [
+    "a.lua",
+    "local M = {}\nfunction M.f() end\nreturn M",
+    "local M = {}\nfunction M.f() M.x = 1; local function g() end end\nreturn M",
+  ],
+])("keeps the outline of %s when only a body changes", async (path, before, after) => {
+  const [old, now] = [(await parse(path, before)).outline, (await parse(path, after)).outline];
+  expect(JSON.stringify(now)).toBe(JSON.stringify(old));
+  expect(changedLookups(path, old, now)).toEqual([]);
+});
+
+it("knows the config files that it reads", () => {
+  const paths = ["a/tsconfig.app.json", "package.json", "x/go.mod", "Cargo.toml", "data.json", "a.py"];
+  expect(paths.filter(isResolverConfig)).toEqual(paths.slice(0, 4));
+});
