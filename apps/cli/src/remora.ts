@@ -1,8 +1,11 @@
+import { configJsonSchema } from "@remora/protocol";
 import { Command } from "commander";
 import { addMcpCommand } from "./commands/mcp.ts";
 import { addSetupCommands } from "./commands/setup.ts";
 import { addSwarmCommands } from "./commands/swarm.ts";
 import { addTaskCommands } from "./commands/tasks.ts";
+import { addCompletionCommand } from "./completion.ts";
+import { print } from "./output.ts";
 import { runProgram } from "./run-program.ts";
 
 const program = new Command("remora")
@@ -16,4 +19,10 @@ await runProgram(program, () => {
   program.commandsGroup("Set-up:");
   addMcpCommand(program);
   addSetupCommands(program);
+  addCompletionCommand(program);
+  program
+    .command("schema")
+    .description("Print the JSON Schema of remora.yaml")
+    .addHelpText("after", "\nExample:\n  remora schema > ~/.config/remora/remora.schema.json")
+    .action(() => print(JSON.stringify(configJsonSchema(), null, 2)));
 });

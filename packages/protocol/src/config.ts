@@ -42,3 +42,14 @@ export const configSchema = z.object({
   status: statusConfigSchema.prefault({}),
 });
 export type Config = z.infer<typeof configSchema>;
+
+/** The same as JSON Schema, for editors. It marks unknown keys, which the loader only warns of. */
+export function configJsonSchema(): object {
+  return z.toJSONSchema(configSchema, {
+    io: "input",
+    target: "draft-7",
+    override: ({ jsonSchema }) => {
+      if (jsonSchema.properties) jsonSchema.additionalProperties = false;
+    },
+  });
+}
