@@ -2,6 +2,8 @@ import * as prompts from "@clack/prompts";
 import { printable, RemoraError } from "@remora/protocol";
 import { warn } from "../output.ts";
 
+const INTERRUPTED = 130;
+
 export function hasTerminal(): boolean {
   return Boolean(process.stdin.isTTY && process.stdout.isTTY);
 }
@@ -24,7 +26,12 @@ export async function showWhile<T>(title: string, work: (report: (detail: string
     warn(`${title}…`);
     return work((detail) => warn(`  ${detail}`));
   }
-  const spinner = prompts.spinner({ indicator: "timer", onCancel: () => process.exit(130) });
+  const spinner = prompts.spinner({ indicator: "timer", onCancel: () => process.exit(INTERRUPTED) });
+  // On Ctrl-C the spinner itself exits, and with status 0.
+  const markInterrupted = (): void => {
+    process.exitCode = INTERRUPTED;
+  };
+  process.once("exit", markInterrupted);
   spinner.start(printable(title));
   try {
     const result = await work((detail) => spinner.message(printable(`${title}: ${detail}`)));
@@ -33,5 +40,7 @@ export async function showWhile<T>(title: string, work: (report: (detail: string
   } catch (error) {
     spinner.error(printable(title));
     throw error;
+  } finally {
+    process.off("exit", markInterrupted);
   }
 }

@@ -99,3 +99,13 @@ it("asks its questions in a terminal", async () => {
   await answer("Which of its models?", "mine");
   await expect.poll(saved).toMatchObject({ base_url: `${server.url}/v1`, default_model: "mine" });
 });
+
+it("saves nothing and fails when the check is interrupted", async () => {
+  const { box, server, saved } = await setUp(() => new Promise(() => {}));
+  const tmux = new TestTmux(box);
+  tmux.enter("%0", `node ${REMORA} setup model --url ${server.url} --model m; echo status $?`);
+  await until(() => server.requests.length > 0);
+  tmux.keys("%0", "C-c");
+  await expect.poll(() => tmux.capture()).toContain("status 130");
+  expect(saved()).toBeUndefined();
+});

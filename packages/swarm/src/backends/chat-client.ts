@@ -8,7 +8,7 @@ import { Reply } from "./reply.ts";
 
 const RETRY_SECONDS = [0.5, 2];
 const MAX_RETRY_AFTER_SECONDS = 30;
-const BAD_ENDINGS = ["length", "content_filter", "abort", "error"];
+const BAD_ENDINGS = ["length", "content_filter", "abort", "repetition", "error"];
 /** The shapes of OpenAI and llama.cpp, of older vLLM, and of FastAPI. */
 const errorBodySchema = z.union([
   z.object({ message: z.string(), code: z.unknown().optional() }),
@@ -80,6 +80,10 @@ export class ChatClient {
     if (!reply.finishReason) throw explain({ streaming: true, said: "the stream ended early" }, this.#config);
     yield* usageOf(reply, JSON.stringify(body).length);
     if (BAD_ENDINGS.includes(reply.finishReason)) throw cutOff(reply.finishReason, this.#config);
+    // vLLM reports `tool_calls` for a call that the token limit has cut.
+    const limit = Number(this.#config.extra_body.max_completion_tokens ?? this.#config.extra_body.max_tokens);
+    if (limit > 0 && reply.finishReason === "tool_calls" && (reply.usage?.output ?? 0) >= limit)
+      throw cutOff("length", this.#config);
     yield* reply.end();
     this.#opensInThought ||= reply.openedInThought;
     return reply;

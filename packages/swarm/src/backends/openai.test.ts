@@ -322,6 +322,14 @@ describe("failures", () => {
     expect(server.requests).toHaveLength(1);
   });
 
+  it("runs no call that was cut off, even when the server reports it as whole", async () => {
+    const usage = 'data: {"usage":{"prompt_tokens":9,"completion_tokens":16}}\n\n';
+    const cut = stream([call({ index: 0, id: "a" }, "edit", '{"source":"de')], "tool_calls", usage);
+    await expect((await setUp([cut], { extra_body: { max_tokens: 16 } })).turn()).rejects.toThrow("token limit");
+    const { ran, turn } = await setUp([cut]);
+    expect([(await turn()).of("tool_result")[0].content, ran]).toEqual([expect.stringContaining("cut off"), []]);
+  });
+
   it("names the address and the file when the connection is refused", async () => {
     const listener = createServer();
     await once(listener.listen(0, "127.0.0.1"), "listening");

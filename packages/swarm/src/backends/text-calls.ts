@@ -31,7 +31,11 @@ export function withArguments(name: string, json: string): WrittenCall {
   // Some models encode them twice.
   const input = typeof parsed === "string" ? parseLoosely(parsed) : parsed;
   if (typeof input === "object" && !Array.isArray(input)) return { name, input: input ?? {} };
-  return { name, input: {}, problem: "The arguments were not one valid JSON object, so nothing ran. Call it again." };
+  const problem =
+    /^\s*\{/.test(json) && !/\}\s*$/.test(json)
+      ? "The arguments were cut off, so nothing ran. Call it again with less at a time."
+      : "The arguments were not one valid JSON object, so nothing ran. Call it again.";
+  return { name, input: {}, problem };
 }
 
 /** An answer that is nothing but calls of known tools, without tags or inside one fence. */
