@@ -1,3 +1,4 @@
 import { bundle } from "../../scripts/bundle.js";
 
-await bundle({ daemon: "src/main.ts" });
+// The daemon holds its source in memory for as long as it runs. Names stay, for the stack traces in its log.
+await bundle({ daemon: "src/main.ts" }, { minifyWhitespace: true, minifySyntax: true, lineLimit: 500 });

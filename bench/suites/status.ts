@@ -59,7 +59,9 @@ async function hookCost({ box, env }: Rig): Promise<Figure> {
 }
 
 /** From the hook's start until tmux has set the option, which a hook in tmux reports to a waiting client. */
-async function pushLatency({ box, tmux, env }: Rig): Promise<Figure> {
+async function pushLatency({ box, tmux, status, env }: Rig): Promise<Figure> {
+  await status.hook("claude", { ...EVENT, hook_event_name: "SessionEnd" }, env);
+  await until(() => !tmux.option("@agent_status").includes("dev"));
   const samples: number[] = [];
   tmux.run(
     "set-hook",

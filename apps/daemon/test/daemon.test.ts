@@ -285,7 +285,7 @@ describe("the command", () => {
     const { box, status } = start();
     const { version } = JSON.parse(readFileSync(join(CHECKOUT, "package.json"), "utf8"));
     writeFiles(box.dir, {
-      "old.mjs": readFileSync(DAEMON, "utf8").replace(`version: "${version}"`, 'version: "0.0.0-old"'),
+      "old.mjs": readFileSync(DAEMON, "utf8").replace(`"${version}"`, '"0.0.0-old"'),
     });
     spawn(process.execPath, [join(box.dir, "old.mjs")], { env: box.env, stdio: "ignore" });
     const { result } = await until(() => status.call("upsert", { session: "dev", agent: "a" }));

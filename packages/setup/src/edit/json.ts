@@ -35,7 +35,8 @@ export function addJson(text: string, path: JSONPath, value: unknown): string {
   const isOneLine = last !== undefined && !text.slice(parent.offset, close).includes("\n");
   const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
   const outer = /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", parent.offset) + 1))?.[0] ?? "";
-  const json = `${key === -1 ? "" : `${JSON.stringify(key)}: `}${JSON.stringify(value, null, isOneLine ? "" : unit)}`;
+  const written = isOneLine || key === -1 ? inline(value) : byKey(value, unit);
+  const json = key === -1 ? written : `${JSON.stringify(key)}: ${written}`;
   const item = isOneLine ? ` ${json}` : `\n${json}`.replaceAll("\n", `\n${outer}${unit}`);
   const at = text.slice(0, close).trimEnd().length;
   const tail = isOneLine || text.slice(at, close).includes("\n") ? "" : `\n${outer}`;
@@ -71,6 +72,19 @@ export function removeJson(text: string, path: JSONPath): string {
 /** Undefined, which stands for no file, if nothing is left. */
 export function unlessEmpty(before: string, after: string): string | undefined {
   return after !== before && after.trim() === "{}" ? undefined : after;
+}
+
+function inline(value: unknown): string {
+  return JSON.stringify(value, null, 1)
+    .replace(/(?<=\[)\n *|\n *(?=\])/g, "")
+    .replace(/\n */g, " ");
+}
+
+/** An object with one line for each key, so that the user has little to read. */
+function byKey(value: unknown, unit: string): string {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return inline(value);
+  const lines = Object.entries(value).map(([key, member]) => `${unit}${JSON.stringify(key)}: ${inline(member)}`);
+  return `{\n${lines.join(",\n")}\n}`;
 }
 
 function parse(text: string): Node | undefined {

@@ -59,14 +59,13 @@ function block(machine: Machine): string {
 }`;
   return `${BEGIN}
 set -g @agent_status_command "${launcher(machine, "agent-status").replace(/["\\$]/g, "\\$&")}"
-set -g @agent_status_segment '${SEGMENT}'
 # Unless your status line has #{@agent_status}, it goes before status-right, and again if a theme replaces that.
 if -F '${isMissing}' {
   set-hook -g ${THEME_HOOK} {
     if -F '${isMissing}' { set -gF status-right '#{@agent_status_segment}#{status-right}' }
     if -F '#{e|<:#{status-right-length},200}' { set -gF @agent_status_room '#{status-right-length}' ; set -g status-right-length 200 }
   }
-  set -g @agent_status_segment '${SEGMENT}'
+  set -g @agent_status_segment '${SEGMENT}' # Setting it runs that hook.
 }
 # Keys that you have bound stay yours.
 ${Object.entries(KEYS).map(bind).join("\n")}
