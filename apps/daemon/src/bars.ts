@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LiveAgent, LiveStatus } from "@remora/protocol";
 import { type AgentChange, byUrgency, groupBySession, type Registry } from "@remora/registry";
-import { type Display, type Layout, type Pane, renderBar, ServerLink, Tmux } from "@remora/tmux";
+import { type Display, type Layout, type Pane, renderBar, ServerLink, serverOf, Tmux } from "@remora/tmux";
 import type { Log } from "./log.ts";
 import type { Settings } from "./settings.ts";
 
@@ -47,6 +47,12 @@ export class Bars {
       });
     this.#links.set(server, link);
     return link;
+  }
+
+  /** Takes note of an agent's `$TMUX`, before the agent is added. */
+  meet(variable: string | null | undefined): void {
+    const server = serverOf(variable);
+    if (server && !this.#showing.has(server)) this.link(server).tmux.fallBackOn(variable);
   }
 
   servers(): string[] {

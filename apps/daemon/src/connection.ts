@@ -23,6 +23,8 @@ export interface ConnectionContext {
   shared: Omit<Handlers<StatusMethods>, OwnMethod>;
   /** Resolves when every event so far shows in the registry. */
   settled(): Promise<void>;
+  /** Takes note of a client's `$TMUX`. */
+  meet(tmux: string | null | undefined): void;
   /** Each is called after a round of changes. */
   subscribers: Set<() => void>;
   /** The same object until something changes. */
@@ -68,6 +70,7 @@ export function serveConnection(socket: Socket, context: ConnectionContext): voi
       status,
       async register({ tmux, pane = null, reason = null, cwd = null, ...rest }) {
         release();
+        context.meet(tmux);
         const agent_id = registry.add({ ...rest, pane, reason, cwd, server: serverOf(tmux) });
         ownId = agent_id;
         await context.settled();

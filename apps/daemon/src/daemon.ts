@@ -75,10 +75,12 @@ export async function startDaemon({ env, socket, foreground, version }: DaemonOp
     log,
     subscribers,
     settled,
+    meet: (tmux) => bars.meet(tmux),
     status: () => (status ??= bars.statusOn(null)),
     shared: {
       ping: () => ({ pong: "ok" }),
       async upsert(params) {
+        bars.meet(params.tmux);
         const agent_id = leases.upsert(params);
         await settled();
         return { agent_id };

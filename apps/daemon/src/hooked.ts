@@ -68,6 +68,7 @@ export class HookedAgents {
     const { bridge, payload } = parse(event);
     const signal = bridge.signal(payload);
     if (!signal) return;
+    this.#options.bars.meet(event.tmux);
     const key = payload.session_id ?? payload["thread-id"] ?? `${event.tmux} ${event.pane || payload.cwd}`;
     const known = this.#sessions.get(this.#options.leases.find([bridge.name, key]) ?? "");
     const claim = `${event.tmux ?? ""} ${event.pane ?? ""} ${event.pid}`;

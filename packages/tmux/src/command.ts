@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { existsSync } from "node:fs";
-import { isAbsolute, join } from "node:path";
-import { RemoraError } from "@remora/protocol";
+import { existsSync, realpathSync } from "node:fs";
+import { basename, isAbsolute, join } from "node:path";
+import { errorMessage, RemoraError } from "@remora/protocol";
 import { escapeArgument } from "./escape.ts";
 
 const TIMEOUT_MS = 5000;
@@ -21,9 +21,20 @@ export function findTmux(env: NodeJS.ProcessEnv): string | undefined {
   return folders.map((folder) => join(folder, "tmux")).find(existsSync);
 }
 
+/** The program that a server runs, where /proc tells. A client of another version may be unable to talk to it. */
+function programOf(variable: string | null | undefined): string | undefined {
+  try {
+    const program = realpathSync(`/proc/${/,(\d+),-?\d+$/.exec(variable ?? "")?.[1]}/exe`);
+    return basename(program) === "tmux" ? program : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Runs commands on one server. It spawns directly, since each push of the bar waits for it. */
 export class Tmux {
-  readonly #program: string;
+  #program: string;
+  #spare: string | undefined;
   readonly #flags: string[];
   readonly #env: NodeJS.ProcessEnv;
 
@@ -35,6 +46,11 @@ export class Tmux {
     this.#env = { ...env, TMUX_PANE: undefined };
   }
 
+  /** Names the server's own program, which takes over if the one on PATH cannot reach the server. */
+  fallBackOn(variable: string | null | undefined): void {
+    this.#spare = programOf(variable) ?? this.#spare;
+  }
+
   /** Starts the commands as one list, which the server runs with nothing in between. */
   spawn(commands: Command[]): ChildProcessWithoutNullStreams {
     const list = commands.flatMap((command) => [";", ...command.map(escapeArgument)]).slice(1);
@@ -44,7 +60,19 @@ export class Tmux {
   }
 
   /** Gives the output. Fails with the code `no_server`, `no_tmux` or `tmux_failed`. */
-  run(commands: Command[], timeoutMs = TIMEOUT_MS): Promise<string> {
+  async run(commands: Command[], timeoutMs = TIMEOUT_MS): Promise<string> {
+    try {
+      return await this.#runOnce(commands, timeoutMs);
+    } catch (error) {
+      const spare = this.#spare;
+      const isMismatch = /server exited|version mismatch|Cannot run/.test(errorMessage(error));
+      if (!isMismatch || !spare || spare === this.#program) throw error;
+      this.#program = spare;
+      return this.#runOnce(commands, timeoutMs);
+    }
+  }
+
+  #runOnce(commands: Command[], timeoutMs: number): Promise<string> {
     return new Promise((resolve, reject) => {
       const child = this.spawn(commands);
       const output = { stdout: "", stderr: "" };
