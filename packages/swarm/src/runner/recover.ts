@@ -14,5 +14,6 @@ export async function recoverEdit(
   if (actions.hasEdited) return undefined;
   const refusal = actions.refusal ?? earlier;
   if (refusal) return `Nothing changed. The model's edit was refused: ${refusal}`;
+  if (reply.trim() === "") return `${actions.agent.name} made no edit and gave no answer.`;
   return reply.includes("```") ? "Nothing changed: the reply shows code, but made no edit." : undefined;
 }

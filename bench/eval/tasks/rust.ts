@@ -1,0 +1,85 @@
+import type { Suite } from "../task.ts";
+
+export const rust: Suite = {
+  language: "rust",
+  file: "src/grid.rs",
+  library: "src/label.rs",
+  testFile: (test) => ["src/check.rs", `mod grid;\nmod label;\nuse grid::*;\nfn main() { ${test} }\n`],
+  commands: [["rustc", "--edition=2021", "-Awarnings", "src/check.rs", "-o", "check"], ["./check"]],
+  syntaxCheck: ["rustfmt", "--edition=2021", "--emit=stdout", "src/grid.rs"],
+  tasks: [
+    {
+      agent: "average_score",
+      half: "tuning",
+      kind: "edit",
+      request: "Return 0 when rounds is 0.",
+      test: "assert_eq!((average_score(5, 0), average_score(6, 2)), (0, 3));",
+      solution: [["total / rounds", "total.checked_div(rounds).unwrap_or(0)"]],
+    },
+    {
+      agent: "clean_name",
+      half: "tuning",
+      kind: "edit",
+      request: "Also convert the name to lower case.",
+      test: 'assert_eq!(clean_name(" Ab "), "ab");',
+      solution: [["name.trim().to_string()", "name.trim().to_lowercase()"]],
+    },
+    {
+      agent: "count_kinds",
+      half: "tuning",
+      kind: "import",
+      request: "Count each distinct item once, using a HashSet.",
+      test: "assert_eq!(count_kinds(&[1, 2, 1]), 2);",
+      solution: [
+        ["use std::fmt;", "use std::collections::HashSet;\nuse std::fmt;"],
+        ["items.len()", "items.iter().collect::<HashSet<_>>().len()"],
+      ],
+    },
+    {
+      agent: "bonus",
+      half: "tuning",
+      kind: "signature",
+      change: [
+        ["fn scale(value: u32) -> u32", "fn scale(value: u32, factor: u32) -> u32"],
+        ["* 10", "* factor"],
+      ],
+      test: "assert_eq!(bonus(2, 3), 7);",
+      solution: [["scale(points)", "scale(points, factor)"]],
+    },
+    {
+      agent: "Player.heal",
+      half: "held-out",
+      kind: "edit",
+      request: "Never let health go above 100.",
+      test: "let mut p = Player { health: 90 }; p.heal(5); assert_eq!(p.health, 95); p.heal(9); assert_eq!(p.health, 100);",
+      solution: [["self.health += amount", "self.health = (self.health + amount).min(100)"]],
+    },
+    {
+      agent: "distance",
+      half: "held-out",
+      kind: "edit",
+      request: "Return the absolute difference.",
+      test: "assert_eq!((distance(1, 4), distance(4, 1)), (3, 3));",
+      solution: [["    a - b", "    (a - b).abs()"]],
+    },
+    {
+      agent: "turn_millis",
+      half: "held-out",
+      kind: "import",
+      request: "Convert the seconds to milliseconds, using Duration from std::time.",
+      test: "assert_eq!(turn_millis(2), 2000);",
+      solution: [
+        ["use std::fmt;", "use std::fmt;\nuse std::time::Duration;"],
+        ["seconds as u128", "Duration::from_secs(seconds).as_millis()"],
+      ],
+    },
+    {
+      agent: "name_cell",
+      half: "held-out",
+      kind: "signature",
+      change: [["fn pad(text: &str, width: usize) -> String", "fn pad(width: usize, text: &str) -> String"]],
+      test: 'assert_eq!(name_cell("ab"), "|    ab|");',
+      solution: [["pad(name, 6)", "pad(6, name)"]],
+    },
+  ],
+};
