@@ -386,9 +386,6 @@ importers:
       smol-toml:
         specifier: 'catalog:'
         version: 1.9.1
-      yaml:
-        specifier: 'catalog:'
-        version: 2.9.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -491,9 +488,6 @@ importers:
       '@remora/protocol':
         specifier: workspace:*
         version: link:../protocol
-      execa:
-        specifier: 'catalog:'
-        version: 9.6.1
     devDependencies:
       '@remora/test-kit':
         specifier: workspace:*
