@@ -5,6 +5,8 @@ vim.env.REMORA_CHECKOUT = nil
 if not vim.g.loaded_remora then
   vim.opt.runtimepath:prepend(runtime)
   vim.cmd.runtime("plugin/remora.lua")
+end
+if not require("remora.config").chosen_keymaps then
   require("remora").setup()
 end
 require("remora").connect(vim.fn.getcwd())

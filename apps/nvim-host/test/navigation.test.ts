@@ -74,11 +74,12 @@ onEachNeovim(({ edit }) => {
     await nvim.sees("2: Agenda.size  method  agenda.py:8");
     await nvim.keys("2<CR>");
     await nvim.selects("Agenda.size");
-    await nvim.keys(":RemoraFind format_time<CR>");
+    await nvim.keys(":copen<CR>:RemoraFind format_time<CR>");
     await nvim.sees("1: format_time  function  dates.py:8");
     await nvim.keys("1<CR>");
     await nvim.selects("format_time");
     expect(await nvim.lua("return vim.fn.expand('%')")).toBe("dates.py");
+    await nvim.sees("[Quickfix List]");
   });
 
   it("goes from mail to mail round the project, and shows badges, signs and a statusline", async () => {

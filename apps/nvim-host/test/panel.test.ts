@@ -81,6 +81,16 @@ It formats a day.`);
     await expect.poll(() => rightOf(nvim.screen())).toMatch(/^format_time\ndates.py:8-9\n/);
   });
 
+  it("opens again in a session that was saved with it", async () => {
+    const { nvim, open } = await edit();
+    await nvim.keys(":RemoraToggle<CR>:mksession<CR>");
+    await nvim.sees("CHAT");
+    const restored = await open({ args: ["-S", "Session.vim"] });
+    await restored.keys(":RemoraToggle<CR>");
+    await restored.sees("│dates.py:4-5");
+    expect(await restored.lua("return vim.fn.winnr('$')")).toBe(2);
+  });
+
   it("wraps wide characters in a narrow panel, and shows escape sequences as text", async () => {
     const { nvim, host } = await edit({ setup: "{ sidepanel = { width = 15 } }", height: 40 });
     await host("note.add", { agent_id: "dates.py::format_date", text: "日付を人が読める形に整えます😀 \u001b[31m\0" });

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { CHECKOUT, writeFiles } from "@remora/test-kit/sandbox";
+import { writeFiles } from "@remora/test-kit/sandbox";
 import { callOnce } from "@remora/test-kit/servers";
+import { AGENT_STATUS } from "@remora/test-kit/status";
 import { TestTmux } from "@remora/test-kit/tmux";
 import { until } from "@remora/test-kit/until";
 import { expect, it } from "vitest";
@@ -19,8 +20,7 @@ onEachNeovim(({ edit }) => {
     const tmux = new TestTmux(box, { cwd: project.root });
     const received = join(box.dir, "received");
     writeFiles(box.dir, { recorder: RECORDER });
-    const agentStatus = join(CHECKOUT, "apps/cli/bin/agent-status.js");
-    tmux.enter("%0", `node ${agentStatus} wrap --agent claude -- sh ${box.dir}/recorder ${received}`);
+    tmux.enter("%0", `node ${AGENT_STATUS} wrap --agent claude -- sh ${box.dir}/recorder ${received}`);
     const socket = join(box.home, ".config/agents/agent-status.sock");
     await until(async () => existsSync(received) && (await callOnce(socket, "status")).sessions.length > 0);
     await host("note.add", { agent_id: "dates.py::format_date", text: "Keep it short\u001b[201~\r" });

@@ -10,7 +10,8 @@ def format_date(moment: datetime) -> str:
 
 def format_duration(length: timedelta) -> str:
     """Such as '1 h 30 min'."""
-    hours, minutes = divmod(int(length.total_seconds()) // 60, 60)
+    total = int(length.total_seconds()) // 60
+    hours, minutes = divmod(total, 60)
     if hours and minutes:
         return f"{hours} h {minutes} min"
     return f"{hours} h" if hours else f"{minutes} min"

@@ -21,6 +21,18 @@ function M.scratch(filetype)
   return buf
 end
 
+---A restored session leaves empty buffers under our names.
+---@param buf integer
+---@param name string
+function M.name(buf, name)
+  for _, other in ipairs(vim.api.nvim_list_bufs()) do
+    if vim.api.nvim_buf_get_name(other) == name then
+      vim.api.nvim_buf_delete(other, { force = true })
+    end
+  end
+  vim.api.nvim_buf_set_name(buf, name)
+end
+
 ---@param buf integer
 ---@param keys table<string, [fun(), string]> Each key's action and description
 function M.map(buf, keys)

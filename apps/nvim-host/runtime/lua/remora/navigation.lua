@@ -31,7 +31,7 @@ local function move(line, column)
 end
 
 local function remember_position()
-  vim.api.nvim_set_current_win(selection.window())
+  vim.api.nvim_set_current_win(selection.file_window())
   vim.cmd.normal({ "m'", bang = true })
 end
 

@@ -90,7 +90,7 @@ local function open_editor(selected, notes)
     height = 10,
     is_editable = true,
   })
-  vim.api.nvim_buf_set_name(buf, name)
+  float.name(buf, name)
   vim.bo[buf].buftype, vim.bo[buf].modified = "acwrite", false
 
   ---@type string[]?

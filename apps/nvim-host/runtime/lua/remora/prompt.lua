@@ -12,7 +12,12 @@ function M.choose(question, items, describe, on_choice)
   local function format_item(item)
     return text.one_line(describe(item))
   end
-  vim.schedule(function()
+  local function ask()
+    -- If the host was slow, the user may be typing again, and their keys are not the answer.
+    if not vim.api.nvim_get_mode().mode:find("^n") then
+      vim.defer_fn(ask, 100)
+      return
+    end
     vim.cmd.redraw()
     vim.ui.select(
       items,
@@ -23,7 +28,8 @@ function M.choose(question, items, describe, on_choice)
         end
       end
     )
-  end)
+  end
+  vim.schedule(ask)
 end
 
 ---@param question string

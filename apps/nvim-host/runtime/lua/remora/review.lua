@@ -47,7 +47,7 @@ end
 local function fill(win, name, path, content, heading)
   local buf = float.scratch("")
   vim.api.nvim_win_set_buf(win, buf)
-  vim.api.nvim_buf_set_name(buf, ("remora://%s/%s"):format(name, path))
+  float.name(buf, ("remora://%s/%s"):format(name, path))
   vim.api.nvim_buf_set_lines(buf, 0, -1, false, text.lines((content:gsub("\n$", ""))))
   -- An autosave plugin may write any buffer. Here that does nothing, without an error.
   vim.bo[buf].buftype = "acwrite"
@@ -105,7 +105,7 @@ local function open_tab(project, proposal)
   M.close()
   local origin = vim.api.nvim_get_current_win()
   -- The new windows take their options from this one, which should not be the panel.
-  vim.api.nvim_set_current_win(selection.window())
+  vim.api.nvim_set_current_win(selection.file_window())
   vim.cmd("tab sbuffer " .. float.scratch(""))
   local before = vim.api.nvim_get_current_win()
   local after = vim.api.nvim_open_win(0, true, { split = "right" })

@@ -23,8 +23,14 @@ local pin
 ---The window that commands act on. Remora's own windows stand for the one that the user came from.
 ---@return integer
 function M.window()
+  return vim.b.remora_window and M.file_window() or vim.api.nvim_get_current_win()
+end
+
+---The window in which to show a file: not the quickfix list's, say, if there is a better one.
+---@return integer
+function M.file_window()
   local win = vim.api.nvim_get_current_win()
-  if not vim.b.remora_window then
+  if vim.bo.buftype == "" then
     return win
   end
   local windows = vim.api.nvim_tabpage_list_wins(0)

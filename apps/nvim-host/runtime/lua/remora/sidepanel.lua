@@ -163,7 +163,7 @@ M.keys = {
 ---@return remora.Panel
 local function create()
   local buf = float.scratch("remora")
-  vim.api.nvim_buf_set_name(buf, "remora://panel")
+  float.name(buf, "remora://panel")
   vim.bo[buf].undolevels = -1
   for _, key in ipairs(M.keys) do
     -- A FileType autocmd of the user's has run by now, and its mappings stay.
