@@ -85,7 +85,7 @@ It formats a day.`);
     const { nvim, open } = await edit();
     await nvim.keys(":RemoraToggle<CR>:mksession<CR>");
     await nvim.sees("CHAT");
-    const restored = await open({ args: ["-S", "Session.vim"] });
+    const restored = await open({ args: ["-c", "silent source Session.vim"] });
     await restored.keys(":RemoraToggle<CR>");
     await restored.sees("│dates.py:4-5");
     expect(await restored.lua("return vim.fn.winnr('$')")).toBe(2);

@@ -33,12 +33,10 @@ function M.file_window()
   if vim.bo.buftype == "" then
     return win
   end
-  local windows = vim.api.nvim_tabpage_list_wins(0)
-  return vim.list_contains(windows, last_window) and last_window
-    or vim.iter(windows):find(function(other)
-      return buffer.is_file(vim.api.nvim_win_get_buf(other))
-    end)
-    or win
+  local windows = vim.tbl_filter(function(other)
+    return vim.bo[vim.api.nvim_win_get_buf(other)].buftype == ""
+  end, vim.api.nvim_tabpage_list_wins(0))
+  return vim.list_contains(windows, last_window) and last_window or windows[1] or win
 end
 
 ---@param buf integer
