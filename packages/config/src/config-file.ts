@@ -1,8 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
-import { configSchema, errorCode, errorMessage } from "@remora/protocol";
+import { configSchema, decodeUserText, errorCode, errorMessage } from "@remora/protocol";
 import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
 import { z } from "zod";
-import { decodeUserText } from "./user-text.ts";
 
 const MAX_FILE_BYTES = 1024 * 1024;
 

@@ -12,4 +12,3 @@ export {
 } from "./paths.ts";
 export { findProject, type Project, projectIds } from "./project.ts";
 export { isTrusted, revokeTrust, trustedFiles, trustProject } from "./trust.ts";
-export { decodeUserText } from "./user-text.ts";

@@ -10,3 +10,4 @@ export * from "./proposal.ts";
 export * from "./status.ts";
 export * from "./tasks.ts";
 export * from "./turn.ts";
+export * from "./user-text.ts";

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, extname, join } from "node:path";
-import { errorMessage, RemoraError } from "@remora/protocol";
+import { decodeUserText, errorMessage, RemoraError } from "@remora/protocol";
 import { parse } from "yaml";
 import { z } from "zod";
 import { BUILT_IN_PERSONAS, type Persona } from "./built-in.ts";
@@ -35,7 +35,7 @@ function personaFiles(folders: string[]): Map<string, string> {
 function readPersona(name: string, path: string): Persona {
   try {
     if (statSync(path).size > MAX_FILE_BYTES) throw new Error(`it is over the limit of ${MAX_FILE_BYTES} bytes`);
-    const text = decode(readFileSync(path)).replace(/\r\n?/g, "\n").trim();
+    const text = decodeUserText(readFileSync(path)).trim();
     const [header = "", yaml = ""] = text.match(/^---[ \t]*(\n.*?)??\n---[ \t]*(?:\n|$)/s) ?? [];
     const fields = frontMatterSchema.safeParse(parse(yaml));
     if (!fields.success) throw new Error("its front matter should give `description` and `model` as text");
@@ -44,15 +44,5 @@ function readPersona(name: string, path: string): Persona {
     return { name, description: fields.data?.description ?? "", model: fields.data?.model ?? undefined, prompt, path };
   } catch (cause) {
     throw new RemoraError("invalid_persona", `${path} is not a persona: ${errorMessage(cause)}`, { cause });
-  }
-}
-
-/** UTF-8, or UTF-16 with its mark, or else Latin-1. */
-function decode(bytes: Buffer): string {
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    return bytes.toString("latin1");
   }
 }

@@ -1,7 +1,13 @@
 import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
-import { decodeUserText } from "@remora/config";
-import { type AgentState, agentStateSchema, errorMessage, type Note, RemoraError } from "@remora/protocol";
+import {
+  type AgentState,
+  agentStateSchema,
+  decodeUserText,
+  errorMessage,
+  type Note,
+  RemoraError,
+} from "@remora/protocol";
 import { plural, print, printJson, printTable, warn } from "../../output.ts";
 import { describeMessage, printSection, search } from "./browse.ts";
 import { type CommonOptions, fromHere, type Host, maybeAgent, selectorOf, withHost } from "./with-host.ts";
