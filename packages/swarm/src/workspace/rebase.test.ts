@@ -18,6 +18,13 @@ it("reports two insertions in one place, and takes the same change once", () => 
   expect(rebase("a\nm\nz\n", "A\nm\nz\n", "A\nm\nZ\n")).toEqual({ text: "A\nm\nZ\n", conflictLine: undefined });
 });
 
+it.each([
+  ["a decorator", "@cache\ndef f():\n    a()\n\ndef g():\n    b()\n", "def g():\n    b()\n"],
+  ["a last statement", "def f():\n    a()\n\ndef g():\n    b()\n    c()\n", "def f():\n    a()\n"],
+])("does not give %s to the neighbour of a function that was deleted", (_, proposed, current) => {
+  expect(rebase("def f():\n    a()\n\ndef g():\n    b()\n", proposed, current).conflictLine).toBeDefined();
+});
+
 it("gives hunks that turn one text into the other", () => {
   const property = fc.property(lines, lines, (before, after) => {
     const result = [...before];

@@ -24,7 +24,7 @@ export function rebase(base: string, proposed: string, current: string): Rebased
   const pieces: string[][] = [];
   let conflictLine: number | undefined;
   let at = 0;
-  for (const { start, end, members } of collisions(hunks)) {
+  for (const { start, end, members } of collisions(hunks, lines)) {
     const side = (isYours: boolean): string[] | undefined => {
       const own = members.filter((hunk) => hunk.isYours === isYours);
       if (own.length === 0) return undefined;
@@ -51,12 +51,22 @@ export function hasConflictMarkers(text: string): boolean {
   return /^<{7}( |$)/m.test(text) && /^>{7}( |$)/m.test(text);
 }
 
-/** Groups hunks that touch the same lines, or that insert at the same place. */
-function collisions(hunks: SidedHunk[]): { start: number; end: number; members: SidedHunk[] }[] {
+/**
+ * Groups hunks that touch the same lines, or that insert at the same place. So are lines proposed right beside code
+ * that has since been deleted: a new decorator or last statement would otherwise join the neighbouring function.
+ */
+function collisions(hunks: SidedHunk[], base: string[]): { start: number; end: number; members: SidedHunk[] }[] {
+  const isStranded = (added: SidedHunk | undefined, deleted: SidedHunk | undefined): boolean => {
+    if (!added || !deleted || added.isYours || !deleted.isYours) return false;
+    if (added.start !== added.end || deleted.lines.length > 0) return false;
+    const beside = added.start === deleted.start ? deleted.start : added.start === deleted.end ? deleted.end - 1 : -1;
+    return Boolean(base[beside]?.trim());
+  };
   const groups: { start: number; end: number; members: SidedHunk[] }[] = [];
   for (const hunk of hunks) {
     const last = groups.at(-1);
-    if (last && (hunk.start < last.end || (last.start === last.end && hunk.end === last.end))) {
+    const strands = last?.members.some((other) => isStranded(other, hunk) || isStranded(hunk, other));
+    if (last && (strands || hunk.start < last.end || (last.start === last.end && hunk.end === last.end))) {
       last.end = Math.max(last.end, hunk.end);
       last.members.push(hunk);
     } else {
