@@ -7,6 +7,10 @@ export interface Credit {
   id: string;
   qualifiedName: string;
   ownHash: number;
+  /** The name that it had before, which an undo brings back. */
+  formerName?: string | undefined;
+  /** The agent itself, if it took a turn before it was ever saved. Its editor may be gone by the time that it is. */
+  unsaved?: AgentRow;
 }
 
 export interface Evidence {
@@ -25,10 +29,12 @@ export interface Evidence {
 export function identify(path: string, constructs: Construct[], evidence: Evidence): AgentRow[] {
   const { known, unsaved, credits = [], newId, born } = evidence;
   let matches = known.length > 0 ? planReconcile(known, constructs) : [];
-  for (const { id, qualifiedName } of credits) {
-    const index = constructs.findIndex((construct) => construct.qualifiedName === qualifiedName);
+  const lenders = [...known, ...(unsaved ?? []), ...credits.flatMap((credit) => credit.unsaved ?? [])];
+  const indexOf = (name: string | undefined): number => constructs.findIndex((each) => each.qualifiedName === name);
+  for (const { id, qualifiedName, formerName } of credits) {
+    const index = indexOf(qualifiedName) < 0 ? indexOf(formerName) : indexOf(qualifiedName);
     if (index < 0 || matches[index] || matches.some((match) => match?.id === id)) continue;
-    matches[index] = [...known, ...(unsaved ?? [])].find((agent) => agent.id === id);
+    matches[index] = lenders.find((agent) => agent.id === id);
   }
   if (credits.length > 0) matches = planReconcile(known, constructs, matches);
   if (unsaved) matches = planReconcile(unsaved, constructs, matches);

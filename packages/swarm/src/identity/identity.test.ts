@@ -1,7 +1,7 @@
 import { renameSync, rmSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { rig } from "../../test/rig.ts";
+import { rewrite, rig } from "../../test/rig.ts";
 
 const total = (name = "total") => `def ${name}(items, rate):
     net = sum(item.price * item.count for item in items)
@@ -45,6 +45,48 @@ describe("an agent keeps its id", () => {
     const before = await ids();
     await save({ "a.py": source("New") });
     expect(await ids()).toEqual(before);
+  });
+
+  it.each([
+    ["a.go", "package m\ntype T struct{ a int }\nfunc (t *T) Get() int { return t.a }\n"],
+    ["b.go", "package m\nfunc (t *T) Get() int { return t.a }\nfunc (t *T) Set(a int) { t.a = a }\n"],
+    ["a.lua", "local T = {}\nfunction T.get() return T.a end\nfunction T:set(a) self.a = a end\nreturn T\n"],
+  ])("when the owner that it stands beside is renamed, in %s", async (path, source) => {
+    const { call, save } = await rig({ [path]: source });
+    const ids = async () => (await call("swarm.agents", { path })).agents.map((agent) => agent.id);
+    const before = await ids();
+    await save({ [path]: source.replaceAll("T", "Fresh") });
+    expect(await ids()).toEqual(before);
+  });
+
+  it("when a method becomes a function of another file", async () => {
+    const method = total()
+      .replace("(items", "(self, items")
+      .replace(/^(?=.)/gm, "    ");
+    const { id, save } = await rig({ "a.py": `class A:\n    x = 1\n${method}` });
+    const before = await id("a.py::A.total");
+    await save({ "a.py": "class A:\n    x = 1\n", "b.py": total() });
+    expect(await id("b.py::total")).toBe(before);
+  });
+
+  it("when the edit in which it renamed and rewrote itself is undone", async () => {
+    const { id, chat, accept, call, model } = await rig({ "a.py": total() });
+    const before = await id("a.py::total");
+    model.play([rewrite("def zero():\n    return 0")]);
+    await accept(await chat(before));
+    await call("proposal.undo");
+    expect(await id("a.py::total")).toBe(before);
+  });
+
+  it("when it chats before its first save, and the editor quits as it saves", async () => {
+    const { editor, model, project, select } = await rig({ "a.py": total() });
+    const vim = editor();
+    await vim.type("a.py", total() + greet);
+    model.play([{ text: "Hello." }]);
+    await vim.call("agent.chat", { agent_id: "a.py::greet", message: "hi" });
+    project.write({ "a.py": total() + greet });
+    vim.session.close();
+    expect((await select("a.py::greet")).chat_history).toHaveLength(2);
   });
 
   it("through a file rename with an edit, made while the swarm was closed", async () => {

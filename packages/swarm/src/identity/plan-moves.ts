@@ -75,6 +75,8 @@ function score(orphan: AgentRow, newcomer: AgentRow): number {
   if (orphan.name !== newcomer.name) return value === 2 && orphan.size >= DISTINCTIVE_SIZE ? value : 0;
   // Many classes have the same short method, or nearly the same one.
   const isSure = value === 2 && orphan.size >= DISTINCTIVE_SIZE;
-  if (!isSure && orphan.qualifiedName !== newcomer.qualifiedName) return 0;
+  const isSameOwner = orphan.qualifiedName === newcomer.qualifiedName;
+  const hasLeftOrJoinedClass = value < 2 && orphan.type !== newcomer.type;
+  if (!isSure && !isSameOwner && !hasLeftOrJoinedClass) return 0;
   return value === 2 ? 3 : value;
 }

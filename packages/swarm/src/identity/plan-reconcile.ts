@@ -6,6 +6,7 @@ import { clearPairs, DISTINCTIVE_SIZE, groupBy, kindOf, likeness } from "./liken
 const RENAME_THRESHOLD = 0.55;
 /** Comparing every leftover with every other is quadratic. Past this, only equal bodies are matched. */
 const MAX_COMPARISONS = 250_000;
+const MAX_OWNER_COMPARISONS = 2500;
 
 type Matches = (AgentRow | undefined)[];
 interface Slot {
@@ -69,6 +70,7 @@ export function planReconcile(known: AgentRow[], constructs: Construct[], fixed:
         : sameBodies(agents, slots);
     if (pair(pairs.filter(([, slot]) => depthOf(constructs, slot.index) === depth)) > 0) matchPlaces(false);
   }
+  if (pair(withRenamedOwners(known, constructs, matches)) > 0) matchPlaces(false);
   matchPlaces(true);
   pair(byKey(free(false), open(), qualified, (slot) => qualified(slot.construct)));
   pair(sameBodies(free(true), open()));
@@ -126,6 +128,37 @@ function amongNamesakes(agents: AgentRow[], slots: Slot[]): [AgentRow, Slot][] {
     Number(a.signature === construct.signature) +
     similarity(a.sketch, construct.sketch);
   return clearPairs(agents, slots, score, 0.3);
+}
+
+/**
+ * A Go method or a function of a Lua table stands beside its owner and spells its name, so it cannot follow it as a
+ * child. An owner was renamed if it was matched so itself, or else if one of its members was or all their names recur.
+ */
+function withRenamedOwners(known: AgentRow[], constructs: Construct[], matches: Matches): [AgentRow, Slot][] {
+  const live = known.filter((agent) => agent.orphaned === null && agent.type !== "import");
+  const slots = constructs.flatMap((construct, index) => (construct.type === "import" ? [] : { construct, index }));
+  const before = groupBy(live, ownerOf);
+  const after = groupBy(slots, ({ construct }) => ownerOf(construct));
+  const gone = [...before].filter(([owner]) => owner && !after.has(owner));
+  const come = [...after].filter(([owner]) => owner && !before.has(owner));
+  if (gone.length * come.length > MAX_OWNER_COMPARISONS) return [];
+  const heirs = new Map(slots.map(({ construct, index }) => [matches[index]?.id, construct]));
+  const owners = new Map(live.map((agent) => [`${agent.qualifiedName}.`, agent]));
+  const names = (items: Named[]): string => String(items.map(({ name }) => name).sort());
+  const score = ([from, agents]: [string, AgentRow[]], [to, members]: [string, Slot[]]): number => {
+    const owner = owners.get(from);
+    if (owner) return Number(`${heirs.get(owner.id)?.qualifiedName}.` === to);
+    if (members.some(({ index }) => agents.some(({ id }) => id === matches[index]?.id))) return 1;
+    return Number(agents.length > 1 && names(agents) === names(members.map(({ construct }) => construct)));
+  };
+  return clearPairs(gone, come, score, 1).flatMap(([[, agents], [, members]]) =>
+    byKey(
+      agents.filter(({ id }) => !heirs.has(id)),
+      members.filter(({ index }) => !matches[index]),
+      (agent) => `${kindOf(agent)} ${agent.name}`,
+      ({ construct }) => `${kindOf(construct)} ${construct.name}`,
+    ),
+  );
 }
 
 function sameBodies(agents: AgentRow[], slots: Slot[]): [AgentRow, Slot][] {

@@ -1,5 +1,5 @@
 import type { Message } from "@remora/protocol";
-import { type CallShape, callFits, isBreaking, type Shape } from "../graph/signatures.ts";
+import { type CallShape, callFits, isBreaking, type Parameter, type Shape } from "../graph/signatures.ts";
 import type { AgentRow } from "../store/agent-table.ts";
 import type { EdgeRow } from "../store/edge-table.ts";
 
@@ -37,6 +37,7 @@ export function judgeUse(
   if (!isBreaking(before, after)) return "fine";
   const calls: CallShape[] = JSON.parse(edge.calls);
   const fits = (shape: Shape): boolean => calls.every((call) => callFits(shape, call));
+  if (calls.length > 0 && fits(after) && calls.every((call) => isUnaffected(call, before, after))) return "fine";
   // A new return type, or a function passed as a value, is dealt with outside the arguments.
   const showsInCalls = calls.length > 0 && isBreaking(before, { ...before, parameters: after.parameters });
   const isUpdated = edge.calls !== ripple.calls || !fits(before) || isAccompanied || (wasEdited && !showsInCalls);
@@ -50,6 +51,26 @@ export function judgeUse(
     old_signature: ripple.oldSignature,
     new_signature: target.signature,
   };
+}
+
+/** Whether all that changed is what this call does not rely on: a parameter it leaves out, or a name it never spells. */
+function isUnaffected({ count, keywords = [], spread }: CallShape, before: Shape, after: Shape): boolean {
+  const inOrder = ({ parameters }: Shape): Parameter[] => parameters.filter(({ by }) => !by || by === "either");
+  if (spread || count > inOrder(before).length) return false;
+  const [olds, news] = [before, after].map((shape) => new Set(shape.parameters.map(({ name }) => name)));
+  const hasMoved = ({ name }: Parameter, index: number): boolean => {
+    const now = inOrder(after)[index]?.name ?? "";
+    return index < count && now !== name && Boolean(news?.has(name) || olds?.has(now));
+  };
+  if (inOrder(before).some(hasMoved)) return false;
+  const given = (shape: Shape): Shape => ({
+    ...shape,
+    parameters: [
+      ...inOrder(shape).slice(0, count),
+      ...keywords.flatMap((keyword) => shape.parameters.filter(({ name }) => name === keyword)),
+    ].map(({ by: _by, optional: _optional, ...parameter }) => parameter),
+  });
+  return !isBreaking(given(before), given(after));
 }
 
 /** The message for a name that the caller still uses and that no longer reaches the agent. */

@@ -59,6 +59,33 @@ describe("a save", () => {
     expect(Object.keys(await badges())).toEqual(["shop.py::checkout"]);
   });
 
+  it("tells of a signature that was saved half typed on the way", async () => {
+    const { save, badges } = await rig(files);
+    await save({ "lib.py": lib().replace("(item):", "(item, cur") });
+    await save({ "lib.py": lib("price(item, currency)") });
+    expect(await badges()).toEqual({ "shop.py::checkout": changed, "test_lib.py::test_price": changed });
+  });
+
+  it("keeps the badge of a caller that is cut and pasted into another file", async () => {
+    const { save, badges } = await rig(files);
+    await save({ "lib.py": lib("price(item, currency)"), "shop.py": "" });
+    expect(Object.keys(await badges())).toEqual(["test_lib.py::test_price"]);
+    await save({ "till.py": shop() });
+    expect((await badges())["till.py::checkout"]).toEqual(changed);
+  });
+
+  it("tells only the callers that rely on the parameter that changed", async () => {
+    const callers = "from lib import f\ndef one():\n    f(1)\ndef two():\n    f(1, 2)\ndef named():\n    f(a=1)\n";
+    const { save, badges } = await rig({ "lib.py": "def f(a, b=0): pass\n", "u.py": callers });
+    const told = async (head) => {
+      await save({ "lib.py": `def f(${head}): pass\n` });
+      return Object.keys(await badges()).map((selector) => selector.slice(6));
+    };
+    expect(await told("x, b=0")).toEqual(["named"]);
+    expect(await told("a")).toEqual(["two"]);
+    expect(await told("b=0, a=0")).toEqual(["one", "two"]);
+  });
+
   it("says what became of a name that went away", async () => {
     const { save, badges, project, call } = await rig(files);
     await save({ "lib.py": lib("cost(item)") });
@@ -103,6 +130,32 @@ describe("there is no badge", () => {
   ])("for %s", async (_, changes) => {
     const { save, badges } = await rig(files);
     await save(changes);
+    expect(await badges()).toEqual({});
+  });
+
+  it.each([
+    ["py", "def f(a): pass", "f = make(1)", "", "from lib import f\ndef u():\n    f(1)"],
+    [
+      "ts",
+      "export function f(a) {}",
+      "export const f = debounce((a) => {});",
+      "export { f };",
+      'import { f } from "./lib";\nconst u = () => f(1);',
+    ],
+    ["go", "package m\nfunc f(a int) {}", "package m\nvar f = other.F", "package m", "package m\nfunc u() { f(1) }"],
+    [
+      "lua",
+      "local M = {}\nfunction M.f(a) end\nreturn M",
+      "local M = {}\nM.f = wrap(function(a) end)\nreturn M",
+      "local M = {}\nreturn M",
+      'local lib = require("lib")\nlocal function u() lib.f(1) end',
+    ],
+  ])("for a function that became a variable, in lib.%s", async (ending, before, after, without, user) => {
+    const path = `lib.${ending}`;
+    const { save, badges } = await rig({ [path]: before, [`u.${ending}`]: user });
+    await save({ [path]: without });
+    expect(Object.keys(await badges())).toContain(`u.${ending}::u`);
+    await save({ [path]: after });
     expect(await badges()).toEqual({});
   });
 
@@ -180,6 +233,7 @@ describe("ripple", () => {
     expect(await badges()).toEqual({});
     await call("proposal.undo");
     expect([project.read("shop.py"), project.read("test_lib.py")]).toEqual([files["shop.py"], files["test_lib.py"]]);
+    expect(await badges()).toEqual({ "shop.py::checkout": changed, "test_lib.py::test_price": changed });
   });
 
   it("badges the callers again when its proposal is rejected", async () => {

@@ -1,13 +1,16 @@
+import { EXPORTS, Head, type Outline } from "../graph/facts.ts";
 import { mentions } from "../graph/resolver.ts";
 import { isBreaking } from "../graph/signatures.ts";
+import { kindOf } from "../identity/likeness.ts";
 import { type Checkout, readOrNot } from "../indexing/checkout.ts";
 import { type AgentRow, labelOf } from "../store/agent-table.ts";
 import type { EdgeRow } from "../store/edge-table.ts";
 import type { Store } from "../store/store.ts";
 import { describeLoss, judgeUse, type Ripple, type Verdict } from "./judge.ts";
 
+/** A head that no longer parses may turn out to be anything, and by then the old one would be forgotten. */
 export function signatureBreaks(before: string | null, after: string | null): boolean {
-  return before !== after && before !== null && after !== null && isBreaking(JSON.parse(before), JSON.parse(after));
+  return before !== after && before !== null && (after === null || isBreaking(JSON.parse(before), JSON.parse(after)));
 }
 
 /** Remembers an agent as its callers knew it. An earlier record stays, so repeats fold and a revert withdraws. */
@@ -94,6 +97,22 @@ export function reopenRipples(store: Store, callerId: string): void {
   for (const topic of topics) store.events.markUnread(callerId, topic);
 }
 
+/** What an agent has been told and has not yet dealt with on disk. */
+export function announcedRipples(store: Store, callerId: string): Ripple[] {
+  return store.db.all("SELECT * FROM ripples WHERE callerId = ? AND announced IS NOT NULL", callerId);
+}
+
+/** Brings back the ripples that an undone proposal had dealt with. Each is announced afresh if it still holds. */
+export function restoreRipples(store: Store, ripples: Ripple[]): void {
+  for (const ripple of ripples) {
+    store.db.run(
+      `INSERT OR IGNORE INTO ripples VALUES (@callerId, @targetId, @kind, @certain, @line, @written, @calls,
+       @oldName, @oldPath, @oldSignature, @oldShape, @announced)`,
+      { ...ripple, announced: "undone" },
+    );
+  }
+}
+
 function createJudge(store: Store, checkout: Checkout, edited: ReadonlySet<string>) {
   const referencesOf = memoize((path) => JSON.parse(store.files.references(path) ?? "null"));
   const errorLineOf = memoize((path) => store.files.get(path)?.errorLine ?? undefined);
@@ -112,13 +131,27 @@ function createJudge(store: Store, checkout: Checkout, edited: ReadonlySet<strin
     const line = errorLineOf(agent.path);
     if (line === undefined) return false;
     if (agent.orphaned !== null) return hasWord(textOf(agent.path), agent.name);
+    if (agent.shape === null && kindOf(agent) === "function") return true;
     return agent.type !== "file" && line >= agent.startLine && line <= agent.endLine;
+  };
+  const outlineOf = memoize((path): Outline | null => JSON.parse(store.files.outline(path) ?? "null"));
+  // A function that is now the result of `memo(…)` or `partial(…)` is no agent, but its name is still there.
+  const isNowVariable = ({ oldPath, oldName }: Ripple, target: AgentRow): boolean => {
+    if (target.orphaned === null && target.name === oldName && target.path === oldPath) return false;
+    const name = target.qualifiedName.slice(0, -target.name.length) + oldName;
+    const aliases = new Map(Object.entries(outlineOf(oldPath)?.aliases ?? {}));
+    const trails = aliases.get(name) ?? aliases.get(`${EXPORTS}.${name}`);
+    const isDangling = (trail: string[]): boolean =>
+      trail.at(-1) === oldName && (trail[0]?.startsWith(Head.module) || trail.length === 2);
+    return trails !== undefined && !trails.some(isDangling);
   };
   const comesFromLibrary = ({ oldPath, oldName }: Ripple, caller: AgentRow): boolean =>
     [...foreignImportsOf(oldPath), ...foreignImportsOf(caller.path)].some((text) => hasWord(text, oldName));
 
   return (ripple: Ripple, caller: AgentRow, target: AgentRow): Verdict => {
     if (isHalfTyped(target) || (caller.orphaned !== null && isHalfTyped(caller))) return "unsure";
+    // A caller that was cut may be pasted elsewhere, still broken. An orphan's mail badges nothing meanwhile.
+    if (caller.orphaned !== null && caller.type !== "import" && ripple.announced) return "unsure";
     if (caller.orphaned !== null || caller.id === target.id) return "fine";
     const edges = store.edges.from(caller.id);
     const edge =
@@ -130,6 +163,7 @@ function createJudge(store: Store, checkout: Checkout, edited: ReadonlySet<strin
     if (isHalfTyped(caller)) return "unsure";
     const references = referencesOf(caller.path);
     if (!ripple.certain || !references || !mentions(references, caller.position, ripple.written)) return "fine";
+    if (isNowVariable(ripple, target)) return "fine";
     if (target.type !== "method") return comesFromLibrary(ripple, caller) ? "fine" : describeLoss(ripple, target);
     // A method is not imported, so it can move freely, and its name may stand in the caller for another type's.
     const hasOnlyMoved = target.orphaned === null && target.name === ripple.oldName;

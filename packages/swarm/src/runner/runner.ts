@@ -49,6 +49,7 @@ export class AgentRunner {
       );
     this.#shared.context.closing.throwIfAborted();
     signal?.throwIfAborted();
+    for (const { agent } of jobs) this.#proposals.reserve(agent);
     const abort = new AbortController();
     setMaxListeners(0, abort.signal);
     const cancel = (): void => abort.abort(signal?.reason);

@@ -2,6 +2,7 @@ import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { type Proposal, RemoraError } from "@remora/protocol";
 import type { EventStore } from "../events/event-store.ts";
 import type { Credit } from "../identity/identify.ts";
+import type { Ripple } from "../ripple/judge.ts";
 import type { Database } from "../store/database.ts";
 import { randomId } from "../store/ids.ts";
 
@@ -9,7 +10,8 @@ export interface FileChange {
   path: string;
   base: string;
   content: string;
-  credits: Credit[];
+  /** Once it is accepted, each holds the ripples that its edit may have dealt with, for an undo. */
+  credits: (Credit & { ripples?: Ripple[] })[];
 }
 
 export interface StoredProposal extends Proposal {

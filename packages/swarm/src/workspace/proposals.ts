@@ -4,8 +4,9 @@ import { Gate } from "../gate.ts";
 import type { Credit } from "../identity/identify.ts";
 import type { Indexer } from "../indexing/indexer.ts";
 import { readSourceFile } from "../indexing/source-file.ts";
-import { reopenRipples } from "../ripple/ripples.ts";
+import { announcedRipples, reopenRipples, restoreRipples } from "../ripple/ripples.ts";
 import type { Session } from "../session/session.ts";
+import type { AgentRow } from "../store/agent-table.ts";
 import { applyChanges } from "./apply.ts";
 import { commitToJujutsu } from "./jujutsu.ts";
 import type { FileChange, StoredProposal } from "./proposal-table.ts";
@@ -19,6 +20,8 @@ export class Proposals {
   readonly #decisions = new Gate();
   /** The last accepted edits of each file, so that the index knows its authors when that text arrives. */
   readonly #credits = new Map<string, Credit[]>();
+  /** By id, the agents that have taken a turn and were never saved. */
+  readonly #unsaved = new Map<string, AgentRow>();
 
   constructor(context: Context, indexer: Indexer, sessions: ReadonlySet<Session>) {
     this.#context = context;
@@ -26,8 +29,19 @@ export class Proposals {
     this.#sessions = sessions;
   }
 
-  creditsOf(path: string): Credit[] | undefined {
-    return this.#credits.get(path);
+  creditsOf(path: string): Credit[] {
+    const credits = [...(this.#credits.get(path) ?? [])];
+    for (const agent of this.#unsaved.values()) {
+      if (agent.path !== path) continue;
+      if (this.#context.store.agents.get(agent.id)) this.#unsaved.delete(agent.id);
+      else credits.push({ id: agent.id, qualifiedName: agent.qualifiedName, ownHash: 0, unsaved: agent });
+    }
+    return credits;
+  }
+
+  /** Keeps an unsaved agent's id for its save, since after `:wq` no editor is left to vouch for it. */
+  reserve(agent: AgentRow): void {
+    if (!this.#context.store.agents.get(agent.id)) this.#unsaved.set(agent.id, agent);
   }
 
   create(draft: Pick<StoredProposal, "agent_id" | "summary" | "head" | "doubt">, changes: FileChange[]) {
@@ -75,7 +89,11 @@ export class Proposals {
           if (reason) throw new RemoraError("needs_review", reason);
         },
         record: (applied) => {
-          store.proposals.decide(proposal, "accepted", { changes: applied });
+          const withRipples = applied.map((change) => ({
+            ...change,
+            credits: change.credits.map((credit) => ({ ...credit, ripples: announcedRipples(store, credit.id) })),
+          }));
+          store.proposals.decide(proposal, "accepted", { changes: withRipples });
           if (config.jujutsu.enabled && config.jujutsu.auto_commit) store.proposals.setJujutsu(id, "due");
         },
       });
@@ -91,13 +109,20 @@ export class Proposals {
         throw new RemoraError("unknown_proposal", "No proposal has been accepted, so there is nothing to undo.");
       if (proposal.status !== "accepted") throw wrongStatus(proposal, "undone");
       const changes = store.proposals.changes(proposal.id);
+      for (const { path, credits } of changes) this.#credits.set(path, credits);
       const files = await applyChanges(this.#context, {
         changes: changes.map((change) => ({ ...change, base: change.content, content: change.base })),
         session,
         others: this.#others(session),
         markers: false,
         check: () => {},
-        record: () => store.proposals.decide(proposal, "undone"),
+        record: () => {
+          store.proposals.decide(proposal, "undone");
+          for (const { id: author, ripples = [] } of changes.flatMap(({ credits }) => credits)) {
+            restoreRipples(store, ripples);
+            reopenRipples(store, author);
+          }
+        },
       });
       return this.#conclude(proposal.id, files);
     });

@@ -10,8 +10,8 @@ import type { View } from "./view.ts";
 interface Draft {
   base: string;
   view: View;
-  /** The agents whose edits it holds. */
-  authors: Set<string>;
+  /** The agents whose edits it holds, each with the name that it had. */
+  authors: Map<string, string | undefined>;
 }
 
 /** A copy-on-write picture of the project, shared by the turns of one request. Nothing in it reaches the disk. */
@@ -47,7 +47,8 @@ export class Workspace {
         if ("refusal" in added) return added;
         view = this.#follow(view, added, 0);
       }
-      if (view.text !== text) draft.authors.add(author.id);
+      if (view.text !== text && !draft.authors.has(author.id))
+        draft.authors.set(author.id, agents[index]?.qualifiedName);
       draft.view = view;
       return result;
     });
@@ -58,9 +59,9 @@ export class Workspace {
     return drafts.flatMap((draft) => {
       if (draft.status === "rejected" || draft.value.view.text === draft.value.base) return [];
       const { base, view, authors } = draft.value;
-      const credits = [...authors].map((id) => {
+      const credits = [...authors].map(([id, formerName]) => {
         const { qualifiedName = "", ownHash = 0 } = view.agents.find((agent) => agent.id === id) ?? {};
-        return { id, qualifiedName, ownHash };
+        return { id, qualifiedName, ownHash, formerName };
       });
       return { path: view.path, base, content: view.text, credits };
     });
@@ -69,7 +70,7 @@ export class Workspace {
   #draft(path: string): Promise<Draft> {
     const draft =
       this.#drafts.get(path) ??
-      this.#session.view(path).then((view) => ({ base: view.text, view, authors: new Set<string>() }));
+      this.#session.view(path).then((view) => ({ base: view.text, view, authors: new Map() }));
     this.#drafts.set(path, draft);
     return draft;
   }
