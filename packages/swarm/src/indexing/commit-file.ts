@@ -7,7 +7,7 @@ import type { Store } from "../store/store.ts";
 import type { LoadedFile } from "./load-file.ts";
 
 /** `edited`: by someone else. `rewritten`: by its own accepted proposal. */
-export type AgentChange = "appeared" | "vanished" | "edited" | "rewritten";
+export type AgentChange = "appeared" | "returned" | "vanished" | "edited" | "rewritten";
 
 export interface IdentityHints {
   unsaved: AgentRow[] | undefined;
@@ -62,7 +62,7 @@ export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHint
     const old = before.get(agent.id);
     before.delete(agent.id);
     if (!old || differs(old, agent)) store.agents.put(fileId, agent);
-    if (!old && isIndexed) record("appeared", agent);
+    if (isIndexed && old?.orphaned !== null) record(old ? "returned" : "appeared", agent);
     if (!old) continue;
     if (selectorOf(old) !== selectorOf(agent)) {
       store.edges.invalidateCallers(old.id);
@@ -80,7 +80,7 @@ export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHint
     store.edges.invalidateCallers(old.id);
     record("vanished", old);
     // One message about a class that is gone says enough about its methods. A skipped file still has its code.
-    const wentWithOwner = (before.get(old.parentId ?? "")?.type ?? "file") !== "file";
+    const wentWithOwner = !["file", "impl"].includes(before.get(old.parentId ?? "")?.type ?? "file");
     if (!isQuiet && !wentWithOwner && !skipped) recordRipples(store, old);
   }
   return true;

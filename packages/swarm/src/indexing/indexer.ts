@@ -179,7 +179,7 @@ export class Indexer {
   #commit(files: LoadedFile[]): boolean {
     const { store } = this.#context;
     const commit = (file: LoadedFile): boolean => commitFile(store, file, this.#options.hints(file.path));
-    const changed = store.db.transaction(() => files.filter(commit)).map(({ path }) => path);
+    const changed = store.db.bulk(() => files.filter(commit)).map(({ path }) => path);
     if (changed.length === 0) return false;
     this.#settler.noteCommit(changed);
     this.#options.onCommit(changed);

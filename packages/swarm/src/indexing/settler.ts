@@ -36,7 +36,7 @@ export class Settler {
     for (;;) {
       closing.throwIfAborted();
       this.#settleMoves();
-      if (store.db.transaction(() => this.#linkSlice(linked))) break;
+      if (store.db.bulk(() => this.#linkSlice(linked))) break;
       if (linked.size > 50) onSlice();
       await breathe();
     }
@@ -48,9 +48,9 @@ export class Settler {
   /** Joins agents that vanished to those that appeared, where they are the same. */
   #settleMoves(): void {
     const { store, notify } = this.#context;
-    const { appeared, moves } = store.db.transaction(() => {
+    const { appeared, moves } = store.db.bulk(() => {
       const appeared = this.#take("appeared");
-      const moves = planMoves([...appeared, ...this.#take("vanished")], {
+      const moves = planMoves([...appeared, ...this.#take("returned"), ...this.#take("vanished")], {
         now: store.now(),
         lookalikes: (agent) => store.agents.moversLike(agent),
         everIn: (path) => store.agents.everIn(path),

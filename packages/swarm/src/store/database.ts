@@ -1,15 +1,23 @@
-import { closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
-import { errorCode, errorMessage, RemoraError } from "@remora/protocol";
+import { closeSync, openSync, writeFileSync } from "node:fs";
+import { RemoraError } from "@remora/protocol";
 import Sqlite from "better-sqlite3";
+import { damageMark, explain, isDamage } from "./failures.ts";
+
+/** Long enough to write each page of an index once for many files, and short enough to commit without a stall. */
+const BULK_MS = 150;
+/** SQLite's own default, and the most that bulk work may leave in the log. A checkpoint waits for the disk. */
+const CHECKPOINT_PAGES = { usual: 1000, bulk: 50_000 };
 
 /** A SQLite file in WAL mode, with cached statements and errors that a user can act on. */
 export class Database {
   readonly path: string;
   readonly #sqlite: Sqlite.Database;
   readonly #statements = new Map<string, Sqlite.Statement>();
-  readonly #inTransaction: Sqlite.Transaction<(work: () => void) => void>;
   readonly #onDamage: (() => void) | undefined;
+  #isWriting = false;
+  /** When the bulk work that is not committed yet began. */
+  #bulkSince: number | undefined;
+  #checkpoint: NodeJS.Timeout | undefined;
 
   constructor(path: string, migrations: readonly string[], onDamage?: () => void) {
     this.path = path;
@@ -17,12 +25,12 @@ export class Database {
     // SQLite gives its side files the mode of this one.
     closeSync(openSync(path, "a", 0o600));
     this.#sqlite = new Sqlite(path, { timeout: 5000 });
-    this.#inTransaction = this.#sqlite.transaction((work: () => void) => work());
     try {
       this.#sqlite.pragma("journal_mode = WAL");
       this.#sqlite.pragma("synchronous = NORMAL");
       this.#sqlite.pragma("journal_size_limit = 8388608");
-      if (versionOf(this.#sqlite) < migrations.length) this.#inTransaction.immediate(() => this.#migrate(migrations));
+      if (versionOf(this.#sqlite) < migrations.length)
+        this.#sqlite.transaction(() => this.#migrate(migrations)).immediate();
     } catch (error) {
       this.#sqlite.close();
       throw error;
@@ -56,29 +64,43 @@ export class Database {
   }
 
   run(sql: string, ...params: unknown[]): Sqlite.RunResult {
+    if (!this.#isWriting) this.#commitBulk();
     return this.#guard(() => this.#prepare(sql).run(...params));
   }
 
+  /** Inside another, it is part of that one. */
   transaction<T>(work: () => T): T {
-    if (this.#sqlite.inTransaction) return work();
-    let result!: T;
-    this.#guard(() =>
-      this.#inTransaction.immediate(() => {
-        result = work();
-      }),
-    );
+    if (this.#isWriting) return work();
+    this.#commitBulk();
+    const result = this.#write(work);
+    this.#commit();
     return result;
   }
 
   /** A transaction that outlives a power cut: for what people wrote, which cannot be worked out again. */
   durably<T>(work: () => T): T {
-    if (this.#sqlite.inTransaction) return work();
-    this.#sqlite.pragma("synchronous = FULL");
+    if (this.#isWriting) return work();
+    this.#commitBulk();
+    this.pragma("synchronous = FULL");
     try {
       return this.transaction(work);
     } finally {
-      this.#sqlite.pragma("synchronous = NORMAL");
+      this.pragma("synchronous = NORMAL");
     }
+  }
+
+  /**
+   * For indexing: work that shares its commit with the bulk work around it, and may be rolled back with it.
+   * Any other write commits it first.
+   */
+  bulk<T>(work: () => T): T {
+    const result = this.#write(work);
+    this.#bulkSince ??= performance.now();
+    if (performance.now() - this.#bulkSince < BULK_MS) return result;
+    if (!this.#checkpoint) this.pragma(`wal_autocheckpoint = ${CHECKPOINT_PAGES.bulk}`);
+    this.#commitBulk();
+    this.#checkpoint = this.#checkpoint?.refresh() ?? setTimeout(() => this.#afterBulk(), 4 * BULK_MS).unref();
+    return result;
   }
 
   pragma(source: string): void {
@@ -86,7 +108,52 @@ export class Database {
   }
 
   close(): void {
+    clearTimeout(this.#checkpoint);
     this.#sqlite.close();
+  }
+
+  #write<T>(work: () => T): T {
+    return this.#guard(() => {
+      if (!this.#sqlite.inTransaction) this.#prepare("BEGIN IMMEDIATE").run();
+      this.#isWriting = true;
+      try {
+        return work();
+      } catch (error) {
+        this.#rollBack();
+        throw error;
+      } finally {
+        this.#isWriting = false;
+      }
+    });
+  }
+
+  #commit(): void {
+    try {
+      this.#guard(() => this.#sqlite.inTransaction && this.#prepare("COMMIT").run());
+    } finally {
+      this.#rollBack();
+    }
+  }
+
+  #commitBulk(): void {
+    if (this.#bulkSince !== undefined) this.#commit();
+  }
+
+  #rollBack(): void {
+    this.#bulkSince = undefined;
+    if (this.#sqlite.inTransaction) this.#prepare("ROLLBACK").run();
+  }
+
+  #afterBulk(): void {
+    if (this.#bulkSince !== undefined) return void this.#checkpoint?.refresh();
+    this.#checkpoint = undefined;
+    try {
+      this.pragma(`wal_autocheckpoint = ${CHECKPOINT_PAGES.usual}`);
+      this.pragma("wal_checkpoint(PASSIVE)");
+      this.pragma("shrink_memory");
+    } catch {
+      // The log holds everything still, and the next write reports a disk that is full.
+    }
   }
 
   #migrate(migrations: readonly string[]): void {
@@ -120,103 +187,6 @@ export class Database {
   }
 }
 
-export interface OpenOptions {
-  migrations: readonly string[];
-  notice(message: string): void;
-  /** Called when damage shows only once the database is in use. */
-  onDamage?: () => void;
-}
-
-/** Opens or creates a database. A damaged one is set aside, and one from a newer Remora is refused untouched. */
-export function openDatabase(path: string, { migrations, notice, onDamage }: OpenOptions): Database {
-  try {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    if (!existsSync(damageMark(path))) {
-      refuseNewer(path, migrations.length);
-      return new Database(path, migrations, onDamage);
-    }
-  } catch (error) {
-    if (!isDamage(error)) throw explain(error, path);
-  }
-  const aside = `${path}.damaged-${Date.now()}`;
-  for (const suffix of ["-wal", "-shm", ""]) if (existsSync(path + suffix)) renameSync(path + suffix, aside + suffix);
-  rmSync(damageMark(path), { force: true });
-  notice(
-    `${path} was damaged, so a new one was started. The old one is kept as ${aside}; \`sqlite3 FILE .recover\` may read it.`,
-  );
-  return new Database(path, migrations, onDamage);
-}
-
-/** Holds the system's lock on a file until the result is called or the process ends. Undefined if another has it. */
-export function tryLock(path: string): (() => void) | undefined {
-  let lock: Sqlite.Database | undefined;
-  try {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    // A process that is closing its swarm needs a moment to let go.
-    lock = new Sqlite(path, { timeout: 2000 });
-    lock.pragma("journal_mode = MEMORY");
-    lock.exec("BEGIN EXCLUSIVE");
-    return () => lock?.close();
-  } catch (error) {
-    lock?.close();
-    if (errorCode(error) === "SQLITE_BUSY") return undefined;
-    throw explain(error, path);
-  }
-}
-
-/** Writes a consistent copy of a database that may be in use. */
-export function copyDatabase(from: string, to: string): void {
-  const source = new Sqlite(from, { readonly: true });
-  try {
-    closeSync(openSync(to, "w", 0o600));
-    source.prepare("VACUUM INTO ?").run(to);
-  } finally {
-    source.close();
-  }
-}
-
-function refuseNewer(path: string, known: number): void {
-  if (!existsSync(path)) return;
-  const reader = new Sqlite(path, { readonly: true });
-  try {
-    const version = versionOf(reader);
-    if (version <= known) return;
-    throw new RemoraError(
-      "database_newer",
-      `${path} was written by a newer Remora (format ${version}; this one reads up to ${known}). Upgrade Remora. The file was not changed.`,
-    );
-  } catch (error) {
-    // A first start was killed halfway, and only a writer can roll that back.
-    if (errorCode(error) !== "SQLITE_READONLY_ROLLBACK") throw error;
-  } finally {
-    reader.close();
-  }
-}
-
-function versionOf(sqlite: Sqlite.Database): number {
+export function versionOf(sqlite: Sqlite.Database): number {
   return Number(sqlite.pragma("user_version", { simple: true }));
-}
-
-function damageMark(path: string): string {
-  return `${path}.is-damaged`;
-}
-
-function isDamage(error: unknown): boolean {
-  return /^SQLITE_(CORRUPT|NOTADB)/.test(errorCode(error) ?? "");
-}
-
-function explain(error: unknown, path: string): unknown {
-  const code = errorCode(error) ?? "";
-  if (code === "ERR_DLOPEN_FAILED") {
-    const advice = "Install Remora again under this Node, or in a checkout run `npm start`.";
-    return new RemoraError("other_node", `Remora's SQLite was built for another Node than ${process.version}. ${advice}`);
-  }
-  if (code === "SQLITE_FULL" || code === "ENOSPC") {
-    return new RemoraError("disk_full", `The disk that holds ${path} is full. Free some space and try again.`);
-  }
-  if (!/^(SQLITE_(IOERR|READONLY|CANTOPEN|BUSY)|EACCES|EROFS|ENOTDIR|EEXIST)/.test(code)) return error;
-  return new RemoraError(
-    "storage_failed",
-    `Cannot use ${path}: ${errorMessage(error)}. Check its disk's space and permissions, or set swarm.workspace_path.`,
-  );
 }

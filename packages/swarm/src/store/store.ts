@@ -5,11 +5,12 @@ import { Memory } from "../events/memory.ts";
 import { Notes } from "../events/notes.ts";
 import { ProposalTable } from "../workspace/proposal-table.ts";
 import { AgentTable } from "./agent-table.ts";
-import { copyDatabase, Database, openDatabase, tryLock } from "./database.ts";
+import { Database } from "./database.ts";
 import { EdgeTable } from "./edge-table.ts";
 import { FileTable } from "./file-table.ts";
 import { createAgentIds } from "./ids.ts";
 import { INDEX_MIGRATIONS, NOTES_MIGRATIONS } from "./migrations.ts";
+import { copyDatabase, openDatabase, tryLock } from "./open.ts";
 
 export interface Storage {
   /** This checkout's index, mail, chats and proposals. */

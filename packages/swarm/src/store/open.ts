@@ -1,0 +1,79 @@
+import { closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { errorCode, RemoraError } from "@remora/protocol";
+import Sqlite from "better-sqlite3";
+import { Database, versionOf } from "./database.ts";
+import { damageMark, explain, isDamage } from "./failures.ts";
+
+export interface OpenOptions {
+  migrations: readonly string[];
+  notice(message: string): void;
+  /** Called when damage shows only once the database is in use. */
+  onDamage?: () => void;
+}
+
+/** Opens or creates a database. A damaged one is set aside, and one from a newer Remora is refused untouched. */
+export function openDatabase(path: string, { migrations, notice, onDamage }: OpenOptions): Database {
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    if (!existsSync(damageMark(path))) {
+      refuseNewer(path, migrations.length);
+      return new Database(path, migrations, onDamage);
+    }
+  } catch (error) {
+    if (!isDamage(error)) throw explain(error, path);
+  }
+  const aside = `${path}.damaged-${Date.now()}`;
+  for (const suffix of ["-wal", "-shm", ""]) if (existsSync(path + suffix)) renameSync(path + suffix, aside + suffix);
+  rmSync(damageMark(path), { force: true });
+  notice(
+    `${path} was damaged, so a new one was started. The old one is kept as ${aside}; \`sqlite3 FILE .recover\` may read it.`,
+  );
+  return new Database(path, migrations, onDamage);
+}
+
+/** Holds the system's lock on a file until the result is called or the process ends. Undefined if another has it. */
+export function tryLock(path: string): (() => void) | undefined {
+  let lock: Sqlite.Database | undefined;
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    // A process that is closing its swarm needs a moment to let go.
+    lock = new Sqlite(path, { timeout: 2000 });
+    lock.pragma("journal_mode = MEMORY");
+    lock.exec("BEGIN EXCLUSIVE");
+    return () => lock?.close();
+  } catch (error) {
+    lock?.close();
+    if (errorCode(error) === "SQLITE_BUSY") return undefined;
+    throw explain(error, path);
+  }
+}
+
+/** Writes a consistent copy of a database that may be in use. */
+export function copyDatabase(from: string, to: string): void {
+  const source = new Sqlite(from, { readonly: true });
+  try {
+    closeSync(openSync(to, "w", 0o600));
+    source.prepare("VACUUM INTO ?").run(to);
+  } finally {
+    source.close();
+  }
+}
+
+function refuseNewer(path: string, known: number): void {
+  if (!existsSync(path)) return;
+  const reader = new Sqlite(path, { readonly: true });
+  try {
+    const version = versionOf(reader);
+    if (version <= known) return;
+    throw new RemoraError(
+      "database_newer",
+      `${path} was written by a newer Remora (format ${version}; this one reads up to ${known}). Upgrade Remora. The file was not changed.`,
+    );
+  } catch (error) {
+    // A first start was killed halfway, and only a writer can roll that back.
+    if (errorCode(error) !== "SQLITE_READONLY_ROLLBACK") throw error;
+  } finally {
+    reader.close();
+  }
+}
