@@ -1,0 +1,39 @@
+// Each folder of test/fixtures was written by a release. They must open for ever, so never write one again.
+import { cpSync } from "node:fs";
+import { CHECKOUT } from "@remora/test-kit/sandbox";
+import { expect, it } from "vitest";
+import { rig } from "../../test/rig.ts";
+
+it("opens format 1 whole", async () => {
+  const it = await rig({});
+  const fixture = `${CHECKOUT}/packages/swarm/test/fixtures/format-1`;
+  await it.swarm.close();
+  cpSync(`${fixture}/project`, it.project.root, { recursive: true });
+  cpSync(`${fixture}/index.db`, it.storage.indexPath);
+  cpSync(`${fixture}/notes.db`, it.storage.notesPath);
+  await it.open();
+
+  expect(await it.select("lib.py::price")).toMatchObject({
+    id: "am88jz5o0001",
+    status: "WAITING",
+    question: "Which rate?",
+    notes: [{ text: "In cents, é😀" }],
+  });
+  expect((await it.select("lib.py::tax")).chat_history).toEqual([
+    { role: "user", content: "make it 19" },
+    { role: "assistant", content: "It is 19 now." },
+  ]);
+  expect((await it.call("note.list", { orphaned: true })).notes).toMatchObject([{ text: "Orphaned" }]);
+  expect(await it.badges()).toEqual({
+    "lib.py::price": ["price was edited"],
+    "lib.py::tax": ["Check the rate"],
+    "shop.py::checkout": ["def price(item) is now def price(item, rate)"],
+  });
+
+  await it.call("proposal.undo");
+  expect(it.project.read("lib.py")).toContain("return 0");
+  const [pending] = (await it.call("proposal.list")).proposals;
+  await it.accept({ proposal_id: pending.id });
+  expect(Object.keys(await it.badges())).not.toContain("shop.py::checkout");
+  expect(it.notices).toEqual([]);
+});
