@@ -4,8 +4,7 @@ import type { Call, Reply } from "./reply.ts";
 import type { ToolSchemas } from "./text-calls.ts";
 
 /** A model that was not trained on tools garbles code in JSON, and heeds what it read last. The runner takes printed code. */
-const PRINT_CODE =
-  "To change the code, reply with one code block that holds its new source, with any new import above it.";
+const PRINT_CODE = "Write the changed code as one code block in your reply.";
 
 type Message = { role: string; content: string } & Record<string, unknown>;
 
@@ -25,11 +24,12 @@ export class Conversation {
     });
     this.#tools = described;
     this.schemas = new Map(described.map(({ name, parameters }) => [name, parameters]));
-    const guide = this.#native || tools.length === 0 ? "" : toolGuide(described);
-    this.#messages.push({ role: "system", content: system + guide });
-    for (const { role, content } of messages) this.#say(role, content);
     const names = tools.map(({ name }) => name);
     this.#asksForCode = !this.#native && names.includes("rewrite_self") && !names.includes("add_code");
+    const listed = described.filter(({ name }) => !this.#asksForCode || name !== "rewrite_self");
+    const guide = this.#native || listed.length === 0 ? "" : toolGuide(listed);
+    this.#messages.push({ role: "system", content: system + guide });
+    for (const { role, content } of messages) this.#say(role, content);
     if (this.#asksForCode) this.#say("user", PRINT_CODE);
   }
 
@@ -84,5 +84,5 @@ function toolGuide(tools: { name: string; description: string; parameters: z.cor
   const shown = tools.find(({ name }) => name === "remember") ?? tools[0];
   const values = Object.fromEntries((shown?.parameters.required ?? []).map((key) => [key, "..."]));
   const example = `<tool_call>${JSON.stringify({ name: shown?.name, arguments: values })}</tool_call>`;
-  return `\n\nTools:\n${lines.join("\n")}\nCall a tool like this:\n${example}`;
+  return `\n\nTools:\n${lines.join("\n")}\nIf you need one, call it like this:\n${example}`;
 }

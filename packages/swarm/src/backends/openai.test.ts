@@ -124,7 +124,7 @@ describe("the tool loop", () => {
         { name: "rewrite_self", description: "", parameters: z.object({}), run: async () => ({ content: "ok" }) },
       ],
     });
-    expect(server.requests.map(({ prompt }) => prompt)).toEqual([expect.stringContaining("reply with one code block")]);
+    expect(server.requests.map(({ prompt }) => prompt)).toEqual([expect.stringContaining("as one code block")]);
   });
 
   it("alternates roles, starting with the user", async () => {

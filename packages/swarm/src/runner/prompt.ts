@@ -61,6 +61,12 @@ export function buildPrompt(input: PromptInput): Prompt {
     section(title, fit(items, share, String).lines);
 
   const request = spend(clip(requestOf(input), total * 0.4));
+  // Small models heed what they read last. Without the name, they start to write the file out.
+  const reminder = spend(
+    isContainerType(agent)
+      ? ""
+      : `If this needs an edit, give only the new \`${clip(agent.name, 100)}\`, with any new import above it.`,
+  );
   const source = sourceOf(input, left - Math.min(total * 0.15, lengthOf(input.mail.map(describeMail))));
   spend(source.text);
   const mail = fit(input.mail, 0.3, (message) => clip(describeMail(message), total * 0.12));
@@ -77,7 +83,17 @@ export function buildPrompt(input: PromptInput): Prompt {
   const conventions = input.conventions && left > 200 ? clip(input.conventions, Math.min(left - 50, total * 0.15)) : "";
 
   const earlier = chat.items.map((message, index) => ({ ...message, content: chat.lines[index] ?? "" })).reverse();
-  const parts = [imports, outline, callees, callers, notes, source.text, section("Your inbox", mail.lines), request];
+  const parts = [
+    imports,
+    outline,
+    callees,
+    callers,
+    notes,
+    source.text,
+    section("Your inbox", mail.lines),
+    request,
+    reminder,
+  ];
   return {
     system: conventions ? `${system}\n\nThe project's conventions:\n${conventions}` : system,
     messages: alternating([...earlier, { role: "user", content: parts.filter(Boolean).join("\n\n") }]),
@@ -92,7 +108,7 @@ function instructions(agent: AgentRow): string {
     "You look after one piece of a project's code, and can change only that piece.",
     isContainerType(agent)
       ? "To add an import or a definition, call add_code. To change one part, call edit_self. Call rewrite_self only to replace all of your code."
-      : "To change your code, give rewrite_self all of your new source, with any new import above it.",
+      : "To change your code, give all of your new source, with any new import above it.",
     "For a change elsewhere, call send_message.",
     "Do only what is asked. A question needs no edit. Be brief.",
   ].join("\n");

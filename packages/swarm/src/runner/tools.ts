@@ -12,10 +12,15 @@ const text = z.string().max(100_000);
 export function createTools(actions: Actions, showsAllSource: boolean): TurnTool[] {
   const isContainer = isContainerType(actions.agent);
   const tools = [
-    tool("rewrite_self", "Replace all of your source.", z.object({ source: z.string() }), async ({ source }) => {
-      if (!showsAllSource) return refuse("You have not seen all of your source. Use edit_self.");
-      return actions.edit((target) => rewriteConstruct({ ...target, source }), { isWhole: true });
-    }),
+    tool(
+      "rewrite_self",
+      "Change your code, by replacing all of your source.",
+      z.object({ source: z.string() }),
+      async ({ source }) => {
+        if (!showsAllSource) return refuse("You have not seen all of your source. Use edit_self.");
+        return actions.edit((target) => rewriteConstruct({ ...target, source }), { isWhole: true });
+      },
+    ),
     tool(
       "edit_self",
       "Replace one piece of your source. old_text must occur in it exactly once.",
