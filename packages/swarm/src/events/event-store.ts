@@ -4,8 +4,8 @@ import type { Database } from "../store/database.ts";
 export const MAX_INBOX_LENGTH = 200;
 const MAX_SUMMARY_LENGTH = 200;
 
-/** `poll` is the start of a background turn. */
-type EventKind = "message" | "turn" | "proposal" | "poll";
+/** `poll` is the start of a background turn, and `rename` holds a type's former name. */
+type EventKind = "message" | "turn" | "proposal" | "poll" | "rename";
 
 export type Letter = Pick<Message, "from_agent" | "from_name" | "action" | "content">;
 
@@ -56,6 +56,11 @@ export class EventStore {
   /** When the events of one kind happened, from a time on. */
   timesOf(kind: EventKind, since: number): number[] {
     return this.#db.column("SELECT time FROM events WHERE kind = ? AND time > ? ORDER BY seq", kind, since);
+  }
+
+  /** The types that once had this name. */
+  formerlyNamed(name: string): string[] {
+    return this.#db.column("SELECT agentId FROM events WHERE kind = 'rename' AND body ->> 'name' = ?", name);
   }
 
   /** Gives the message's id. Mail with a topic is bounded by its topics, so only the rest can meet a full inbox. */

@@ -78,6 +78,36 @@ describe("an agent keeps its id", () => {
     expect(await id("a.py::total")).toBe(before);
   });
 
+  it("when it renames itself and puts a new helper above", async () => {
+    const { id, chat, accept, model } = await rig({ "a.py": total() });
+    const before = await id("a.py::total");
+    model.play([
+      rewrite("def cost(item):\n    return item.price\n\n\ndef gross(items):\n    return sum(map(cost, items))"),
+    ]);
+    await accept(await chat(before));
+    expect(await id("a.py::gross")).toBe(before);
+  });
+
+  it("and its whole chat, when a move ends during one turn and another is cancelled in the queue", async () => {
+    const { save, chat, call, model, select } = await rig({ "a.py": total() });
+    await save({ "b.py": total() });
+    let release = () => {};
+    model.play([{ text: [new Promise((resolve) => (release = resolve)), "answer"] }]);
+    const running = chat("b.py::total", "first");
+    await expect.poll(() => model.requests.length).toBe(1);
+    const abort = new AbortController();
+    const queued = call("agent.chat", { agent_id: "b.py::total", message: "second" }, abort.signal);
+    await select("b.py::total");
+    await select("b.py::total");
+    abort.abort(new Error("Cancelled"));
+    await expect(queued).rejects.toThrow("Cancelled");
+    await save({ "a.py": "" });
+    release();
+    await running;
+    const { chat_history } = await select("b.py::total");
+    expect(chat_history.map(({ content }) => content)).toEqual(["first", "second", "answer"]);
+  });
+
   it("when it chats before its first save, and the editor quits as it saves", async () => {
     const { editor, model, project, select } = await rig({ "a.py": total() });
     const vim = editor();

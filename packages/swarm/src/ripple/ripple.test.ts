@@ -90,6 +90,7 @@ describe("a save", () => {
     const { save, badges, project, call } = await rig(files);
     await save({ "lib.py": lib("cost(item)") });
     expect((await badges())["shop.py::checkout"]).toEqual(["price was renamed to cost in lib.py"]);
+    expect((await badges())["shop.py::import lib"]).toEqual(["price was renamed to cost in lib.py"]);
     await save({ "lib.py": "def other():\n    return 1\n" });
     expect((await badges())["shop.py::checkout"]).toEqual(["price was removed from lib.py"]);
     await save({ "money.py": lib().split("\n\n\n")[0] });
@@ -156,6 +157,20 @@ describe("there is no badge", () => {
     await save({ [path]: without });
     expect(Object.keys(await badges())).toContain(`u.${ending}::u`);
     await save({ [path]: after });
+    expect(await badges()).toEqual({});
+  });
+
+  it.each([
+    ["type.ts", "lib.ts"],
+    ["lib.ts", "type.ts"],
+  ])("for a type that is renamed in a signature, with %s saved first", async (...order) => {
+    const named = (name) => ({
+      "type.ts": `export interface ${name} {\n  size: number;\n}\n`,
+      "lib.ts": `import type { ${name} } from "./type";\nexport const grow = (box: ${name}): ${name} => box;\n`,
+      "use.ts": 'import { grow } from "./lib";\nexport const use = () => grow({ size: 1 });\n',
+    });
+    const { save, badges } = await rig(named("Box"));
+    for (const path of order) await save({ [path]: named("Crate")[path] });
     expect(await badges()).toEqual({});
   });
 

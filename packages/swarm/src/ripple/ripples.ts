@@ -15,6 +15,8 @@ export function signatureBreaks(before: string | null, after: string | null): bo
 
 /** Remembers an agent as its callers knew it. An earlier record stays, so repeats fold and a revert withdraws. */
 export function recordRipples(store: Store, target: AgentRow, edges: EdgeRow[] = store.edges.to(target.id)): void {
+  if (!["function", "import"].includes(kindOf(target)) && store.agents.get(target.id)?.name !== target.name)
+    store.events.append("rename", target.id, { name: target.name });
   for (const { fromId, kind, certain, line, written, calls } of edges) {
     store.db.run(
       "INSERT OR IGNORE INTO ripples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
@@ -145,6 +147,12 @@ function createJudge(store: Store, checkout: Checkout, edited: ReadonlySet<strin
       trail.at(-1) === oldName && (trail[0]?.startsWith(Head.module) || trail.length === 2);
     return trails !== undefined && !trails.some(isDangling);
   };
+  const newNamesOf = memoize((name) => store.events.formerlyNamed(name).map((id) => store.agents.get(id)?.name));
+  const onlyRenamesTypes = ({ oldSignature }: Ripple, { signature }: AgentRow): boolean => {
+    const [before = [], after = []] = [oldSignature, signature].map((text) => text.split(/([^\p{L}\p{N}_$]+)/u));
+    if (oldSignature === signature || before.length !== after.length) return false;
+    return before.every((word, index) => word === after[index] || newNamesOf(word).includes(after[index]));
+  };
   const comesFromLibrary = ({ oldPath, oldName }: Ripple, caller: AgentRow): boolean =>
     [...foreignImportsOf(oldPath), ...foreignImportsOf(caller.path)].some((text) => hasWord(text, oldName));
 
@@ -159,7 +167,11 @@ function createJudge(store: Store, checkout: Checkout, edited: ReadonlySet<strin
     const reached = edge && store.agents.get(edge.toId);
     const wasEdited = edited.has(caller.id);
     const isAccompanied = !ripple.announced && (wasEdited || cameWithCommit(target.path));
-    if (edge && reached) return judgeUse(ripple, edge, reached, { wasEdited, isAccompanied });
+    // An import of a name that is gone still has an edge, to the file.
+    if (edge && reached && (reached.type !== "file" || target.type === "file")) {
+      const verdict = judgeUse(ripple, edge, reached, { wasEdited, isAccompanied });
+      return verdict !== "fine" && onlyRenamesTypes(ripple, reached) ? "fine" : verdict;
+    }
     if (isHalfTyped(caller)) return "unsure";
     const references = referencesOf(caller.path);
     if (!ripple.certain || !references || !mentions(references, caller.position, ripple.written)) return "fine";

@@ -28,6 +28,7 @@ export class Cascade {
   readonly #options: CascadeOptions;
   readonly #next = new Map<string, Job>();
   readonly #involved = new Set<string>();
+  readonly #started = new Set<Job>();
   #origin = "";
   #turnsLeft = 0;
   #maxTokens = 0;
@@ -58,6 +59,10 @@ export class Cascade {
     }
   }
 
+  hasStarted(job: Job): boolean {
+    return this.#started.has(job);
+  }
+
   involves(agentId: string): boolean {
     return this.#involved.has(agentId);
   }
@@ -70,6 +75,7 @@ export class Cascade {
       // It ran beside its sender, and has had the message already.
       if (depth > 0 && mail.length === 0) return;
       this.#checkTokens();
+      this.#started.add(job);
       const outcome = await runTurn(job, {
         context,
         workspace: this.workspace,

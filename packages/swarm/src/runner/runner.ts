@@ -56,7 +56,13 @@ export class AgentRunner {
     signal?.addEventListener("abort", cancel);
     const cascade = new Cascade({ ...this.#shared, ...request, signal: abort.signal });
     const earlier = [...this.#active].filter((other) => jobs.some(({ agent }) => isFor(other, agent.id)));
-    const active = { cascade, jobs, abort, ended: this.#carryOut(request, cascade, earlier, abort.signal) };
+    const ended = this.#carryOut(request, cascade, earlier, abort.signal).finally(() => {
+      // What the user typed is kept, even if it was cancelled while it waited for its turn.
+      for (const { agent, message } of jobs.filter((job) => !cascade.hasStarted(job))) {
+        if (message) this.#shared.context.store.memory.say(agent.id, { role: "user", content: message });
+      }
+    });
+    const active = { cascade, jobs, abort, ended };
     this.#active.add(active);
     try {
       return await active.ended;
@@ -94,7 +100,7 @@ export class AgentRunner {
     const proposal = store.db.durably(() => {
       for (const { agent, outcome } of cascade.done)
         store.events.markRead(
-          agent.id,
+          store.agents.get(agent.id)?.id ?? agent.id,
           outcome.mail.map(({ id }) => id),
         );
       return changes.length > 0 ? this.#proposals.create({ agent_id, summary, head, doubt }, changes) : undefined;

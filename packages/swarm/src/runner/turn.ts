@@ -82,15 +82,14 @@ export async function runTurn({ agent: addressed, message, range }: Job, options
 
   const { question, hasEdited } = actions;
   const output = [reply.trim(), question && !reply.includes(question) ? question : ""].filter(Boolean).join("\n\n");
+  // A save during the turn may have shown it to be an agent that moved, whose id it now has.
+  const id = store.agents.get(agent.id)?.id ?? agent.id;
   store.db.durably(() => {
     const content = output || (hasEdited ? "I made the edit." : "I changed nothing.");
-    store.memory.say(agent.id, { role: "assistant", content });
+    store.memory.say(id, { role: "assistant", content });
     // Mail does not answer a question, so only the user's own message closes one.
-    store.memory.recordTurn(
-      agent.id,
-      question ?? (message ? null : (store.memory.activity(agent.id)?.question ?? null)),
-    );
-    store.events.append("turn", agent.id, { edited: hasEdited, mail: prompt.mail.map(({ id }) => id) });
+    store.memory.recordTurn(id, question ?? (message ? null : (store.memory.activity(id)?.question ?? null)));
+    store.events.append("turn", id, { edited: hasEdited, mail: prompt.mail.map((each) => each.id) });
   });
   return { output, question, mail: prompt.mail, notice };
 }

@@ -1,4 +1,5 @@
 import type { Context } from "../context.ts";
+import type { Construct } from "../discovery/construct.ts";
 import { Gate } from "../gate.ts";
 import { identify } from "../identity/identify.ts";
 import { type EditTarget, insertInto, type Rewrite } from "../rewrite/index.ts";
@@ -75,10 +76,10 @@ export class Workspace {
     return draft;
   }
 
-  /** The author is still itself under a new name: it is the construct that now stands in its place. */
+  /** The author is still itself under a new name: it is the construct that has come in its place. */
   #follow(before: View, { text, parsed }: Pick<View, "text" | "parsed">, index: number): View {
     const { store } = this.#context;
-    const [author, heir] = [before.agents[index], parsed.constructs[index]];
+    const [author, heir] = [before.agents[index], heirOf(before, { text, parsed }, index)];
     const credits = author && heir?.type === author.type ? [{ ...heir, id: author.id }] : [];
     const agents = identify(before.path, parsed.constructs, {
       known: before.agents,
@@ -88,4 +89,17 @@ export class Workspace {
     });
     return { path: before.path, text, parsed, agents };
   }
+}
+
+/** Where several new constructs have come, it is the one that none of the others uses. Those are its helpers. */
+function heirOf(before: View, { text, parsed }: Pick<View, "text" | "parsed">, index: number): Construct | undefined {
+  const author = before.parsed.constructs[index];
+  const known = new Set(before.agents.map(({ qualifiedName }) => qualifiedName));
+  const fresh = parsed.constructs.filter(
+    ({ parent, type, qualifiedName }) => parent === author?.parent && type === author.type && !known.has(qualifiedName),
+  );
+  if (fresh.length < 2) return fresh[0] ?? parsed.constructs[index];
+  const words = fresh.map(({ start, end }) => new Set(text.slice(start, end).split(/[^\p{L}\p{N}_$]+/u)));
+  const unused = fresh.filter(({ name }, own) => words.every((used, other) => other === own || !used.has(name)));
+  return unused.length === 1 ? unused[0] : undefined;
 }
