@@ -26,6 +26,10 @@ export async function bundle(entryPoints, { outdir = "dist", ...options } = {}) 
     banner: {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
     },
+    // Less for Node to read at each start. Names stay, for stack traces.
+    minifySyntax: true,
+    minifyWhitespace: true,
+    lineLimit: 200,
     logLevel: "warning",
     ...options,
   });

@@ -1,4 +1,4 @@
-import { findProject, hostLogPath, hostSocketPath, loadConfig } from "@remora/config";
+import { findProject, hostLogPath, hostSocketPath } from "@remora/config";
 import { connectToHost, type HostConnection, type HostTarget } from "@remora/rpc";
 import { HOST_SCRIPT } from "./apps.ts";
 
@@ -9,9 +9,8 @@ export interface HostChoice {
 }
 
 export function locateHost(folder = "."): { root: string; socketPath: string } {
-  const project = findProject(folder);
-  const { socket } = loadConfig(process.env, project).config.daemon;
-  return { root: project.root, socketPath: hostSocketPath(process.env, project.root, socket) };
+  const { root } = findProject(folder);
+  return { root, socketPath: hostSocketPath(process.env, root) };
 }
 
 /** Connects to the project's host, which is started if it is not running. */

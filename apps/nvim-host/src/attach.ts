@@ -1,23 +1,32 @@
 // The plugin's way in: finds the project, makes sure that its host runs, and prints where it listens.
+// It stands before every cold start, so it loads no schema unless it has a running host to greet.
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { findProject, hostLogPath, hostSocketPath, loadConfig } from "@remora/config";
+import { findProject, hostLogPath, hostSocketPath } from "@remora/config";
 import { errorMessage } from "@remora/protocol";
-import { connectToHost } from "@remora/rpc";
+import { connect, connectOrStart } from "@remora/rpc";
 
 const options = { root: { type: "string" }, socket: { type: "string" }, "no-start": { type: "boolean" } } as const;
 
 try {
   const { env } = process;
   const { values } = parseArgs({ options });
-  const project = findProject(values.root ?? ".");
-  const { root } = project;
-  const socket = hostSocketPath(env, root, values.socket ?? loadConfig(env, project).config.daemon.socket);
+  const { root } = findProject(values.root ?? ".");
+  const socket = hostSocketPath(env, root, values.socket);
   if (!values["no-start"]) {
     const script = fileURLToPath(new URL("host.js", import.meta.url));
-    const command = [process.execPath, script, "--on-demand", "--root", root, "--socket", socket] as const;
-    const autostart = { command, env, logPath: hostLogPath(env, root) };
-    (await connectToHost({ socketPath: socket, autostart, hello: { root }, version: REMORA_VERSION })).close();
+    const flags = values.socket ? ["--socket", socket] : [];
+    const autostart = {
+      command: [process.execPath, script, "--on-demand", "--root", root, ...flags] as const,
+      env,
+      logPath: hostLogPath(env, root),
+    };
+    const running = await connect(socket);
+    (running ?? (await connectOrStart(socket, autostart))).destroy();
+    if (running) {
+      const { greet } = await import("./greet.ts");
+      await greet({ socketPath: socket, autostart, hello: { root }, version: REMORA_VERSION });
+    }
   }
   process.stdout.write(`${JSON.stringify({ root, socket })}\n`);
 } catch (error) {

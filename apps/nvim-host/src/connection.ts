@@ -88,7 +88,7 @@ export async function serveConnection(socket: Socket, host: HostServices, token?
     methods: hostMethods,
     handlers: all,
     admit: (method) => {
-      host.log("debug", method);
+      host.log("debug", method.slice(0, 100));
       if (refusal && method !== "client.hello") throw refusal;
     },
     onProblem: (problem) => {
@@ -101,6 +101,14 @@ export async function serveConnection(socket: Socket, host: HostServices, token?
   clearTimeout(deadline);
   session.close();
   presence.leave();
+}
+
+/** Answers every call with the reason that the host could not start. */
+export function refuseConnection(socket: Socket, reason: RemoraError): Promise<void> {
+  const admit = (): never => {
+    throw reason;
+  };
+  return createPeer(socket, { methods: hostMethods, handlers: {}, admit }).closed;
 }
 
 function refuseOtherRoot(root: string, claimed: string | undefined): RemoraError | undefined {

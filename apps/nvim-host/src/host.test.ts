@@ -189,6 +189,18 @@ describe("a host that was started on demand", () => {
     expect((await status()).pid).toBe(pid);
   });
 
+  it("tells its client why it cannot start", async () => {
+    const { box, project } = await setUp({}, { swarm: { workspace_path: "a.py/data" } });
+    const { stderr, exitCode } = await remora(box, ["index"], { cwd: project.root });
+    expect([exitCode, stderr]).toEqual([1, expect.stringMatching(/Cannot use .*a\.py\/data.*swarm.workspace_path/)]);
+  });
+
+  it("listens on daemon.socket too", async () => {
+    const { project, status } = await setUp({}, { daemon: { socket: "../mine.sock" } });
+    const { pid } = await status();
+    expect((await (await Wire.open(project.path("../mine.sock"))).call("swarm.status")).pid).toBe(pid);
+  });
+
   it("does not index a home folder whole", async () => {
     const { box } = await setUp();
     for (const name of ["a.py", "b.py"]) writeFileSync(`${box.home}/${name}`, files["a.py"]);

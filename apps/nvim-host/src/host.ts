@@ -2,14 +2,17 @@ import { existsSync, realpathSync, statSync, watch } from "node:fs";
 import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { basename, dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { findProject, homeFolder, hostLogPath, hostSocketPath, swarmStorage } from "@remora/config";
+import { errorMessage, RemoraError } from "@remora/protocol";
 import { type Listener, listenAlone } from "@remora/rpc";
 import { openSwarm, type Swarm } from "@remora/swarm";
-import { type HostServices, serveConnection } from "./connection.ts";
+import { type HostServices, refuseConnection, serveConnection } from "./connection.ts";
 import { listenOnPort, takeOver } from "./listeners.ts";
 import { createLog, type Log } from "./log.ts";
 import { Settings } from "./settings.ts";
 
+const EXPLAIN_MS = 1000;
 const MAX_NOTICES = 10;
 const NOTICE_MS = 30_000;
 
@@ -51,29 +54,35 @@ export async function startHost({ env, folder, socket, port, onDemand }: HostOpt
     );
   }
 
-  // Clients can connect as soon as the socket is there, and wait here until the swarm is open.
-  let open = (_: HostServices): void => {};
-  const services = new Promise<HostServices>((resolve) => (open = resolve));
+  // Clients can connect as soon as the socket is there, and wait here for the swarm or for the reason that there is none.
+  let open = (_: HostServices | RemoraError): void => {};
+  const services = new Promise<HostServices | RemoraError>((resolve) => (open = resolve));
   async function serve(connection: Socket, token?: string): Promise<void> {
     connection.on("error", () => {});
     clients++;
     awaitIdleness();
-    await serveConnection(connection, await services, token);
+    const host = await services;
+    await (host instanceof RemoraError ? refuseConnection(connection, host) : serveConnection(connection, host, token));
     clients--;
     awaitIdleness();
   }
 
+  function onNotice(message: string): void {
+    log("warn", message);
+    if (notices.size < MAX_NOTICES) notices.add(message);
+    // Long enough for the clients of this start to hear it, and for no one to be told stale news.
+    setTimeout(() => notices.delete(message), NOTICE_MS).unref();
+  }
+
   // The project's own socket is always taken, so that there is one host and every client can find it.
-  const paths = new Set([
-    hostSocketPath(env, root, settings.config.daemon.socket),
-    hostSocketPath(env, root, socket ?? settings.config.daemon.socket),
-  ]);
+  const own = hostSocketPath(env, root);
+  const paths = new Set([own, hostSocketPath(env, root, socket ?? settings.config.daemon.socket)]);
   try {
     for (const path of paths) {
-      const listener =
-        onDemand && paths.size === 1 ? await listenAlone(path, serve) : await takeOver(path, root, serve);
-      if (!listener) return undefined;
-      listeners.push(listener);
+      const listener = onDemand && !socket ? await listenAlone(path, serve) : await takeOver(path, root, serve);
+      if (listener) listeners.push(listener);
+      else if (path === own) return undefined;
+      else onNotice(`Another process listens on ${path}, which daemon.socket names, so this host does not.`);
       if (!onDemand) log("info", `Serving ${root} at ${path}`);
     }
     if (port !== undefined) {
@@ -87,16 +96,13 @@ export async function startHost({ env, folder, socket, port, onDemand }: HostOpt
     }
     const whole = !isNoProject(env, root);
     if (!whole) notices.add(`${root} is not a project, so only the files that you open or name get agents.`);
-    const onNotice = (message: string): void => {
-      log("warn", message);
-      if (notices.size < MAX_NOTICES) notices.add(message);
-      // Long enough for the clients of this start to hear it, and for no one to be told stale news.
-      setTimeout(() => notices.delete(message), NOTICE_MS).unref();
-    };
     const storage = swarmStorage(env, project, settings.config);
     const onDamage = (): unknown => setTimeout(stop, 100);
     swarm = openSwarm({ root, ...storage, env, config: settings.config, backend: settings, whole, onNotice, onDamage });
   } catch (error) {
+    open(new RemoraError("start_failed", errorMessage(error)));
+    // The client that started this host can then be told why, instead of finding it gone.
+    if (onDemand && listeners.length > 0) await sleep(EXPLAIN_MS);
     await Promise.all(listeners.map((listener) => listener.close()));
     throw error;
   }
@@ -115,7 +121,7 @@ export async function startHost({ env, folder, socket, port, onDemand }: HostOpt
   });
   for (const notice of settings.notices) log("warn", notice);
   awaitIdleness();
-  if (onDemand) for (const path of paths) stopWhenGone(path, stop);
+  if (onDemand) stopWhenGone(own, stop);
 
   const stopped = new Promise((resolve) => stopping.signal.addEventListener("abort", resolve)).then(async () => {
     // The databases first: whoever sees the socket close may start the next host at once.

@@ -4,7 +4,12 @@ import { statusConfigSchema } from "./status.ts";
 import { tasksConfigSchema } from "./tasks.ts";
 
 const daemonConfigSchema = z.object({
-  socket: z.string().min(1).nullable().default(null).describe("The project host's socket; else a private one"),
+  socket: z
+    .string()
+    .min(1)
+    .nullable()
+    .default(null)
+    .describe("A socket for the host to listen on, besides its private one"),
   log_level: z.enum(["debug", "info", "warn", "error"]).default("info").describe("How much the project host logs"),
   idle_seconds: z.number().positive().default(600).describe("How long a host started on demand outlives its clients"),
 });

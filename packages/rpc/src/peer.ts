@@ -34,7 +34,7 @@ export interface PeerOptions<Local extends MethodTable> {
   /** What this side answers. Params are checked against it before a handler sees them. */
   methods: Local;
   handlers: Partial<Handlers<Local>>;
-  /** Sees each valid call before its handler, and throws a RemoraError to refuse it. */
+  /** Sees each call first, and throws a RemoraError to refuse it. */
   admit?: (method: string) => void;
   /** Hears of malformed lines, failed notifications and handlers' bugs. */
   onProblem?: (problem: string) => void;
@@ -112,23 +112,17 @@ async function dispatch<Local extends MethodTable>(
   wrapped: object | undefined,
   token: CancellationToken,
 ): Promise<unknown> {
-  const method = options && Object.hasOwn(options.methods, name) ? options.methods[name] : undefined;
-  const handler: unknown = options?.handlers[name];
-  if (!method || typeof handler !== "function") {
-    return new ResponseError(ErrorCodes.MethodNotFound, `There is no method ${JSON.stringify(name.slice(0, 100))}`);
-  }
-  const parsed = method.params.safeParse(byName(method, wrapped && "value" in wrapped ? wrapped.value : undefined));
-  if (!parsed.success) {
-    const problems = parsed.error.issues.slice(0, 5).map((issue) => `${issue.path.join(".")}: ${issue.message}`);
-    return new ResponseError(ErrorCodes.InvalidParams, `Wrong params for ${name}. ${problems.join("; ")}`);
-  }
-  const abort = new AbortController();
-  const cancel = (): void => abort.abort(new RemoraError("cancelled", "Cancelled"));
-  if (token.isCancellationRequested) cancel();
-  else token.onCancellationRequested(cancel);
   try {
     options?.admit?.(name);
-    return await handler(parsed.data, { signal: abort.signal });
+    const method = options && Object.hasOwn(options.methods, name) ? options.methods[name] : undefined;
+    const handler: unknown = options?.handlers[name];
+    if (!method || typeof handler !== "function") {
+      return new ResponseError(ErrorCodes.MethodNotFound, `There is no method ${JSON.stringify(name.slice(0, 100))}`);
+    }
+    const parsed = method.params.safeParse(byName(method, wrapped && "value" in wrapped ? wrapped.value : undefined));
+    if (parsed.success) return await handler(parsed.data, { signal: signalOf(token) });
+    const problems = parsed.error.issues.slice(0, 5).map((issue) => `${issue.path.join(".")}: ${issue.message}`);
+    return new ResponseError(ErrorCodes.InvalidParams, `Wrong params for ${name}. ${problems.join("; ")}`);
   } catch (error) {
     if (error instanceof RemoraError) {
       const code = error.code === "cancelled" ? REQUEST_CANCELLED : APPLICATION_ERROR;
@@ -137,6 +131,14 @@ async function dispatch<Local extends MethodTable>(
     options?.onProblem?.(`${name}: ${error instanceof Error ? error.stack : error}`);
     return new ResponseError(ErrorCodes.InternalError, errorMessage(error));
   }
+}
+
+function signalOf(token: CancellationToken): AbortSignal {
+  const abort = new AbortController();
+  const cancel = (): void => abort.abort(new RemoraError("cancelled", "Cancelled"));
+  if (token.isCancellationRequested) cancel();
+  else token.onCancellationRequested(cancel);
+  return abort.signal;
 }
 
 function byName(method: Method, params: unknown): unknown {

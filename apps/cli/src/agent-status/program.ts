@@ -2,6 +2,7 @@ import { pathToFileURL } from "node:url";
 import { liveStateSchema, RemoraError, waitReasonSchema } from "@remora/protocol";
 import { Command, Option } from "commander";
 import { DAEMON_SCRIPT } from "../apps.ts";
+import { addCompletionCommand } from "../completion.ts";
 import { print } from "../output.ts";
 import { runProgram } from "../run-program.ts";
 import { type Daemon, withDaemon } from "./client.ts";
@@ -23,6 +24,7 @@ await runProgram(program, () => {
   addViews();
   addReports();
   addLifecycle();
+  addCompletionCommand(program);
 });
 
 function addViews(): void {

@@ -1,3 +1,4 @@
+import { execFile } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, posix, relative, resolve } from "node:path";
 import { RemoraError } from "@remora/protocol";
@@ -115,21 +116,25 @@ export class Checkout {
       for (const name of ["objects", "refs"]) mkdirSync(join(this.#standIn, name), { recursive: true });
       writeFileSync(join(this.#standIn, "HEAD"), "ref: refs/heads/main\n");
     }
-    const { execa } = await import("execa");
     const place = [`--git-dir=${this.gitDir ?? this.#standIn}`, `--work-tree=${this.root}`];
     // core.fsmonitor names a program, and an unpacked archive can bring its own .git/config.
-    const result = await execa("git", [...place, "-c", "core.fsmonitor=false", "--no-optional-locks", ...args], {
-      cwd: this.root,
-      env: this.#env,
-      extendEnv: false,
-      input,
-      reject: false,
+    const argv = [...place, "-c", "core.fsmonitor=false", "--no-optional-locks", ...args];
+    // Not execa, which takes longer to load than a restart may take in all.
+    return new Promise((resolve, reject) => {
+      const git = execFile(
+        "git",
+        argv,
+        { cwd: this.root, env: this.#env, maxBuffer: Infinity },
+        (error, stdout, stderr) => {
+          // check-ignore exits with 1 when it ignores nothing.
+          if (!error || error.code === 1) return resolve(stdout.split("\0").filter(Boolean));
+          const cause =
+            error.code === "ENOENT" && existsSync(this.root) ? "git is not on PATH" : stderr.trim() || error.message;
+          reject(new RemoraError("git_failed", `Cannot list the files of ${this.root}: ${cause}`));
+        },
+      );
+      git.stdin?.on("error", () => {}).end(input);
     });
-    // check-ignore exits with 1 when it ignores nothing.
-    if (result.exitCode === 0 || result.exitCode === 1) return result.stdout.split("\0").filter(Boolean);
-    const isAbsent = result.code === "ENOENT" && existsSync(this.root);
-    const cause = isAbsent ? "git is not on PATH" : result.stderr || result.shortMessage;
-    throw new RemoraError("git_failed", `Cannot list the files of ${this.root}: ${cause}`);
   }
 }
 

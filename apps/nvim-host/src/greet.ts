@@ -1,0 +1,6 @@
+import { connectToHost, type HostTarget } from "@remora/rpc";
+
+/** Checks that a running host serves this project, and replaces it if it is outdated and idle. */
+export async function greet(target: HostTarget): Promise<void> {
+  (await connectToHost(target)).close();
+}
