@@ -3,6 +3,7 @@ import { constructOf, type EditTarget, membersOf, type Rewrite } from "./edit.ts
 import { takeImports } from "./imports.ts";
 import { insertInto } from "./insert-into.ts";
 import { rewriteConstruct } from "./rewrite-construct.ts";
+import { shownSource } from "./shown-source.ts";
 import { syntaxOf } from "./syntax.ts";
 
 /**
@@ -19,7 +20,7 @@ export async function applyReply({ reply, ...target }: EditTarget & { reply: str
   const isFunction = construct.type === "function" || construct.type === "method";
   let refused: Rewrite | undefined;
   for (const candidate of [construct, ...(isFunction ? [] : membersOf(parsed, target.index))]) {
-    const code = codeInReply(reply, candidate);
+    const code = codeInReply(reply, candidate, shownSource(text, candidate));
     if (code === undefined) continue;
     const index = parsed.constructs.indexOf(candidate);
     const result = await rewriteConstruct({ ...target, index, source: [...imports, code].join("\n") });

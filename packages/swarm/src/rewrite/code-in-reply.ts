@@ -1,5 +1,5 @@
 import type { Construct } from "../discovery/construct.ts";
-import { escapeRegExp, trimLines } from "./lines.ts";
+import { bareLines, escapeRegExp, trimLines } from "./lines.ts";
 
 const FENCED = /^([ \t]*)(`{3,}|~{3,})([^\n`]*)\n([\s\S]*?)\n[ \t]{0,3}\1?\2[ \t]*$/gm;
 /** A head with nothing after it is the function being talked about. */
@@ -8,9 +8,12 @@ const CODE_START =
   /^\s*(?:@\w|#\[|\/[/*]|(?:async|def|class|func|fn|pub|function|export|const|local|import|from|use|package|impl|struct|type|interface) )/;
 
 /** The last code block of a reply that defines this construct anew, or the reply itself if it is only that code. */
-export function codeInReply(reply: string, construct: Construct): string | undefined {
+export function codeInReply(reply: string, construct: Construct, current = ""): string | undefined {
   if (construct.type === "file" || construct.type === "import") return undefined;
-  return codeBlocks(reply).findLast((code) => definition(construct).test(code) && !HEAD_ALONE.test(code));
+  const versions = codeBlocks(reply).filter((code) => definition(construct).test(code) && !HEAD_ALONE.test(code));
+  // A reply may quote the `current` source for comparison, before the new one or after it.
+  const isQuote = (code: string): boolean => bareLines(code).join("\n") === bareLines(current).join("\n");
+  return versions.findLast((code) => !isQuote(code)) ?? versions.at(-1);
 }
 
 /** The fenced blocks of a reply that may be source, or the reply itself if it starts as source does. */

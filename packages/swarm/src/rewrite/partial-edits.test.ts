@@ -195,6 +195,11 @@ describe("applyReply", () => {
   it.each([
     ["an import", "import re", TEXT.replace("os", "os\nimport re")],
     ["one function", "def g():\n    return 6", TEXT.replace("5", "6")],
+    [
+      "a new version before the old",
+      "def g():\n    return 6\n```\nIt was:\n```\ndef g():\n    return 5",
+      TEXT.replace("5", "6"),
+    ],
     ["the whole file", TEXT.replace("5", "6"), TEXT.replace("5", "6")],
     ["an example", "import a\nprint(a.f())", TEXT],
   ])("takes %s that a file's agent prints", async (_, code, expected) => {
