@@ -38,6 +38,15 @@ describe("an agent keeps its id", () => {
     expect(await select("b.py::total")).toMatchObject({ id: before, status: "DORMANT", unread: 1 });
   });
 
+  it("through a move to a file that once held a copy of it", async () => {
+    const { id, save } = await rig({ "a.py": total(), "b.py": "" });
+    const before = await id("a.py::total");
+    await save({ "b.py": total() });
+    await save({ "b.py": "", "a.py": "" });
+    await save({ "b.py": total() });
+    expect(await id("b.py::total")).toBe(before);
+  });
+
   it("with all its members when its class is renamed", async () => {
     const source = (name) => `class ${name}:\n    def a(self):\n        pass\n\n    def b(self):\n        pass\n`;
     const { call, save } = await rig({ "a.py": source("Old") });

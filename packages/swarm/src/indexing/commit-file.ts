@@ -61,9 +61,6 @@ export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHint
   for (const agent of agents) {
     const old = before.get(agent.id);
     before.delete(agent.id);
-    // A half-typed function has no shape. Its next one is compared with the last that its callers knew.
-    if (old?.shape && !agent.shape && errorLine !== null)
-      Object.assign(agent, { shape: old.shape, signature: old.signature });
     if (!old || differs(old, agent)) store.agents.put(fileId, agent);
     if (isIndexed && old?.orphaned !== null) record(old ? "returned" : "appeared", agent);
     if (!old) continue;

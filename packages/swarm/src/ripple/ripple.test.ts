@@ -102,6 +102,15 @@ describe("a save", () => {
     expect(await badges()).toEqual({});
   });
 
+  it("tells the callers of the methods of a Rust impl block that is gone", async () => {
+    const rest = "pub struct Cart;\n\npub fn show(cart: &Cart) -> u32 {\n    cart.total()\n}\n";
+    const { save, badges } = await rig({
+      "src/lib.rs": `${rest}\nimpl Cart {\n    fn total(&self) -> u32 {\n        0\n    }\n}\n`,
+    });
+    await save({ "src/lib.rs": rest });
+    expect(await badges()).toEqual({ "src/lib.rs::show": ["total was removed from src/lib.rs"] });
+  });
+
   it("tells the users of a re-export that was taken out", async () => {
     const { save, badges } = await rig({
       "core.ts": "export function run() {}\n",

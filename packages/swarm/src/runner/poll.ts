@@ -13,6 +13,7 @@ export class Poll {
   readonly #isBusy: (agentId: string) => unknown;
   #timer: NodeJS.Timeout | undefined;
   #isRunning = false;
+  #tried: string[] = [];
 
   constructor(context: Context, isBusy: (agentId: string) => unknown, run: (agent: AgentRow) => Promise<unknown>) {
     this.#context = context;
@@ -41,6 +42,8 @@ export class Poll {
           pause = ((recent[0] ?? 0) + HOUR_SECONDS + 1 - store.now()) * 1000;
           break;
         }
+        const { id } = agent;
+        this.#tried = [...this.#tried.filter((other) => other !== id).slice(-cap), id];
         store.events.append("poll", agent.id, {});
         const label = labelOf(agent);
         await this.#run(agent).catch((error) => Promise.reject(new Error(`${label}: ${errorMessage(error)}`)));
@@ -57,6 +60,8 @@ export class Poll {
     const { store, config, closing } = this.#context;
     if (!config.swarm.poll || closing.aborted) return undefined;
     const owners = [...store.events.allUnread().keys()].filter((id) => !this.#isBusy(id));
+    // The one tried last goes last, so that an agent whose turn always fails does not starve the rest.
+    owners.sort((a, b) => this.#tried.indexOf(a) - this.#tried.indexOf(b));
     return owners.map((id) => store.agents.get(id)).find((agent) => agent?.orphaned === null);
   }
 }

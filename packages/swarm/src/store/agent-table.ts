@@ -136,6 +136,13 @@ export class AgentTable {
     this.#db.run("UPDATE OR REPLACE edges SET fromId = ? WHERE fileId = ? AND fromId = ?", to, fileId, from);
     this.#db.run("UPDATE OR REPLACE edges SET toId = ? WHERE toId = ?", to, from);
     this.#db.run("UPDATE OR REPLACE ripples SET callerId = ? WHERE callerId = ?", to, from);
+    this.#db.run("UPDATE OR IGNORE ripples SET targetId = ? WHERE targetId = ?", to, from);
+    this.#db.run(
+      "UPDATE inbox SET topic = ? WHERE topic = ? AND agentId IN (SELECT callerId FROM ripples WHERE targetId = ?)",
+      to,
+      from,
+      to,
+    );
     for (const table of ["inbox", "chats", "activity", "acquaintances", "aliases"]) {
       this.#db.run(`UPDATE OR REPLACE ${table} SET agentId = ? WHERE agentId = ?`, to, from);
     }

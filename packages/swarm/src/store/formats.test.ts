@@ -14,7 +14,7 @@ it("opens format 1 whole", async () => {
   await it.open();
 
   expect(await it.select("lib.py::price")).toMatchObject({
-    id: "am88jz5o0001",
+    id: "ao1uxlzw0001",
     status: "WAITING",
     question: "Which rate?",
     notes: [{ text: "In cents, é😀" }],

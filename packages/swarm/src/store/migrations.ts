@@ -52,6 +52,7 @@ export const INDEX_MIGRATIONS = [
     seq INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, agentId TEXT NOT NULL, body TEXT NOT NULL,
     time INTEGER NOT NULL
   );
+  CREATE INDEX events_by_kind ON events (kind, time);
   -- The message events that are still in an inbox. seen means that a turn has had it in its prompt.
   CREATE TABLE inbox (
     seq INTEGER PRIMARY KEY, agentId TEXT NOT NULL, topic TEXT, read INTEGER NOT NULL, seen INTEGER NOT NULL
