@@ -62,7 +62,7 @@ export function compareEdges(index: FolderIndex, truth: Truth, certainOnly: bool
   // A getter and its setter, or the versions of a function for two platforms, count as one.
   const names = new Map<string, string>();
   for (const [path, { constructs }] of index.files) {
-    const scope = path.endsWith(".go") ? folderOf(path) : path;
+    const scope = path.endsWith(".go") ? folderOf(path) : path.replace(/^(nt|posix)path\.py$/, "os.path");
     for (const each of constructs)
       names.set(placeOf(path, each), `${scope}::${each.qualifiedName.replace(/#\d+$/, "")}`);
   }

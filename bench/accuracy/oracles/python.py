@@ -13,8 +13,11 @@ import tokenize
 import warnings
 
 import jedi
+from jedi.inference.gradual import typeshed
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+# jedi describes the built-in types in terms of these.
+STUBS_NEEDED = {"abc", "collections", "types", "typing", "_collections_abc"}
 
 
 def definitions_in(node, path, in_class=False):
@@ -51,6 +54,18 @@ def names_in(tree):
                 yield alias.name, alias.lineno, alias.col_offset + len(alias.name.encode()) - 1
 
 
+def without_stubs(root):
+    """Makes jedi read the source of a standard module that lies in the folder, and not its own stub of it."""
+    load_stub = typeshed._try_to_load_stub
+
+    def load_unless_source(state, names, *args, **kwargs):
+        place = os.path.join(root, *names)
+        has_source = os.path.isfile(place + ".py") or os.path.isfile(os.path.join(place, "__init__.py"))
+        return None if has_source and names[0] not in STUBS_NEEDED else load_stub(state, names, *args, **kwargs)
+
+    typeshed._try_to_load_stub = load_unless_source
+
+
 def references_in(root, path, text, tree, defined):
     project = jedi.Project(root, smart_sys_path=False, added_sys_path=[os.path.dirname(root)])
     script = jedi.Script(text, path=os.path.join(root, path), project=project)
@@ -75,6 +90,7 @@ def references_in(root, path, text, tree, defined):
 def main():
     warnings.simplefilter("ignore")
     root, every = os.path.realpath(sys.argv[1]), int(sys.argv[2])
+    without_stubs(root)
     parsed = {}
     for path in sys.stdin.read().splitlines():
         try:

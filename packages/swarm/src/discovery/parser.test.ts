@@ -230,6 +230,11 @@ describe("a half-typed function", () => {
   it.each([
     ["a.py", python("def two(self, a,"), "A A.one A.two A.three"],
     ["a.py", python('def two(self):\n        """Half a'), "A A.one A.two A.three"],
+    [
+      "a.py",
+      'class A:\n  def one(s):\n    x = """\ndef quoted(): 1\n"""\n  def two(s,\n  def three(s): pass\n',
+      "A A.one A.two A.three",
+    ],
     ["a.ts", "function one() {}\nfunction two() {\n  if (a) {\n}\nfunction three() {}\n", "one two three"],
     ["a.ts", "function make() {\n  function one() {\n    f(`\n  }\n  function two() {}\n}\n", "make make.one make.two"],
     ["a.js", "class A {\n  one(a {\n    [\n  }\n  two() {}\n}\n", "A A.one A.two"],

@@ -61,15 +61,17 @@ export function repair(
       const parses = (end: number, inner: Damage[] = []) =>
         parse(`${before}${mend(text, inner, line.start, endOf(end))}${after}\n`).errors.length === 0;
       const start = at;
-      const ends = lastLinesOf(lines, start, heads);
-      const whole = ends.find((end) => parses(end));
+      const ends = lastLinesOf(lines, start, heads, () => false);
+      const whole = [...new Set([...ends, ...lastLinesOf(lines, start, heads, isQuoted)])].find((end) => parses(end));
       at = whole ?? ends[0] ?? start;
       if (whole !== undefined) continue;
 
       const inner = depth < MAX_DEPTH ? findDamages(start + 1, at, depth + 1) : [];
       const nameEnd = line.start + line.indent + (head.pattern.exec(line.text)?.[0].length ?? 0);
-      if (inner.length > 0 && parses(at, inner)) damages.push(...inner);
-      else damages.push({ nameEnd, end: endOf(at), ending: head.ending });
+      // Lines in brackets need not be indented, so the last of them may reach further than it seems to.
+      const stretched = inner.map((damage) => (damage === inner.at(-1) ? { ...damage, end: endOf(at) } : damage));
+      const enough = inner.length > 0 ? [inner, stretched].find((choice) => parses(at, choice)) : undefined;
+      damages.push(...(enough ?? [{ nameEnd, end: endOf(at), ending: head.ending }]));
     }
     return damages;
   }
@@ -99,13 +101,18 @@ function suits({ inside, topLevelOnly }: FunctionHead, line: Line, parent: Line 
  * Where a function may end. It goes on while its lines are indented, or close something at its own level. A string
  * in it may hold lines that are not indented, so the next such places before another function are candidates too.
  */
-function lastLinesOf(lines: Line[], first: number, heads: FunctionHead[]): number[] {
+function lastLinesOf(
+  lines: Line[],
+  first: number,
+  heads: FunctionHead[],
+  isQuoted: (offset: number) => boolean,
+): number[] {
   const level = lines[first]?.indent ?? 0;
   const ends = new Set<number>();
   let last = first;
   for (let at = first + 1; at < lines.length; at++) {
-    const { indent = 0, text = "" } = lines[at] ?? {};
-    if (indent > level || (indent === level && CLOSER.test(text))) last = at;
+    const { start = 0, indent = 0, text = "" } = lines[at] ?? {};
+    if (indent > level || isQuoted(start) || (indent === level && CLOSER.test(text))) last = at;
     else if (!COMMENT.test(text)) {
       ends.add(last);
       if (ends.size >= MAX_ENDS || heads.some(({ pattern }) => pattern.test(text))) break;
