@@ -33,18 +33,12 @@ catalogs:
     execa:
       specifier: ^9.6.0
       version: 9.6.1
-    ignore:
-      specifier: ^7.0.18
-      version: 7.0.18
     jsonc-parser:
       specifier: ^3.3.1
       version: 3.3.1
     neovim:
       specifier: ^5.5.0
       version: 5.5.0
-    node-diff3:
-      specifier: ^4.0.0
-      version: 4.0.0
     openai:
       specifier: ^6.49.0
       version: 6.49.0
@@ -232,9 +226,6 @@ importers:
 
   bench:
     dependencies:
-      '@remora/bridges':
-        specifier: workspace:*
-        version: link:../packages/bridges
       '@remora/claude':
         specifier: workspace:*
         version: link:../packages/claude
@@ -244,27 +235,12 @@ importers:
       '@remora/protocol':
         specifier: workspace:*
         version: link:../packages/protocol
-      '@remora/registry':
-        specifier: workspace:*
-        version: link:../packages/registry
-      '@remora/rpc':
-        specifier: workspace:*
-        version: link:../packages/rpc
-      '@remora/setup':
-        specifier: workspace:*
-        version: link:../packages/setup
       '@remora/swarm':
         specifier: workspace:*
         version: link:../packages/swarm
-      '@remora/tasks':
-        specifier: workspace:*
-        version: link:../packages/tasks
       '@remora/test-kit':
         specifier: workspace:*
         version: link:../packages/test-kit
-      '@remora/tmux':
-        specifier: workspace:*
-        version: link:../packages/tmux
       execa:
         specifier: 'catalog:'
         version: 9.6.1
@@ -408,15 +384,9 @@ importers:
       execa:
         specifier: 'catalog:'
         version: 9.6.1
-      ignore:
-        specifier: 'catalog:'
-        version: 7.0.18
       jsonc-parser:
         specifier: 'catalog:'
         version: 3.3.1
-      node-diff3:
-        specifier: 'catalog:'
-        version: 4.0.0
       openai:
         specifier: 'catalog:'
         version: 6.49.0(zod@4.6.7)
@@ -1687,10 +1657,6 @@ packages:
     resolution: {integrity: sha512-hsBTNUqQTDwkWtcdYI2i06Y/nUBEsNEDJKjWdigLvegy8kDuJAS8uRlpkkcQpyEXL0Z/pjDy5HBmMjRCJ2gq+g==}
     engines: {node: '>= 4'}
 
-  ignore@7.0.18:
-    resolution: {integrity: sha512-bI/oTzsM5+A0ZoAToYlhqkGAsbmxf8P2umUxhZXW12h2OzBYmy5BqRITFzd7FIzbS7fK15X4t6JmyzXgzdel+g==}
-    engines: {node: '>= 4'}
-
   inherits@2.0.4:
     resolution: {integrity: sha512-k/vGaX4/Yla3WzyMCvTQOXYeIHvqOKtnqBduzTHpzpQZzAskKMhZ2K+EnBiSM9zGSoIFeMpXKxa4dYeZIQqewQ==}
 
@@ -1940,10 +1906,6 @@ packages:
   node-addon-api@8.9.2:
     resolution: {integrity: sha512-VijLXbi3UACN69I0JVXJsX4tjACjNoQDgv2gTF6sx2wWEi8tkSg2eX8p5gSIFi8z2+DL3oHmY6OyKce38SDolg==}
     engines: {node: ^18 || ^20 || >= 21}
-
-  node-diff3@4.0.0:
-    resolution: {integrity: sha512-U6ROYD85/70rtvHRa3mmB2PUHNT9R+K3Oo5WLnCtVl3aZ2GPY+lgB+vrIfwy5P/fr+Avng+loYDgk+MglPgwMQ==}
-    engines: {bun: '>=1.3.10'}
 
   node-gyp-build@4.8.4:
     resolution: {integrity: sha512-LA4ZjwlnUblHVgq0oBF3Jl/6h/Nvs5fzBLwdEF4nuxnFdsfajde4WfxtJr3CaiH+F6ewcIB/q4jQ4UzPyid+CQ==}
@@ -3644,8 +3606,6 @@ snapshots:
 
   ignore@5.3.2: {}
 
-  ignore@7.0.18: {}
-
   inherits@2.0.4: {}
 
   ini@1.3.8: {}
@@ -3827,8 +3787,6 @@ snapshots:
       semver: 7.8.6
 
   node-addon-api@8.9.2: {}
-
-  node-diff3@4.0.0: {}
 
   node-gyp-build@4.8.4: {}
 

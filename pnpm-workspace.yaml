@@ -26,10 +26,8 @@ catalog:
   commander: ^14.0.0
   diff: ^10.0.1
   execa: ^9.6.0
-  ignore: ^7.0.18
   jsonc-parser: ^3.3.1
   neovim: ^5.5.0
-  node-diff3: ^4.0.0
   openai: ^6.49.0
   smol-toml: ^1.9.1
   tree-sitter-go: ^0.25.0

@@ -5,7 +5,7 @@ import { sandbox } from "../packages/test-kit/src/vitest.ts";
 
 it.each([
   ['import { x } from "@remora/protocol";', 0],
-  ['import { x } from "@remora/rpc";', 1],
+  ['import { x } from "@remora/rpc/internal";', 1],
   ['const x = await import("@remora/claude");', 1],
   ['export * from "../../rpc/src/index.ts";', 1],
 ])("%s in packages/swarm exits with %i", (line, status) => {

@@ -1,5 +1,6 @@
-import { findProject, hostLogPath, hostSocketPath } from "@remora/config";
-import { connectToHost, type HostConnection, type HostTarget } from "@remora/rpc";
+import { findProject, hostSocketPath } from "@remora/config";
+import { hostLogPath } from "@remora/config/internal";
+import { connectToHost, type HostConnection, type HostTarget } from "@remora/rpc/internal";
 import { HOST_SCRIPT } from "./apps.ts";
 
 export interface HostChoice {

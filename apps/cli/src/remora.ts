@@ -17,6 +17,7 @@ await runProgram(program, () => {
   program.commandsGroup("Task agents:");
   addTaskCommands(program);
   program.commandsGroup("Set-up:");
+  program.helpCommand(true);
   addMcpCommand(program);
   addSetupCommands(program);
   addCompletionCommand(program);

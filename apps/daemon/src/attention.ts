@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { errorMessage, type LiveAgent, type WaitReason } from "@remora/protocol";
 import type { AgentChange, Registry } from "@remora/registry";
-import { announce, ringBell } from "@remora/tmux";
+import { announce, ringBell } from "@remora/tmux/internal";
 import type { Bars } from "./bars.ts";
 import type { Log } from "./log.ts";
 import type { Settings } from "./settings.ts";

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LiveAgent, LiveStatus } from "@remora/protocol";
 import { type AgentChange, byUrgency, groupBySession, type Registry } from "@remora/registry";
-import { type Display, type Layout, type Pane, renderBar, ServerLink, serverOf, Tmux } from "@remora/tmux";
+import { renderBar } from "@remora/tmux";
+import { type Display, type Layout, type Pane, ServerLink, serverOf, Tmux } from "@remora/tmux/internal";
 import type { Log } from "./log.ts";
 import type { Settings } from "./settings.ts";
 

@@ -8,7 +8,7 @@ import {
 } from "@remora/protocol";
 import type { Registry } from "@remora/registry";
 import { createPeer, type Handlers } from "@remora/rpc";
-import { serverOf } from "@remora/tmux";
+import { serverOf } from "@remora/tmux/internal";
 import type { Log } from "./log.ts";
 
 /** A client that asks for more while this much is unread has stopped reading, and is dropped. */

@@ -14,7 +14,7 @@ import {
 } from "@remora/bridges";
 import { RemoraError } from "@remora/protocol";
 import type { Registry } from "@remora/registry";
-import type { Layout } from "@remora/tmux";
+import type { Layout } from "@remora/tmux/internal";
 import type { Bars } from "./bars.ts";
 import type { Leases } from "./leases.ts";
 import { claimedBy, locate, type Whereabouts } from "./whereabouts.ts";

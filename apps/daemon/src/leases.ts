@@ -1,7 +1,7 @@
 import { Reaper } from "@remora/bridges";
 import type { ParsedParamsOf, StatusMethods } from "@remora/protocol";
 import type { NewAgent, Registry } from "@remora/registry";
-import { serverOf } from "@remora/tmux";
+import { serverOf } from "@remora/tmux/internal";
 
 /** For an agent's own session that has neither pane nor process to end it. */
 const EXPIRY_MS = 10 * 60_000;

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
-import { type LoadedConfig, loadConfig, userConfigPath } from "@remora/config";
+import { type LoadedConfig, loadConfig } from "@remora/config";
+import { userConfigPath } from "@remora/config/internal";
 import type { StatusConfig } from "@remora/protocol";
 
 /** The `status:` section of the user's remora.yaml, read again whenever the file has changed. */

@@ -1,5 +1,5 @@
 import { agentCandidates, ancestry, foregroundOf, type HookBridge, type HookEvent } from "@remora/bridges";
-import { type Layout, serverOf } from "@remora/tmux";
+import { type Layout, serverOf } from "@remora/tmux/internal";
 
 /** Where a hooked agent runs. */
 export interface Whereabouts {

@@ -2,9 +2,11 @@
 // It stands before every cold start, so it loads no schema unless it has a running host to greet.
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { findProject, hostLogPath, hostSocketPath } from "@remora/config";
+import { findProject, hostSocketPath } from "@remora/config";
+import { hostLogPath } from "@remora/config/internal";
 import { errorMessage } from "@remora/protocol";
-import { connect, connectOrStart } from "@remora/rpc";
+import { connect } from "@remora/rpc";
+import { connectOrStart } from "@remora/rpc/internal";
 
 const options = { root: { type: "string" }, socket: { type: "string" }, "no-start": { type: "boolean" } } as const;
 

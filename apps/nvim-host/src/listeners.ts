@@ -4,7 +4,8 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { dirname } from "node:path";
 import { errorMessage, type HostMethods, RemoraError } from "@remora/protocol";
-import { connect, createPeer, type Listener, listenAlone } from "@remora/rpc";
+import { connect, createPeer } from "@remora/rpc";
+import { type Listener, listenAlone } from "@remora/rpc/internal";
 
 /** Takes a socket for a host in the foreground. A host of the same project that was started on demand gives way. */
 export async function takeOver(path: string, root: string, onConnection: (socket: Socket) => void): Promise<Listener> {

@@ -1,6 +1,7 @@
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { stateHome, statusSocketPath } from "@remora/config";
+import { statusSocketPath } from "@remora/config";
+import { stateHome } from "@remora/config/internal";
 import type { TurnResult } from "@remora/protocol";
 import { reportStatus, type StatusReporter } from "@remora/rpc";
 

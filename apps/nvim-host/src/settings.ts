@@ -1,6 +1,8 @@
-import { dataHome, type LoadedConfig, loadConfig, type Project } from "@remora/config";
+import { type LoadedConfig, loadConfig, type Project } from "@remora/config";
+import { dataHome } from "@remora/config/internal";
 import { type Config, type ModelBackend, RemoraError, type TurnEvent, type TurnRequest } from "@remora/protocol";
-import { createLocalBackend, createOpenAiBackend } from "@remora/swarm";
+import { createOpenAiBackend } from "@remora/swarm";
+import { createLocalBackend } from "@remora/swarm/internal";
 
 /** remora.yaml as last read, and the model that it names. Reading it again makes a change apply without a restart. */
 export class Settings implements ModelBackend {

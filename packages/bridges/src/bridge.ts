@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Hint, Signal } from "./turn.ts";
 
 // Agents change their payloads between versions, so a field of the wrong shape counts as absent.

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { ClaudeError, type ClaudeEvent } from "./events.ts";
 import type { ClaudeOptions } from "./run/options.ts";
 import { runClaude } from "./run/run.ts";

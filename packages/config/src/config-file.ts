@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { configSchema, decodeUserText, errorCode, errorMessage } from "@remora/protocol";
 import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 
 const MAX_FILE_BYTES = 1024 * 1024;
 

@@ -1,14 +1,3 @@
-export { type LoadedConfig, loadConfig, userConfigPath } from "./load.ts";
-export {
-  configHome,
-  dataHome,
-  fitSocketPath,
-  homeFolder,
-  hostLogPath,
-  hostSocketPath,
-  stateHome,
-  statusSocketPath,
-  swarmStorage,
-} from "./paths.ts";
-export { findProject, type Project, projectIds } from "./project.ts";
-export { isTrusted, revokeTrust, trustedFiles, trustProject } from "./trust.ts";
+export { type LoadedConfig, loadConfig } from "./load.ts";
+export { hostSocketPath, statusSocketPath } from "./paths.ts";
+export { findProject, type Project } from "./project.ts";

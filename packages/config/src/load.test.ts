@@ -2,7 +2,8 @@
 import { writeFiles } from "@remora/test-kit/sandbox";
 import { sandbox } from "@remora/test-kit/vitest";
 import { expect, it } from "vitest";
-import { findProject, loadConfig, revokeTrust, trustProject } from "./index.ts";
+import { findProject, loadConfig } from "./index.ts";
+import { revokeTrust, trustProject } from "./internal.ts";
 
 function load(yaml, env = {}) {
   const box = sandbox();
@@ -36,6 +37,13 @@ it.each([
   ["model:\n  api_key: ${NOPE}\n", /remora.yaml:2: model.api_key: the environment variable NOPE is not set/],
 ])("names the line of a mistake in %j", (text, message) => {
   expect(load(text).errors).toEqual([expect.stringMatching(message)]);
+});
+
+it("takes a number in quotes, and a key made of digits", () => {
+  expect(load('model:\n  prompt_tokens: "4000"\n  api_key: 1234\n').config.model).toMatchObject({
+    prompt_tokens: 4000,
+    api_key: "1234",
+  });
 });
 
 it("fills in variables, and points out unknown keys", () => {

@@ -63,9 +63,7 @@ function validate({ section, key, value }: Setting, env: NodeJS.ProcessEnv): { v
   if (!result || result.success) return { value: candidate };
   // A key with nothing after it means its default.
   if (candidate === null) return { value: undefined };
-  const meant = [asBoolean(candidate), typeof candidate === "number" ? String(candidate) : undefined].find(
-    (other) => other !== undefined && schema?.safeParse(other).success,
-  );
+  const meant = otherReadings(candidate).find((other) => schema?.safeParse(other).success);
   if (meant !== undefined) return { value: meant };
   const issues = result.error.issues.map(({ path, message }) =>
     path.length ? `${path.join(".")}: ${message}` : message,
@@ -73,11 +71,12 @@ function validate({ section, key, value }: Setting, env: NodeJS.ProcessEnv): { v
   return { problem: issues.join("; ") };
 }
 
-/** YAML 1.1's spellings, which many people still write. */
-function asBoolean(value: unknown): boolean | undefined {
-  if (typeof value !== "string") return undefined;
-  if (/^(yes|on|true)$/i.test(value)) return true;
-  return /^(no|off|false)$/i.test(value) ? false : undefined;
+/** What a value of the wrong type may have meant: YAML 1.1's `yes`, a number in quotes, or a name made of digits. */
+function otherReadings(value: unknown): unknown[] {
+  if (typeof value === "number") return [String(value)];
+  if (typeof value !== "string") return [];
+  if (/^(yes|on|true|no|off|false)$/i.test(value)) return [/^(yes|on|true)$/i.test(value)];
+  return /^\d+(\.\d+)?$/.test(value) ? [Number(value)] : [];
 }
 
 function nameOf({ section, key }: Setting): string {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { chatMessageSchema } from "./turn.ts";
 
 export const nodeTypeSchema = z.enum([

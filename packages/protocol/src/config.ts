@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { modelConfigSchema } from "./model.ts";
 import { statusConfigSchema } from "./status.ts";
 import { tasksConfigSchema } from "./tasks.ts";

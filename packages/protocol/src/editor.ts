@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { agentStatusSchema } from "./agent.ts";
 import type { MethodTable } from "./methods.ts";
 import { changeSchema, proposalSchema, turnResultSchema } from "./proposal.ts";

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 
 /** One RPC method. A notification has no `result`. */
 export interface Method {

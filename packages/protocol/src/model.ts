@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 export const modelConfigSchema = z.object({
   backend: z.enum(["openai", "claude", "local"]).default("openai").describe("What runs code agents' turns"),

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { CHECKOUT } from "@remora/test-kit/sandbox";
 import { expect, it } from "vitest";
-import { z } from "zod";
+import * as z from "zod";
 import * as protocol from "./index.ts";
 
 const TYPES = {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { MethodTable } from "./methods.ts";
 
 /** In the order in which the bar shows them. */

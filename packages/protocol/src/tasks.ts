@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 const line = z.string().regex(/\S/, "must not be empty");
 /** A list, or one item by itself. */

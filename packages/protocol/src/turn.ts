@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 export const chatMessageSchema = z.object({ role: z.enum(["user", "assistant"]), content: z.string() });
 export type ChatMessage = z.infer<typeof chatMessageSchema>;

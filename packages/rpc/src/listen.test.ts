@@ -2,7 +2,8 @@ import { spawnSync } from "node:child_process";
 import { readdirSync, statSync, writeFileSync } from "node:fs";
 import { sandbox } from "@remora/test-kit/vitest";
 import { expect, it, vi } from "vitest";
-import { connect, connectOrStart, listenAlone } from "./index.ts";
+import { connect } from "./index.ts";
+import { connectOrStart, listenAlone } from "./internal.ts";
 
 it("gives a dead process's socket to exactly one of twenty, privately", async () => {
   const box = sandbox();

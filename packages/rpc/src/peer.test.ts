@@ -3,8 +3,9 @@ import { sandbox } from "@remora/test-kit/vitest";
 import { Wire } from "@remora/test-kit/wire";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { z } from "zod";
-import { connect, createLineSplitter, createPeer, listenAlone } from "./index.ts";
+import * as z from "zod";
+import { connect, createPeer } from "./index.ts";
+import { createLineSplitter, listenAlone } from "./internal.ts";
 
 const methods = {
   echo: { summary: "", params: z.object({ text: z.string() }), positional: ["text"], result: z.string() },

@@ -1,7 +1,9 @@
 import { join } from "node:path";
-import { stateHome, statusSocketPath } from "@remora/config";
+import { statusSocketPath } from "@remora/config";
+import { stateHome } from "@remora/config/internal";
 import type { StatusMethods } from "@remora/protocol";
-import { askWithin, connect, connectOrStart, createPeer, type Peer } from "@remora/rpc";
+import { connect, createPeer, type Peer } from "@remora/rpc";
+import { askWithin, connectOrStart } from "@remora/rpc/internal";
 import { launcher, type Machine } from "./target.ts";
 
 /** Gives `work` a connection to the status daemon. It is started as a hook would start it, if `start` says so. */

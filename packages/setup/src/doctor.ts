@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { loadConfig, stateHome } from "@remora/config";
+import { loadConfig } from "@remora/config";
+import { stateHome } from "@remora/config/internal";
 import { errorMessage } from "@remora/protocol";
 import { withDaemon } from "./daemon.ts";
 import { isWired, planSetup } from "./plan.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { dataHome, homeFolder } from "@remora/config";
+import { dataHome, homeFolder } from "@remora/config/internal";
 
 /** Where this copy of Remora is. */
 export interface Installation {

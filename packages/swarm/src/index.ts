@@ -1,3 +1,3 @@
-export * from "./backends/index.ts";
+export { createOpenAiBackend } from "./backends/openai.ts";
 export type { Client } from "./session/session.ts";
 export { openSwarm, type Swarm, type SwarmOptions, type SwarmSession } from "./swarm.ts";

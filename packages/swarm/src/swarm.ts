@@ -10,8 +10,8 @@ import {
   type ParamsOf,
   RemoraError,
 } from "@remora/protocol";
-import { z } from "zod";
-import { createOpenAiBackend } from "./backends/index.ts";
+import * as z from "zod";
+import { createOpenAiBackend } from "./backends/openai.ts";
 import type { Context, Notify } from "./context.ts";
 import type { SourceParser } from "./discovery/parser.ts";
 import { Checkout } from "./indexing/checkout.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 /** `interrupted` is a `running` task whose process is gone, or one that has yet to start. */
 const statusSchema = z.enum([

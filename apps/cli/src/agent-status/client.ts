@@ -1,15 +1,9 @@
 import { join } from "node:path";
-import { stateHome, statusSocketPath } from "@remora/config";
+import { statusSocketPath } from "@remora/config";
+import { stateHome } from "@remora/config/internal";
 import { type LiveStatus, type StatusMethods, type StatusNotifications, statusNotifications } from "@remora/protocol";
-import {
-  type AutostartOptions,
-  askWithin,
-  connect,
-  connectOrStart,
-  createPeer,
-  type Peer,
-  retireOlderDaemon,
-} from "@remora/rpc";
+import { type AutostartOptions, connect, createPeer, type Peer } from "@remora/rpc";
+import { askWithin, connectOrStart, retireOlderDaemon } from "@remora/rpc/internal";
 import { DAEMON_SCRIPT } from "../apps.ts";
 import { warn } from "../output.ts";
 

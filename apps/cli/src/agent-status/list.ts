@@ -1,4 +1,4 @@
-import { homeFolder } from "@remora/config";
+import { homeFolder } from "@remora/config/internal";
 import type { LiveAgent, LiveStatus } from "@remora/protocol";
 import { print, printJson, printTable } from "../output.ts";
 import { withDaemon } from "./client.ts";

@@ -1,5 +1,5 @@
 import { byUrgency } from "@remora/registry";
-import { announce, jumpTo } from "@remora/tmux";
+import { announce, jumpTo } from "@remora/tmux/internal";
 import { print } from "../output.ts";
 import { agentsOf, readStatus } from "./list.ts";
 import { findSeat, isReachable } from "./seat.ts";

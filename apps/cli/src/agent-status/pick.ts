@@ -4,7 +4,7 @@ import { emitKeypressEvents, type Key } from "node:readline";
 import { findProject } from "@remora/config";
 import { type LiveAgent, type LiveStatus, RemoraError } from "@remora/protocol";
 import { byUrgency } from "@remora/registry";
-import { jumpTo, readLayout } from "@remora/tmux";
+import { jumpTo, readLayout } from "@remora/tmux/internal";
 import { BIN_FOLDER } from "../apps.ts";
 import { withDaemon } from "./client.ts";
 import { agentsOf, readStatus } from "./list.ts";

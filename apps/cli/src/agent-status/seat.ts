@@ -1,6 +1,6 @@
 import { errorCode, type LiveAgent, type LiveStatus, RemoraError } from "@remora/protocol";
 import { byUrgency } from "@remora/registry";
-import { type Client, type Layout, pickClient, readLayout, serverOf, Tmux } from "@remora/tmux";
+import { type Client, type Layout, pickClient, readLayout, serverOf, Tmux } from "@remora/tmux/internal";
 import { agentsOf } from "./list.ts";
 
 /** Where the user sits: a tmux server and, if one is attached, a client of it. */

@@ -15,14 +15,14 @@ Examples:
 export function addSetupCommands(program: Command): void {
   const setup = program
     .command("setup")
-    .description("wire tmux, Neovim and your terminal agents, keeping your own settings")
+    .description("Wire tmux, Neovim and your terminal agents, keeping your own settings")
     .argument("[targets...]")
     .option("-y, --yes", "make the changes without asking")
     .option("--dry-run", "show the changes and make none")
     .option("--uninstall", "take out what set-up added")
     .addHelpText("after", EXAMPLES)
     .action(async (targets, options) => (await import("./setup/run.ts")).runSetup(targets, options));
-  addModelOptions(setup.command("model").description("choose the model that code agents use, and try it")).action(
+  addModelOptions(setup.command("model").description("Choose the model that code agents use, and try it")).action(
     async (_, command: Command) => {
       // Commander gives `setup` the flags that both have, wherever they stand.
       const { dryRun, uninstall, ...options } = command.optsWithGlobals();
@@ -32,7 +32,7 @@ export function addSetupCommands(program: Command): void {
   );
   program
     .command("doctor")
-    .description("say what is wired, what is not, and how to mend it")
+    .description("Say what is wired, what is not, and how to mend it")
     .option("--json", "print the findings as JSON")
     .addHelpText("after", "\nIt exits with 1 if it finds a problem.\n\nExample:\n  remora doctor")
     .action(async (options) => (await import("./setup/doctor.ts")).runDoctor(options));

@@ -1,9 +1,10 @@
 import { tmpdir } from "node:os";
 import { createClaudeBackend } from "@remora/claude";
-import { dataHome } from "@remora/config";
+import { dataHome } from "@remora/config/internal";
 import { errorCode, type ModelBackend, type ModelConfig, RemoraError, type TurnTool } from "@remora/protocol";
-import { createLocalBackend, createOpenAiBackend } from "@remora/swarm";
-import { z } from "zod";
+import { createOpenAiBackend } from "@remora/swarm";
+import { createLocalBackend } from "@remora/swarm/internal";
+import * as z from "zod";
 import { showWhile } from "./dialog.ts";
 
 const CHECK_SECONDS = 180;

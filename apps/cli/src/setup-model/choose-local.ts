@@ -1,9 +1,9 @@
 import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import * as prompts from "@clack/prompts";
-import { dataHome, homeFolder } from "@remora/config";
+import { dataHome, homeFolder } from "@remora/config/internal";
 import { errorCode, type ModelConfig, modelConfigSchema, RemoraError } from "@remora/protocol";
-import { loadLocalModel } from "@remora/swarm";
+import { loadLocalModel } from "@remora/swarm/internal";
 import { ask, cancelled, hasTerminal, showWhile } from "./dialog.ts";
 import type { ModelOptions } from "./options.ts";
 import type { Settings } from "./save.ts";

@@ -1,6 +1,6 @@
 import * as prompts from "@clack/prompts";
 import { type ModelConfig, printable, RemoraError } from "@remora/protocol";
-import { z } from "zod";
+import * as z from "zod";
 import { ask, hasTerminal } from "./dialog.ts";
 import type { Choice } from "./index.ts";
 import type { ModelOptions } from "./options.ts";

@@ -1,5 +1,6 @@
 import * as prompts from "@clack/prompts";
-import { loadConfig, userConfigPath } from "@remora/config";
+import { loadConfig } from "@remora/config";
+import { userConfigPath } from "@remora/config/internal";
 import { type ModelConfig, RemoraError } from "@remora/protocol";
 import { print } from "../output.ts";
 import { checkModel } from "./check.ts";

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, extname, join } from "node:path";
 import { decodeUserText, errorMessage, RemoraError } from "@remora/protocol";
 import { parse } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { BUILT_IN_PERSONAS, type Persona } from "./built-in.ts";
 
 /** The prompt of a persona goes to every request, so a larger one is surely a mistake. */

@@ -1,6 +1,6 @@
 import { HOOK_BRIDGES } from "@remora/bridges";
 import type { JSONPath } from "jsonc-parser";
-import { z } from "zod";
+import * as z from "zod";
 import { type FileRule, launcher, type Machine, shellQuote } from "../target.ts";
 import { addJson, readJson, removeJson, unlessEmpty } from "./json.ts";
 

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { retireOlderDaemon } from "@remora/rpc";
+import { retireOlderDaemon } from "@remora/rpc/internal";
 import { execa } from "execa";
 import { planChange } from "../change.ts";
 import { withDaemon } from "../daemon.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode } from "@remora/protocol";
-import { serverOf, Tmux } from "@remora/tmux";
+import { serverOf, Tmux } from "@remora/tmux/internal";
 import { withDaemon } from "../daemon.ts";
 import type { Finding, Machine } from "../target.ts";
 

@@ -1,9 +1,9 @@
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { homeFolder } from "@remora/config";
+import { homeFolder } from "@remora/config/internal";
 import { errorCode } from "@remora/protocol";
-import { findTmux, serverOf, Tmux } from "@remora/tmux";
+import { findTmux, serverOf, Tmux } from "@remora/tmux/internal";
 import { appendLines, removeLines } from "../edit/block.ts";
 import { lineAt, SyntaxProblem } from "../edit/text-file.ts";
 import { folderOf, launcher, type Machine, type Target } from "../target.ts";

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ModelConfig, RemoraError, type TurnEvent } from "@remora/protocol";
 import { APIConnectionError, APIError, OpenAI } from "openai";
-import { z } from "zod";
+import * as z from "zod";
 import type { Conversation } from "./conversation.ts";
 import { cutOff, explain, type Failure, rootCause, WHERE } from "./failures.ts";
 import { Reply } from "./reply.ts";

@@ -1,5 +1,5 @@
 import type { ModelConfig, ToolResult, TurnRequest } from "@remora/protocol";
-import { z } from "zod";
+import * as z from "zod";
 import type { Call, Reply } from "./reply.ts";
 import type { ToolSchemas } from "./text-calls.ts";
 

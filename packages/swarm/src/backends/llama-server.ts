@@ -7,7 +7,7 @@ import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ModelConfig, RemoraError } from "@remora/protocol";
-import { z } from "zod";
+import * as z from "zod";
 import { WHERE } from "./failures.ts";
 
 /** Becomes the server, and leaves a watcher that ends it when our end of its input closes, even if we are killed. */

@@ -6,7 +6,7 @@ import { CHECKOUT } from "@remora/test-kit/sandbox";
 import { until } from "@remora/test-kit/until";
 import { sandbox } from "@remora/test-kit/vitest";
 import { expect, it } from "vitest";
-import { z } from "zod";
+import * as z from "zod";
 import { createLocalBackend, loadLocalModel } from "./local.ts";
 
 async function setUp({ file, ...config } = {}) {

@@ -4,7 +4,7 @@ import { modelConfigSchema } from "@remora/protocol";
 import { startModelServer } from "@remora/test-kit/model-server";
 import { sandbox } from "@remora/test-kit/vitest";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { z } from "zod";
+import * as z from "zod";
 import { createOpenAiBackend } from "./openai.ts";
 
 const KEY = "sk-very-secret-key";

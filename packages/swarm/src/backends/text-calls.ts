@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { endOfJson, parseLoosely } from "./loose-json.ts";
 
 /** Each tool's parameters as JSON Schema, by its name. */

@@ -1,6 +1,5 @@
 import { type Note, RemoraError, type ToolResult } from "@remora/protocol";
 import type { Context } from "../context.ts";
-import type { Construct } from "../discovery/construct.ts";
 import { letter } from "../events/event-store.ts";
 import { type EditTarget, type Rewrite, shownSource } from "../rewrite/index.ts";
 import { type AgentRow, labelOf, selectorOf } from "../store/agent-table.ts";
@@ -32,11 +31,6 @@ export class Actions {
     this.#scope = scope;
     this.agent = agent;
     this.#known = sourceIn(view, agent.id);
-  }
-
-  async construct(): Promise<Construct | undefined> {
-    const { agents, parsed } = await this.#scope.workspace.view(this.agent.path);
-    return parsed.constructs[agents.findIndex(({ id }) => id === this.agent.id)];
   }
 
   /** `isWhole` marks an edit that would drop whatever another agent has changed inside this one meanwhile. */

@@ -1,5 +1,5 @@
 import { RemoraError, type ToolResult, type TurnTool } from "@remora/protocol";
-import { z } from "zod";
+import * as z from "zod";
 import { insertInto, replaceWithin, rewriteConstruct } from "../rewrite/index.ts";
 import { selectorOf } from "../store/agent-table.ts";
 import type { Actions } from "./actions.ts";

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { RemoraError } from "@remora/protocol";
-import { z } from "zod";
+import * as z from "zod";
 import { namesIn, writeWhole } from "./files.ts";
 
 const MAX_TEXT_LENGTH = 2000;

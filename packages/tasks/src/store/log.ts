@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { type TaskEvent, taskEventSchema } from "../task.ts";
 import type { TaskStore } from "./store.ts";
 

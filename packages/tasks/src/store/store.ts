@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { errorMessage, RemoraError } from "@remora/protocol";
-import { z } from "zod";
+import * as z from "zod";
 import { type Task, taskSchema } from "../task.ts";
 import { namesIn, writeWhole } from "./files.ts";
 import { lockHolder, takeLock } from "./lock.ts";

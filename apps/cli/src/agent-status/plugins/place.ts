@@ -1,5 +1,6 @@
 import { basename, join } from "node:path";
-import { stateHome, statusSocketPath } from "@remora/config";
+import { statusSocketPath } from "@remora/config";
+import { stateHome } from "@remora/config/internal";
 import type { ReportOptions } from "@remora/rpc";
 
 /** The `agent-status` launcher. Set-up defines it at the top of each plugin that it installs. */

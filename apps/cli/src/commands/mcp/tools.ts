@@ -1,5 +1,5 @@
 import { errorMessage, type TurnTool } from "@remora/protocol";
-import { z } from "zod";
+import * as z from "zod";
 import { listCallers } from "./callers.ts";
 import { agentLine, describeAgent, messageLine, page, selectorOf } from "./describe.ts";
 import type { SwarmLink } from "./swarm-link.ts";

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { findProject, revokeTrust, trustedFiles, trustProject } from "@remora/config";
+import { findProject } from "@remora/config";
+import { revokeTrust, trustedFiles, trustProject } from "@remora/config/internal";
 import type { HostMethods } from "@remora/protocol";
 import { connect, createPeer } from "@remora/rpc";
 import { HOST_SCRIPT } from "../../apps.ts";

@@ -2,7 +2,7 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
-import { stateHome } from "@remora/config";
+import { stateHome } from "@remora/config/internal";
 import { RemoraError } from "@remora/protocol";
 import type { Task, Tasks } from "@remora/tasks";
 import { BIN_FOLDER } from "../../apps.ts";

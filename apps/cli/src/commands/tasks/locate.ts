@@ -1,14 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import {
-  configHome,
-  dataHome,
-  findProject,
-  type LoadedConfig,
-  loadConfig,
-  type Project,
-  projectIds,
-} from "@remora/config";
+import { findProject, type LoadedConfig, loadConfig, type Project } from "@remora/config";
+import { configHome, dataHome, projectIds } from "@remora/config/internal";
 import { RemoraError } from "@remora/protocol";
 import { type Task, Tasks } from "@remora/tasks";
 import { warn } from "../../output.ts";

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { loadPersona, personaNames } from "@remora/claude";
-import { loadConfig, projectIds } from "@remora/config";
+import { loadConfig } from "@remora/config";
+import { projectIds } from "@remora/config/internal";
 import { errorMessage, RemoraError } from "@remora/protocol";
 import type { Task, Tasks } from "@remora/tasks";
 import { print, printJson, printTable, warn } from "../../output.ts";

@@ -1,0 +1,6 @@
+// For Remora's own apps. It is not published, so it can change.
+export { announce, ringBell } from "./announce.ts";
+export { findTmux, serverOf, Tmux } from "./command.ts";
+export { jumpTo, pickClient } from "./jump.ts";
+export { type Client, type Layout, type Pane, readLayout } from "./layout.ts";
+export { type Display, ServerLink } from "./link.ts";
