@@ -1,5 +1,7 @@
 // Runs the suites named on the command line, or all of them, and prints each figure beside its target.
+import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import type { Suite } from "./measure.ts";
 
 const all = readdirSync(new URL("suites", import.meta.url)).map((file) => file.replace(/\.ts$/, ""));
@@ -8,6 +10,13 @@ const unknown = chosen.find((name) => !all.includes(name));
 if (unknown) {
   console.error(`There is no suite "${unknown}". There are: ${all.join(", ")}.`);
   process.exit(2);
+}
+
+// Each suite gets a process of its own, so that none is measured in another's heap.
+if (chosen.length > 1) {
+  const run = (name: string) =>
+    spawnSync(process.execPath, [...process.execArgv, fileURLToPath(import.meta.url), name], { stdio: "inherit" });
+  process.exit(chosen.map(run).some(({ status }) => status !== 0) ? 1 : 0);
 }
 
 for (const name of chosen) {

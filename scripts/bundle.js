@@ -7,9 +7,10 @@ const { version } = JSON.parse(readFileSync(new URL("../package.json", import.me
  * Bundles entry points into one flat folder. Each dynamic import becomes a chunk that loads when it is needed.
  * @param {Record<string, string>} entryPoints output name to source file
  * @param {import("esbuild").BuildOptions} [options]
+ * @param {{keep?: boolean}} [folder] whether to keep what the folder holds
  */
-export async function bundle(entryPoints, { outdir = "dist", ...options } = {}) {
-  rmSync(outdir, { recursive: true, force: true });
+export async function bundle(entryPoints, { outdir = "dist", ...options } = {}, { keep = false } = {}) {
+  if (!keep) rmSync(outdir, { recursive: true, force: true });
   await build({
     entryPoints,
     outdir,

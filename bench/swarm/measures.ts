@@ -24,7 +24,7 @@ export interface Start {
 
 export function ctagsMilliseconds(project: TestProject): Promise<number> {
   return time(() =>
-    execFileSync("ctags", ["-R", "--languages=Python", "--exclude=.git", "-f", "../tags", "."], {
+    execFileSync("ctags", ["-R", "-f", "../tags", "."], {
       cwd: project.root,
       stdio: "ignore",
     }),

@@ -1,6 +1,10 @@
 import { parseArgs } from "node:util";
+import { setFlagsFromString } from "node:v8";
 import { errorMessage } from "@remora/protocol";
 import { startHost } from "./host.ts";
+
+// With memory to spare, V8 lets garbage grow to several times the live heap. A host sits there all day.
+setFlagsFromString("--heap-growing-percent=25");
 
 const options = {
   root: { type: "string", default: "." },

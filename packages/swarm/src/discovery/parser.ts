@@ -46,21 +46,22 @@ export interface SourceParser {
 
 type Reader = (path: string, text: string) => ParsedFile;
 
-export async function createParser(): Promise<SourceParser> {
+/** With `incremental`, it keeps recent trees, which pays only where the same file is parsed again. */
+export async function createParser({ incremental = true } = {}): Promise<SourceParser> {
   await startRuntime();
   const readers = new Map<LanguageName, Promise<Reader>>();
   return {
     async parse(path, text) {
       const language = languageOf(path);
       if (!language) throw new RemoraError("unknown_language", `${path} is not in a language that Remora reads.`);
-      const reader = readers.get(language) ?? createReader(language);
+      const reader = readers.get(language) ?? createReader(language, incremental);
       readers.set(language, reader);
       return (await reader)(path, text);
     },
   };
 }
 
-async function createReader(language: LanguageName): Promise<Reader> {
+async function createReader(language: LanguageName, incremental: boolean): Promise<Reader> {
   const rules = RULES[language];
   const grammar = await loadGrammar(language);
   const byType = new Map(Object.entries(rules.handlers));
@@ -84,7 +85,7 @@ async function createReader(language: LanguageName): Promise<Reader> {
   }
 
   return (path, text) => {
-    const tree = grammar.parse(text, path);
+    const tree = grammar.parse(text, incremental ? path : undefined);
     const parsed = read(path, tree);
     const repaired = parsed.errors > 0 ? repair(tree, rules.heads, grammar.parse) : undefined;
     if (!repaired) return parsed;

@@ -1,9 +1,9 @@
-import { setImmediate as breathe } from "node:timers/promises";
 import { errorMessage, RemoraError } from "@remora/protocol";
 import type { Context } from "../context.ts";
 import { languageOf, PARSER_VERSION } from "../discovery/languages.ts";
 import { Gate } from "../gate.ts";
 import { changedLookups, isResolverConfig } from "../graph/resolver.ts";
+import { breathe } from "./breathe.ts";
 import { readOrNot } from "./checkout.ts";
 import { commitFile, type IdentityHints } from "./commit-file.ts";
 import { type LoadedFile, type LoadJob, loadFile } from "./load-file.ts";
@@ -35,6 +35,7 @@ export class Indexer {
   readonly #watcher: Watcher | undefined;
   /** When each file's committed text was asked for, so that a slower, older read cannot replace it. */
   readonly #readAt = new Map<string, number>();
+  readonly #openings = new Set<Promise<unknown>>();
   #nextScan: Promise<void> | undefined;
   #progressAt = 0;
 
@@ -78,8 +79,10 @@ export class Indexer {
   }
 
   /** Makes one file's agents current, ahead of any scan. Its edges and mail follow. */
-  async open(path: string): Promise<void> {
-    if (await this.#load(await this.#admit([path]))) this.#inBackground(this.#batch(async () => {}));
+  async open(path: string, { isAdmitted = false } = {}): Promise<void> {
+    const opening = isAdmitted ? this.#load([path]) : this.#admit([path]).then((admitted) => this.#load(admitted));
+    this.#openings.add(opening);
+    if (await opening.finally(() => this.#openings.delete(opening))) this.#inBackground(this.#batch(async () => {}));
   }
 
   /** Resolves once all that has been asked for so far is done. */
@@ -162,17 +165,24 @@ export class Indexer {
     });
     const startedAt = performance.now();
     let [done, isNews] = [0, false];
-    const take = async (files: LoadedFile[]): Promise<void> => {
+    const take = async (file: LoadedFile): Promise<void> => {
       closing.throwIfAborted();
-      const fresh = files.filter(({ path }) => (this.#readAt.get(path) ?? 0) <= startedAt);
-      if (jobs.length === 1) for (const { path } of fresh) this.#readAt.set(path, startedAt);
-      isNews = this.#commit(fresh) || isNews;
-      done += files.length;
+      if ((this.#readAt.get(file.path) ?? 0) <= startedAt) {
+        if (jobs.length === 1) this.#readAt.set(file.path, startedAt);
+        isNews = this.#commit([file]) || isNews;
+      }
+      done++;
       if (jobs.length >= MIN_FILES_FOR_WORKERS) this.#progress(done, jobs.length);
       if (done < jobs.length) await breathe();
     };
-    if (jobs.length >= MIN_FILES_FOR_WORKERS) await loadInWorkers(checkout.root, jobs, closing, take);
-    else for (const job of jobs) await take([await loadFile(checkout.root, job, parser)]);
+    if (jobs.length < MIN_FILES_FOR_WORKERS) {
+      for (const job of jobs) await take(await loadFile(checkout.root, job, parser));
+      return isNews;
+    }
+    // Starting workers takes every core, and somebody may be waiting for a file that is being opened.
+    await Promise.allSettled(this.#openings);
+    await breathe();
+    await loadInWorkers(checkout.root, jobs, closing, take);
     return isNews;
   }
 

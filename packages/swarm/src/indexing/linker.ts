@@ -8,12 +8,20 @@ import { type Checkout, readOrNot } from "./checkout.ts";
 /** Of outline JSON. Past it the caches start again, so that memory does not grow with the repository. */
 const MAX_CACHED_CHARACTERS = 6_000_000;
 
+interface Resolved {
+  id: number;
+  path: string;
+  rows: EdgeRow[];
+  lookups: string[];
+}
+
 /** Turns files' stored references into stored edges. It caches, so it must `forget` after each commit. */
 export class Linker {
   readonly #store: Store;
   readonly #checkout: Checkout;
   readonly #outlines = new Map<string, Outline | undefined>();
   readonly #ids = new Map<string, string | undefined>();
+  #resolved: Resolved | undefined;
   #cachedCharacters = 0;
   #resolver: Resolver | undefined;
 
@@ -22,11 +30,27 @@ export class Linker {
     this.#checkout = checkout;
   }
 
-  /** Returns the edges that the file no longer has. */
-  link({ id, path }: { id: number; path: string }): EdgeRow[] {
+  /**
+   * Does half a file's work, since all of a large one's would hold up requests: it resolves the next file that needs
+   * it, or stores the one just resolved. After storing, it gives the edges that the file no longer has.
+   */
+  step(): { path: string; lost: EdgeRow[] } | "resolved" | "done" {
+    const { edges } = this.#store;
+    if (this.#resolved) {
+      const { id, path, rows, lookups } = this.#resolved;
+      this.#resolved = undefined;
+      return { path, lost: edges.replace(id, edges.inFile(id), rows, lookups) };
+    }
+    const file = edges.nextUnlinked();
+    if (!file) return "done";
+    this.#resolved = this.#resolve(file);
+    return "resolved";
+  }
+
+  #resolve({ id, path }: { id: number; path: string }): Resolved {
     if (this.#cachedCharacters > MAX_CACHED_CHARACTERS) this.forget();
     this.#resolver ??= this.#createResolver();
-    const { files, agents, edges } = this.#store;
+    const { files, agents } = this.#store;
     const references = files.references(path);
     const found = references ? this.#resolver.resolve(path, JSON.parse(references)) : { edges: [], lookups: [] };
     const ids = found.edges.length > 0 ? agents.idsIn(id) : [];
@@ -35,12 +59,13 @@ export class Linker {
       if (!fromId || !toId) return [];
       return { fromId, toId, kind, certain: Number(certain), line, written, calls: JSON.stringify(calls) };
     });
-    return edges.replace(id, edges.inFile(id), rows, found.lookups);
+    return { id, path, rows, lookups: found.lookups };
   }
 
   forget(): void {
     this.#outlines.clear();
     this.#ids.clear();
+    this.#resolved = undefined;
     this.#cachedCharacters = 0;
     this.#resolver = undefined;
   }

@@ -2,6 +2,7 @@ import { on } from "node:events";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { assetPath } from "../assets.ts";
+import { Gate } from "../gate.ts";
 import type { LoadedFile, LoadJob } from "./load-file.ts";
 
 const MAX_WORKERS = 6;
@@ -15,8 +16,10 @@ export async function loadInWorkers(
   root: string,
   jobs: LoadJob[],
   signal: AbortSignal,
-  store: (files: LoadedFile[]) => Promise<void>,
+  store: (file: LoadedFile) => Promise<void>,
 ): Promise<void> {
+  // One file at a time, however many workers there are, so that a request never waits behind more.
+  const storing = new Gate();
   let next = 0;
   async function drive(worker: Worker): Promise<void> {
     const answers = on(worker, "message", { signal });
@@ -31,7 +34,7 @@ export async function loadInWorkers(
         const { value } = await answers.next();
         owed--;
         feed();
-        await store(JSON.parse(value[0]));
+        for (const json of value[0]) await storing.run(() => store(JSON.parse(json)));
       }
     } finally {
       await answers.return?.();

@@ -1,14 +1,14 @@
-import { setImmediate as breathe } from "node:timers/promises";
 import type { Context } from "../context.ts";
 import { planMoves } from "../identity/plan-moves.ts";
 import { recordRipples, reviewRipples } from "../ripple/ripples.ts";
 import { type AgentRow, labelOf } from "../store/agent-table.ts";
 import type { EdgeRow } from "../store/edge-table.ts";
+import { breathe } from "./breathe.ts";
 import type { AgentChange } from "./commit-file.ts";
 import { Linker } from "./linker.ts";
 
 /** The longest that linking keeps the main thread from requests, give or take one file. */
-const SLICE_MS = 6;
+const SLICE_MS = 2;
 
 /** Does what follows from committed files, in the order that each step needs: moves, then edges, then mail. */
 export class Settler {
@@ -74,11 +74,12 @@ export class Settler {
   /** Links files for a few milliseconds, and says whether none is left. */
   #linkSlice(linked: Set<string>): boolean {
     for (const until = performance.now() + SLICE_MS; performance.now() < until; ) {
-      const file = this.#context.store.edges.nextUnlinked();
-      if (!file) return true;
-      linked.add(file.path);
-      const lost = this.#linker.link(file).filter((edge) => edge.certain);
-      if (lost.length > 0) this.#noteLostExports(file.path, lost);
+      const step = this.#linker.step();
+      if (step === "done") return true;
+      if (step === "resolved") continue;
+      linked.add(step.path);
+      const lost = step.lost.filter((edge) => edge.certain);
+      if (lost.length > 0) this.#noteLostExports(step.path, lost);
     }
     return false;
   }

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import {
   type ClientMethods,
   type Diagnostic,
@@ -173,11 +174,13 @@ export class Session {
     const { path, text } = overlay;
     await earlier?.ready.catch(() => {});
     overlay.view = earlier?.view;
+    // The grammar loads while git is asked about the file.
+    if (!earlier) this.#context.parser.parse(posix.basename(path), "").catch(() => {});
     const reason = (earlier?.isAdmitted ? undefined : await this.#refusal(path)) ?? reasonToSkip(path, text);
     if (reason) return reason;
     overlay.isAdmitted = true;
     try {
-      if (!overlay.modified || !overlay.view) await this.#indexer.open(path);
+      if (!overlay.modified || !overlay.view) await this.#indexer.open(path, { isAdmitted: !earlier });
       overlay.view = this.#place(path, text, await this.#context.parser.parse(path, text), overlay.view);
       overlay.isStale = false;
       return null;

@@ -4,7 +4,8 @@ import Sqlite from "better-sqlite3";
 import { damageMark, explain, isDamage } from "./failures.ts";
 
 /** Long enough to write each page of an index once for many files, and short enough to commit without a stall. */
-const BULK_MS = 150;
+const BULK_MS = 30;
+const QUIET_MS = 500;
 /** SQLite's own default, and the most that bulk work may leave in the log. A checkpoint waits for the disk. */
 const CHECKPOINT_PAGES = { usual: 1000, bulk: 50_000 };
 
@@ -28,6 +29,7 @@ export class Database {
     try {
       this.#sqlite.pragma("journal_mode = WAL");
       this.#sqlite.pragma("synchronous = NORMAL");
+      this.#sqlite.pragma("cache_size = -8000");
       this.#sqlite.pragma("journal_size_limit = 8388608");
       if (versionOf(this.#sqlite) < migrations.length)
         this.#sqlite.transaction(() => this.#migrate(migrations)).immediate();
@@ -99,7 +101,7 @@ export class Database {
     if (performance.now() - this.#bulkSince < BULK_MS) return result;
     if (!this.#checkpoint) this.pragma(`wal_autocheckpoint = ${CHECKPOINT_PAGES.bulk}`);
     this.#commitBulk();
-    this.#checkpoint = this.#checkpoint?.refresh() ?? setTimeout(() => this.#afterBulk(), 4 * BULK_MS).unref();
+    this.#checkpoint = this.#checkpoint?.refresh() ?? setTimeout(() => this.#afterBulk(), QUIET_MS).unref();
     return result;
   }
 
