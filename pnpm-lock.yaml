@@ -375,6 +375,9 @@ importers:
       '@remora/protocol':
         specifier: workspace:*
         version: link:../protocol
+      '@types/better-sqlite3':
+        specifier: 'catalog:'
+        version: 9.6.0
       better-sqlite3:
         specifier: 'catalog:'
         version: 12.11.1
@@ -406,9 +409,6 @@ importers:
       '@tree-sitter-grammars/tree-sitter-lua':
         specifier: 'catalog:'
         version: 0.4.1
-      '@types/better-sqlite3':
-        specifier: 'catalog:'
-        version: 9.6.0
       tree-sitter-go:
         specifier: 'catalog:'
         version: 0.25.0
