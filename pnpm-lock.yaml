@@ -263,6 +263,9 @@ importers:
 
   packages/claude:
     dependencies:
+      '@remora/guard':
+        specifier: workspace:*
+        version: link:../guard
       '@remora/protocol':
         specifier: workspace:*
         version: link:../protocol
@@ -292,6 +295,12 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@remora/test-kit':
+        specifier: workspace:*
+        version: link:../test-kit
+
+  packages/guard:
     devDependencies:
       '@remora/test-kit':
         specifier: workspace:*
@@ -372,6 +381,9 @@ importers:
 
   packages/swarm:
     dependencies:
+      '@remora/guard':
+        specifier: workspace:*
+        version: link:../guard
       '@remora/protocol':
         specifier: workspace:*
         version: link:../protocol
@@ -430,6 +442,9 @@ importers:
       '@remora/claude':
         specifier: workspace:*
         version: link:../claude
+      '@remora/guard':
+        specifier: workspace:*
+        version: link:../guard
       '@remora/protocol':
         specifier: workspace:*
         version: link:../protocol

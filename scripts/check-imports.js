@@ -10,9 +10,10 @@ const PACKAGES = {
   registry: ["protocol"],
   bridges: ["protocol", "rpc"],
   tmux: ["protocol"],
-  swarm: ["protocol"],
-  claude: ["protocol"],
-  tasks: ["protocol", "claude"],
+  guard: [],
+  swarm: ["protocol", "guard"],
+  claude: ["protocol", "guard"],
+  tasks: ["protocol", "guard", "claude"],
   setup: ["protocol", "config", "rpc", "bridges", "tmux"],
 };
 

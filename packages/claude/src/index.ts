@@ -1,7 +1,5 @@
 export { type ClaudeBackendOptions, createClaudeBackend } from "./backend.ts";
-export { parseDuration } from "./duration.ts";
 export { ClaudeError, type ClaudeErrorCode, type ClaudeEvent } from "./events.ts";
-export { type GuardedProcess, spawnGuarded } from "./guard.ts";
 export type { Persona } from "./personas/built-in.ts";
 export { loadPersona, personaNames } from "./personas/load.ts";
 export { EventRouter } from "./router.ts";

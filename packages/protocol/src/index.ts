@@ -1,5 +1,6 @@
 export * from "./agent.ts";
 export * from "./config.ts";
+export { parseDuration } from "./duration.ts";
 export * from "./editor.ts";
 export * from "./error.ts";
 export * from "./host.ts";

@@ -1,11 +1,13 @@
 import * as z from "zod";
+import { A_DURATION, DURATION_PATTERN, millisecondsIn } from "./duration.ts";
 
 const line = z.string().regex(/\S/, "must not be empty");
 /** A list, or one item by itself. */
 const list = z.union([z.array(line), line.transform((item) => [item])], "expected text or a list of text").default([]);
 const duration = z
-  .string("expected a duration such as 90s, 30m or 1h30m")
-  .regex(/^(\d+(\.\d+)?(ms|s|m|h|d) ?)+$/, "expected a duration such as 90s, 30m or 1h30m");
+  .string(`expected ${A_DURATION}`)
+  .regex(DURATION_PATTERN, { error: `expected ${A_DURATION}`, abort: true })
+  .refine((text) => millisecondsIn(text) !== undefined, `expected ${A_DURATION}`);
 
 export const tasksConfigSchema = z.object({
   copy: list.describe("Files, folders or globs that git lacks, such as `.env`, to copy into a new worktree"),

@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { loadPersona, type Persona, parseDuration } from "@remora/claude";
-import { RemoraError, tasksConfigSchema } from "@remora/protocol";
+import { loadPersona, type Persona } from "@remora/claude";
+import { parseDuration, RemoraError, tasksConfigSchema } from "@remora/protocol";
 import { Git } from "./git/git.ts";
 import type { TaskStore } from "./store/store.ts";
 import type { Task } from "./task.ts";

@@ -1,6 +1,6 @@
 import type { SpawnedProcess, SpawnOptions } from "@anthropic-ai/claude-agent-sdk";
+import { type GuardedProcess, spawnGuarded } from "@remora/guard";
 import type { ClaudeError } from "../events.ts";
-import { type GuardedProcess, spawnGuarded } from "../guard.ts";
 import { processFailure } from "./failures.ts";
 
 const MAX_STDERR_LENGTH = 2000;

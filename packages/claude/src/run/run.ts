@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import type { Query } from "@anthropic-ai/claude-agent-sdk";
-import { parseDuration } from "../duration.ts";
+import { parseDuration } from "@remora/protocol";
 import { ClaudeError, type ClaudeEvent } from "../events.ts";
 import type { ClaudeOptions } from "./options.ts";
 import { ClaudeProcess } from "./process.ts";

@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, mkdirSync } from "node:fs";
@@ -6,12 +5,13 @@ import { createServer } from "node:net";
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { spawnGuarded } from "@remora/guard";
 import { type ModelConfig, RemoraError } from "@remora/protocol";
 import * as z from "zod";
 import { WHERE } from "./failures.ts";
 
-/** Becomes the server, and leaves a watcher that ends it when our end of its input closes, even if we are killed. */
-const LAUNCHER = 'exec 3<&0; (read -r line <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-';
+/** Through a shell, every way in which the command is no program ends in one of two exit statuses. */
+const LAUNCHER = 'exec "$@" </dev/null';
 const NOT_FOUND = [126, 127];
 const LOAD_SECONDS = 300;
 const propsSchema = z.object({ chat_template_caps: z.object({ supports_tools: z.boolean() }) });
@@ -44,12 +44,13 @@ export async function startLlamaServer(
   const [command = "", ...extra] = [config.local_command].flat();
   const own = [...model, "--jinja", "--ctx-size", String(config.local_context_tokens)];
   const address = ["--host", "127.0.0.1", "--port", String(port)];
-  const child = spawn("/bin/sh", ["-c", LAUNCHER, "sh", expandHome(command, env), ...own, ...extra, ...address], {
+  const argv = [expandHome(command, env), ...own, ...extra, ...address];
+  const { child, end } = spawnGuarded("/bin/sh", ["-c", LAUNCHER, "sh", ...argv], {
     // Not the project, so that a relative command is never a cloned repository's.
     cwd: models,
     env: { ...env, LLAMA_CACHE: models, LLAMA_API_KEY: key },
-    detached: true,
   });
+  child.once("exit", end).once("error", end);
   let log = "";
   for (const stream of [child.stdout, child.stderr]) {
     stream.on("data", (chunk) => {
@@ -63,7 +64,7 @@ export async function startLlamaServer(
       hasExited = true;
     });
   const stop = async (): Promise<void> => {
-    child.stdin.destroy();
+    await end();
     await exited;
   };
 

@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { modelConfigSchema } from "@remora/protocol";
 import { fakeLlama } from "@remora/test-kit/llama";
 import { startModelServer } from "@remora/test-kit/model-server";
@@ -51,8 +51,10 @@ it("stops the server when idle, and starts it again", async () => {
 it("starts the server again after it has died", async () => {
   const { llama, turn } = await setUp();
   await turn();
-  process.kill(llama.starts()[0].pid, "SIGKILL");
-  await until(() => !isAlive(llama.starts()[0].pid));
+  const [{ pid }] = llama.starts();
+  process.kill(pid, "SIGKILL");
+  // It can be signalled until this process has heard of its end.
+  await expect.poll(() => spawnSync("sh", ["-c", `kill -0 ${pid}`]).status).not.toBe(0);
   expect(await turn()).toBe("Done.");
 });
 

@@ -1,4 +1,4 @@
-import { parseDuration } from "@remora/claude";
+import { parseDuration } from "@remora/protocol";
 import type { Ending, Task } from "../task.ts";
 
 /** The cap that forbids another iteration, if any does. */

@@ -2,7 +2,8 @@ import { once } from "node:events";
 import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import { parseDuration, spawnGuarded } from "@remora/claude";
+import { spawnGuarded } from "@remora/guard";
+import { parseDuration } from "@remora/protocol";
 import type { CommandKind } from "../task.ts";
 import type { Run } from "./context.ts";
 

@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { parseDuration } from "./duration.ts";
+import { tasksConfigSchema } from "./tasks.ts";
 
 it.each([
   ["250ms", 250],
@@ -13,4 +14,8 @@ it.each([
 
 it.each(["", "30", "0s", "-1m", "1m later", "m", "25d"])("refuses %j", (text) => {
   expect(() => parseDuration(text)).toThrow("such as 90s");
+});
+
+it.each(["0s", "25d", "soon"])("refuses %j in remora.yaml, and not only once a task has started", (command_timeout) => {
+  expect(tasksConfigSchema.safeParse({ command_timeout }).error?.issues).toMatchObject([{ path: ["command_timeout"] }]);
 });
