@@ -95,7 +95,10 @@ async function* turnEvents(events: AsyncIterable<ClaudeEvent>): AsyncGenerator<T
         yield { type: "usage", input_tokens: event.inputTokens, output_tokens: event.outputTokens };
         break;
       case "retry":
-        yield { type: "notice", message: `Claude's request failed (${event.code.replace("_", " ")}). Trying again.` };
+        yield {
+          type: "notice",
+          message: `Claude's request failed (${event.code.replaceAll("_", " ")}). Trying again.`,
+        };
         break;
     }
   }

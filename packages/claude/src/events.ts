@@ -15,7 +15,10 @@ export type ClaudeEvent =
   | { type: "signal_error"; error: SignalError }
   /** A run's tokens are the sum of these. Input includes cached tokens. */
   | { type: "usage"; inputTokens: number; outputTokens: number }
-  /** A run's cost is the sum of `usd`. It comes before a failure too, unless the process died. */
+  /**
+   * A run's cost is the sum of `usd`, and `sessionUsd` includes the session's earlier runs.
+   * It comes before a failure too, unless the process died.
+   */
   | { type: "cost"; usd: number; sessionUsd: number }
   /** Claude Code will send a failed request again by itself. */
   | { type: "retry"; code: ClaudeErrorCode; attempt: number; delayMs: number }

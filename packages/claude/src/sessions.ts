@@ -7,13 +7,14 @@ import type { ClaudeOptions } from "./run/options.ts";
 import { runClaude } from "./run/run.ts";
 
 const sessionSchema = z.object({ format: z.literal(1), session_id: z.string(), cost_usd: z.number() });
+type Session = z.infer<typeof sessionSchema>;
 
 export interface SessionKey {
   task: string;
   agent: string;
 }
 
-export type SessionOptions = Omit<ClaudeOptions, "prompt" | "resume" | "resumedUsd" | "persistSession"> & {
+export type SessionOptions = Omit<ClaudeOptions, "prompt"> & {
   /** As a function, it learns whether the agent remembers its earlier turns. */
   prompt: string | ((isContinued: boolean) => string);
 };
@@ -30,14 +31,10 @@ export class SessionManager {
   async *run(key: SessionKey, options: SessionOptions): AsyncGenerator<ClaudeEvent> {
     const stored = this.#read(key);
     const prompt = typeof options.prompt === "string" ? options.prompt : options.prompt(stored !== undefined);
+    const resume = stored && { sessionId: stored.session_id, usd: stored.cost_usd };
     let session = stored;
     try {
-      for await (const event of runClaude({
-        ...options,
-        prompt,
-        resume: stored?.session_id,
-        resumedUsd: stored?.cost_usd,
-      })) {
+      for await (const event of runClaude({ ...options, prompt, resume })) {
         if (event.type === "started") {
           session = this.#write(key, { format: 1, session_id: event.sessionId, cost_usd: stored?.cost_usd ?? 0 });
         } else if (event.type === "cost" && session) this.#write(key, { ...session, cost_usd: event.sessionUsd });
@@ -50,12 +47,7 @@ export class SessionManager {
     }
   }
 
-  /** The id that `claude --resume` takes. */
-  sessionId(key: SessionKey): string | undefined {
-    return this.#read(key)?.session_id;
-  }
-
-  #read(key: SessionKey): z.infer<typeof sessionSchema> | undefined {
+  #read(key: SessionKey): Session | undefined {
     try {
       return sessionSchema.parse(JSON.parse(readFileSync(this.#path(key), "utf8")));
     } catch {
@@ -63,7 +55,7 @@ export class SessionManager {
     }
   }
 
-  #write(key: SessionKey, session: z.infer<typeof sessionSchema>): z.infer<typeof sessionSchema> {
+  #write(key: SessionKey, session: Session): Session {
     const path = this.#path(key);
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     writeFileSync(`${path}.${process.pid}`, JSON.stringify(session), { mode: 0o600, flush: true });

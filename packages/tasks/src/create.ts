@@ -2,26 +2,13 @@ import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { loadPersona, type Persona } from "@remora/claude";
-import { parseDuration, RemoraError, tasksConfigSchema } from "@remora/protocol";
+import { RemoraError, tasksConfigSchema } from "@remora/protocol";
 import { Git } from "./git/git.ts";
+import { applySettings, checkedText, type TaskSettings } from "./settings.ts";
 import type { TaskStore } from "./store/store.ts";
-import type { Task } from "./task.ts";
+import type { TaskRecord } from "./task.ts";
 
-const MAX_TEXT_LENGTH = 200_000;
 const MAX_SLUG_LENGTH = 28;
-
-/** What can be set when a task is made, and changed before it is resumed. */
-export interface TaskSettings {
-  checks?: string[];
-  /** Claude Code's permission rules for what it may do unasked, beside editing its worktree and running the checks. */
-  allow?: string[];
-  model?: string | null;
-  maxIterations?: number;
-  budgetUsd?: number | null;
-  timeout?: string | null;
-  /** Whether to try the checks before the first iteration, and stop if one cannot start. */
-  preflight?: boolean;
-}
 
 export interface NewTask extends TaskSettings {
   description: string;
@@ -32,14 +19,14 @@ export interface NewTask extends TaskSettings {
   persona?: Pick<Persona, "name" | "prompt">;
   /** More for the first prompt. */
   context?: string;
-  /** Stored for the caller: the code agent that the task reports to. */
+  /** @internal The code agent that the task reports to. */
   agentId?: string;
-  /** Tasks with the same one share their discoveries. By default the repository's place. */
+  /** @internal Tasks with the same one share their discoveries. By default the repository's place. */
   repository?: string;
 }
 
 /** Makes the record and the branch. The worktree comes with the first run. */
-export async function createTask(store: TaskStore, env: NodeJS.ProcessEnv, request: NewTask): Promise<Task> {
+export async function createTask(store: TaskStore, env: NodeJS.ProcessEnv, request: NewTask): Promise<TaskRecord> {
   const description = checkedText("The task", request.description);
   const root = await new Git(resolve(request.root), env).ask(["rev-parse", "--show-toplevel"]);
   if (!root) {
@@ -64,7 +51,7 @@ export async function createTask(store: TaskStore, env: NodeJS.ProcessEnv, reque
   const id = newId(store, description);
   const { name, prompt } = request.persona ?? loadPersona("implementer");
   const now = Date.now() / 1000;
-  const task: Task = {
+  const task: TaskRecord = {
     format: 1,
     id,
     description,
@@ -106,33 +93,6 @@ export async function createTask(store: TaskStore, env: NodeJS.ProcessEnv, reque
   await git.run(["branch", "--no-track", task.branch, base]);
   store.write(task);
   return task;
-}
-
-export function applySettings(task: Task, settings: TaskSettings): void {
-  const { checks = task.checks, allow = [], model = task.model, preflight = task.preflight } = settings;
-  const { maxIterations = task.max_iterations, budgetUsd = task.budget_usd, timeout = task.timeout } = settings;
-  if (!Number.isInteger(maxIterations) || maxIterations < 1) throw invalid("The cap on iterations must be 1 or more.");
-  if (budgetUsd !== null && !(Number.isFinite(budgetUsd) && budgetUsd > 0))
-    throw invalid("The budget must be above 0.");
-  if (timeout !== null) parseDuration(timeout);
-  task.checks = [...new Set(checks.map((check) => checkedText("A check", check)))];
-  task.allow = [...new Set([...task.allow, ...allow])];
-  task.model = model;
-  task.preflight = preflight;
-  task.max_iterations = maxIterations;
-  task.budget_usd = budgetUsd;
-  task.timeout = timeout;
-}
-
-export function checkedText(what: string, text: string): string {
-  if (text.trim() === "") throw invalid(`${what} is empty.`);
-  if (text.includes("\0")) throw invalid(`${what} holds a NUL character. It must be text, in UTF-8.`);
-  if (text.length > MAX_TEXT_LENGTH) throw invalid(`${what} is over the limit of ${MAX_TEXT_LENGTH} characters.`);
-  return text.trim();
-}
-
-function invalid(message: string): RemoraError {
-  return new RemoraError("invalid_params", message);
 }
 
 /** The description's first words and four hex digits, such as `add-rate-limiting-3f2a`. */

@@ -1,6 +1,7 @@
-export type { NewTask, TaskSettings } from "./create.ts";
+export type { NewTask } from "./create.ts";
 export type { Revision } from "./revise.ts";
 export type { RunOptions } from "./run/context.ts";
+export type { TaskSettings } from "./settings.ts";
 export type { Discovery } from "./store/discoveries.ts";
 export type { LogEntry } from "./store/log.ts";
 export type { Task, TaskEvent, TaskStatus } from "./task.ts";

@@ -1,9 +1,9 @@
 import { RemoraError } from "@remora/protocol";
-import { applySettings, checkedText, type TaskSettings } from "./create.ts";
 import { reachedCap } from "./run/caps.ts";
+import { applySettings, checkedText, type TaskSettings } from "./settings.ts";
 import { appendLog } from "./store/log.ts";
 import type { TaskStore } from "./store/store.ts";
-import type { Task } from "./task.ts";
+import type { TaskRecord } from "./task.ts";
 
 /** `checks` replaces the task's, `allow` adds to its rules, and each cap is a new total. */
 export interface Revision extends TaskSettings {
@@ -12,7 +12,7 @@ export interface Revision extends TaskSettings {
 }
 
 /** Readies a stopped task for its next run, or says why it cannot go on. */
-export function reviseTask(store: TaskStore, task: Task, revision: Revision): Task {
+export function reviseTask(store: TaskStore, task: TaskRecord, revision: Revision): TaskRecord {
   const message = revision.message === undefined ? undefined : checkedText("The message", revision.message);
   if (message === undefined && task.status === "pending") {
     throw new RemoraError(

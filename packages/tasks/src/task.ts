@@ -13,20 +13,13 @@ const statusSchema = z.enum([
 ]);
 export type TaskStatus = z.infer<typeof statusSchema>;
 
-/** `task.json`. Fields that a later version adds are kept. */
-export const taskSchema = z.looseObject({
-  format: z.literal(1),
+const taskSchema = z.object({
   id: z.string(),
   description: z.string(),
-  /** More for the first prompt, such as a code agent's notes. */
-  context: z.string().nullable(),
-  /** The code agent that it reports to. */
-  agent_id: z.string().nullable(),
   persona: z.object({ name: z.string(), prompt: z.string() }),
   model: z.string().nullable(),
   checks: z.array(z.string()),
   allow: z.array(z.string()),
-  preflight: z.boolean(),
 
   /** The checkout that started it, and an id that all checkouts of its repository share. */
   root: z.string(),
@@ -35,13 +28,6 @@ export const taskSchema = z.looseObject({
   base_branch: z.string().nullable(),
   branch: z.string(),
   worktree: z.string(),
-  stage: z.enum(["new", "checked_out", "ready"]),
-  /** What `tasks.copy` brought, which may be secret and is never committed. */
-  copied: z.array(z.string()),
-  /** Untracked files, and folders ending in `/`, that setup or a check made. They are left out of commits. */
-  by_products: z.array(z.string()),
-  /** Files among those that the agent wrote on purpose, which makes them its work after all. */
-  claimed: z.array(z.string()),
 
   /** Each cap is on the whole task, across resumes. */
   max_iterations: z.number(),
@@ -61,14 +47,37 @@ export const taskSchema = z.looseObject({
   verified: z.boolean(),
   /** Its conversation, for `claude --resume`. */
   session_id: z.string().nullable().default(null),
+  created_at: z.number(),
+  updated_at: z.number(),
+});
+
+/** A task as callers see it. */
+export interface Task extends z.infer<typeof taskSchema> {
+  /** @internal The code agent that it reports to. */
+  agent_id: string | null;
+}
+
+/** `task.json`, which adds what the run loop needs to remember. Fields that a later version adds are kept. */
+export const recordSchema = z.looseObject({
+  format: z.literal(1),
+  ...taskSchema.shape,
+  agent_id: z.string().nullable(),
+  /** More for the first prompt, such as a code agent's notes. */
+  context: z.string().nullable(),
+  preflight: z.boolean(),
+  stage: z.enum(["new", "checked_out", "ready"]),
+  /** What `tasks.copy` brought, which may be secret and is never committed. */
+  copied: z.array(z.string()),
+  /** Untracked files, and folders ending in `/`, that setup or a check made. They are left out of commits. */
+  by_products: z.array(z.string()),
+  /** Files among those that the agent wrote on purpose, which makes them its work after all. */
+  claimed: z.array(z.string()),
   /** What the agent has yet to hear. */
   feedback: z.array(z.string()),
   /** Everything that the user said after the description, for an agent that has lost its conversation. */
   follow_ups: z.array(z.string()),
-  created_at: z.number(),
-  updated_at: z.number(),
 });
-export type Task = z.infer<typeof taskSchema>;
+export type TaskRecord = z.infer<typeof recordSchema>;
 
 const commandKind = z.enum(["setup", "preflight", "check", "commit"]);
 export type CommandKind = z.infer<typeof commandKind>;

@@ -49,6 +49,14 @@ describe("making a task", () => {
   });
 });
 
+it("names the key of a run's config that is not valid", async () => {
+  const { tasks, create } = await setUp();
+  await expect(tasks.run((await create()).id, { config: { command_timeout: "15" } })).rejects.toMatchObject({
+    code: "invalid_config",
+    message: expect.stringContaining("command_timeout"),
+  });
+});
+
 describe("merging", () => {
   it("goes into the base branch, beside the user's uncommitted work", async () => {
     const { project, tasks, done } = await setUp();

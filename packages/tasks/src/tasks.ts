@@ -12,7 +12,7 @@ import { runTask } from "./run/run.ts";
 import { Discoveries, type Discovery } from "./store/discoveries.ts";
 import { type LogEntry, readLog } from "./store/log.ts";
 import { TaskStore } from "./store/store.ts";
-import type { Task } from "./task.ts";
+import type { Task, TaskRecord } from "./task.ts";
 
 /** The tasks stored in one folder, which many processes may use at once. An id may be cut to a unique start or end. */
 export class Tasks {
@@ -29,7 +29,10 @@ export class Tasks {
     return createTask(this.#store, this.#env, request);
   }
 
-  /** Runs a task until it ends. However it ends, that is in the result and is not thrown. */
+  /**
+   * Runs a task until it ends. How it ends, even as `failed`, is in the result. It throws only when it cannot start:
+   * `task_running`, `needs_answer`, `task_done` or `invalid_config`.
+   */
   run(id: string, options: RunOptions = {}): Promise<Task> {
     return this.#locked(id, async (task) => {
       const ready = task.status === "interrupted" ? task : reviseTask(this.#store, task, {});
@@ -42,6 +45,7 @@ export class Tasks {
     return this.#locked(id, async (task) => reviseTask(this.#store, task, revision));
   }
 
+  /** Stops a task, in whichever process it runs, and waits until it has. Its work stays. */
   async cancel(id: string): Promise<Task> {
     return cancelTask(this.#store, this.#store.findId(id));
   }
@@ -64,13 +68,14 @@ export class Tasks {
     return { tasks: tasks.sort((a, b) => a.created_at - b.created_at), problems };
   }
 
+  /** With `follow`, it goes on for as long as the task runs. */
   log(id: string, { follow = false } = {}): AsyncIterable<LogEntry> {
     return readLog(this.#store, this.#store.findId(id), follow);
   }
 
   /** A patch of all its work, committed or not. It is bytes, since files have many encodings. */
   async diff(id: string, { stat = false } = {}): Promise<Buffer> {
-    return diffTask(this.get(id), this.#env, stat);
+    return diffTask(this.#store.read(this.#store.findId(id)), this.#env, stat);
   }
 
   /** Merges a done task, by default into the branch that it started from, and returns that branch's name. */
@@ -86,7 +91,7 @@ export class Tasks {
     });
   }
 
-  /** Ties a task whose checkout has moved, or is gone, to another checkout of its repository. */
+  /** @internal Ties a task whose checkout has moved, or is gone, to another checkout of its repository. */
   relocate(id: string, root: string): Promise<Task> {
     return this.#locked(id, async (task) => {
       const git = new Git(root, this.#env);
@@ -98,6 +103,7 @@ export class Tasks {
     });
   }
 
+  /** What the tasks with this `repository` have found out, oldest first. */
   discoveries(repository: string): Discovery[] {
     return new Discoveries(this.#store.folder, repository).list();
   }
@@ -106,7 +112,7 @@ export class Tasks {
     new Discoveries(this.#store.folder, repository).forget(id);
   }
 
-  async #locked<T>(id: string, work: (task: Task) => Promise<T>): Promise<T> {
+  async #locked<T>(id: string, work: (task: TaskRecord) => Promise<T>): Promise<T> {
     return this.#store.locked(this.#store.findId(id), work);
   }
 }

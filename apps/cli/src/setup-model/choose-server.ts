@@ -2,8 +2,8 @@ import * as prompts from "@clack/prompts";
 import { type ModelConfig, printable, RemoraError } from "@remora/protocol";
 import * as z from "zod";
 import { ask, hasTerminal } from "./dialog.ts";
-import type { Choice } from "./index.ts";
 import type { ModelOptions } from "./options.ts";
+import type { Choice } from "./save.ts";
 
 const NO_KEY = "EMPTY";
 const modelListSchema = z.object({ data: z.array(z.object({ id: z.string() })) });

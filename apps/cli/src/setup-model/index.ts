@@ -8,13 +8,7 @@ import { chooseLocal } from "./choose-local.ts";
 import { chooseServer } from "./choose-server.ts";
 import { ask, cancelled, hasTerminal } from "./dialog.ts";
 import type { ModelOptions } from "./options.ts";
-import { type Settings, saveSettings, withSettings } from "./save.ts";
-
-export interface Choice {
-  settings: Settings;
-  /** The key itself, where the settings only name its variable. */
-  key?: string;
-}
+import { type Choice, saveSettings, withSettings } from "./save.ts";
 
 /** Asks which model to use, tries it with one tool call, and writes it to the user's remora.yaml. */
 export async function setupModel(options: ModelOptions = {}): Promise<void> {

@@ -20,8 +20,6 @@ export interface ClaudeOptions {
   systemPrompt?: string | { replace: string };
   /** Claude Code's permission rules for what runs without a question, such as `Bash(npm test)`. */
   allowedTools?: string[];
-  /** Which of Claude Code's own tools exist at all. By default all of them. */
-  builtInTools?: string[];
   /** Tools that run in this process, without a question. The model knows them as `mcp__remora__NAME`. */
   tools?: TurnTool[];
   permissionMode?: "default" | "acceptEdits" | "plan" | "dontAsk" | "bypassPermissions";
@@ -41,13 +39,17 @@ export interface ClaudeOptions {
   baseEnv?: NodeJS.ProcessEnv;
   /** A Claude Code to run instead of the SDK's own: a path, or a name on the PATH. */
   executable?: string;
+  /** Adds the events `text_delta` and `thinking_delta`. */
   partialMessages?: boolean;
-  /** The id of a session to continue. */
-  resume?: string;
-  /** What that session has cost so far: its last `sessionUsd`. Without it, the first `cost` includes earlier runs. */
-  resumedUsd?: number;
-  /** With `false`, Claude Code keeps no transcript, and the session cannot be continued. */
-  persistSession?: boolean;
+  /** `<axiom>` types of the caller's own, beside the built-in ones. */
   signalTypes?: SignalOptions["types"];
+  /** Ends the run with the error `cancelled`. */
   signal?: AbortSignal;
+
+  /** @internal Which of Claude Code's own tools exist at all. By default all of them. */
+  builtInTools?: string[];
+  /** @internal The session to continue, and its last `sessionUsd`. */
+  resume?: { sessionId: string; usd: number };
+  /** @internal With `false`, Claude Code keeps no transcript, and the session cannot be continued. */
+  persistSession?: boolean;
 }

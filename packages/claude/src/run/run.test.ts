@@ -70,6 +70,12 @@ describe("a run", () => {
     expect(events.of("usage")).toHaveLength(1);
   });
 
+  it("reports signals of the caller's own types", async () => {
+    const { run } = await setUp([{ text: "<axiom>SCORE:7</axiom>" }]);
+    const events = await run({ signalTypes: { SCORE: { payload: "required" } } });
+    expect(events.of("signal")).toEqual([{ type: "signal", signal: { type: "SCORE", payload: "7" } }]);
+  });
+
   it("finds no signal in the prompt, a tool result, thinking, a subagent's text or a fence", async () => {
     const { project, server, run } = await setUp([], { "tag.txt": DONE });
     const replies = [
@@ -248,14 +254,16 @@ describe("sessions", () => {
     const sessions = new SessionManager(box.dir);
     const key = { task: "t", agent: "a" };
     const prompt = (isContinued: boolean) => (isContinued ? "SHORT-PROMPT" : "WHOLE-PROMPT");
-    await collect(sessions.run(key, { ...base, prompt }));
-    const lost = sessions.sessionId(key);
-    await collect(sessions.run(key, { ...base, prompt, env: { CLAUDE_CONFIG_DIR: join(box.dir, "other") } }));
+    const sessionOf = async (env = {}) => (await collect(sessions.run(key, { ...base, prompt, env }))).at(-1).sessionId;
+    const elsewhere = { CLAUDE_CONFIG_DIR: join(box.dir, "other") };
+    const lost = await sessionOf();
+    const begun = await sessionOf(elsewhere);
     expect(server.requests.map((request) => request.prompt.match(/\w+-PROMPT/g))).toEqual([
       ["WHOLE-PROMPT"],
       ["WHOLE-PROMPT"],
     ]);
-    expect(sessions.sessionId(key)).not.toBe(lost);
+    expect(begun).not.toBe(lost);
+    expect(await sessionOf(elsewhere)).toBe(begun);
   });
 });
 

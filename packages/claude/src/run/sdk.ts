@@ -54,7 +54,7 @@ export function sdkOptions(sdk: Sdk, options: ClaudeOptions): Options {
     extraArgs: options.extraArgs,
     pathToClaudeCodeExecutable: options.executable,
     includePartialMessages: options.partialMessages,
-    resume: options.resume,
+    resume: options.resume?.sessionId,
     persistSession: options.persistSession,
   };
 }

@@ -30,9 +30,9 @@ export class Translator {
   #requestInput = 0;
   #counted = { input: 0, output: 0 };
 
-  constructor({ signalTypes, resumedUsd = 0 }: ClaudeOptions) {
+  constructor({ signalTypes, resume }: ClaudeOptions) {
     this.#signalTypes = signalTypes;
-    this.#sessionUsd = resumedUsd;
+    this.#sessionUsd = resume?.usd ?? 0;
   }
 
   /** Whether all the work is done, so that the process has no reason to stay. */

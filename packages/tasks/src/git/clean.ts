@@ -1,15 +1,15 @@
 import { existsSync, realpathSync, rmSync } from "node:fs";
 import { RemoraError } from "@remora/protocol";
-import type { Task } from "../task.ts";
+import type { TaskRecord } from "../task.ts";
+import { firstFew } from "./first-few.ts";
 import { Git } from "./git.ts";
-import { folderOf, some } from "./merge.ts";
 import { Worktree } from "./worktree.ts";
 
 /** Removes a task's worktree and branch. Without `force` it refuses when that would lose any work. */
-export async function removeWork(task: Task, env: NodeJS.ProcessEnv, force: boolean): Promise<void> {
+export async function removeWork(task: TaskRecord, env: NodeJS.ProcessEnv, force: boolean): Promise<void> {
   if (force && !existsSync(task.root)) return rmSync(task.worktree, { recursive: true, force: true });
   const checkout = new Git(task.root, env);
-  const folder = await folderOf(checkout, task.branch);
+  const folder = await checkout.folderOf(task.branch);
   const losses = force ? [] : await workAtRisk(task, checkout);
   if (losses.length > 0) {
     const advice = `To throw that away, run \`remora tasks clean --force ${task.id}\`.`;
@@ -25,7 +25,7 @@ export async function removeWork(task: Task, env: NodeJS.ProcessEnv, force: bool
     await checkout.run(["branch", "--delete", "--force", task.branch]);
 }
 
-async function workAtRisk(task: Task, checkout: Git): Promise<string[]> {
+async function workAtRisk(task: TaskRecord, checkout: Git): Promise<string[]> {
   const worktree = new Worktree(task, checkout.env);
   const loose = worktree.exists ? await worktree.uncommitted() : [];
   const tips = [
@@ -36,11 +36,11 @@ async function workAtRisk(task: Task, checkout: Git): Promise<string[]> {
   for (const tip of new Set(tips)) if (tip) unmerged += await countUnmerged(checkout, task, tip);
   return [
     ...(unmerged > 0 ? [`${task.branch} has ${unmerged} unmerged commit${unmerged === 1 ? "" : "s"}`] : []),
-    ...(loose.length > 0 ? [`${task.worktree} has uncommitted work in ${some(loose)}`] : []),
+    ...(loose.length > 0 ? [`${task.worktree} has uncommitted work in ${firstFew(loose)}`] : []),
   ];
 }
 
-async function countUnmerged(git: Git, task: Task, tip: string): Promise<number> {
+async function countUnmerged(git: Git, task: TaskRecord, tip: string): Promise<number> {
   const elsewhere = [task.base_commit, `--exclude=${task.branch}`, "--branches"];
   const count = Number(await git.run(["rev-list", "--count", tip, "--not", ...elsewhere]));
   if (count === 0 || task.base_branch === null) return count;

@@ -1,9 +1,9 @@
-import type { Task } from "../task.ts";
+import type { TaskRecord } from "../task.ts";
 import { Git } from "./git.ts";
 import { Worktree } from "./worktree.ts";
 
 /** All of a task's work against its base, whether committed or not, as a patch or a summary. */
-export async function diffTask(task: Task, env: NodeJS.ProcessEnv, stat: boolean): Promise<Buffer> {
+export async function diffTask(task: TaskRecord, env: NodeJS.ProcessEnv, stat: boolean): Promise<Buffer> {
   const worktree = new Worktree(task, env);
   const git = worktree.exists ? worktree.git : new Git(task.root, env);
   const work = worktree.exists ? await worktree.snapshot() : `refs/heads/${task.branch}`;
@@ -21,7 +21,7 @@ export async function diffTask(task: Task, env: NodeJS.ProcessEnv, stat: boolean
 }
 
 /** The base, or a later commit of its branch that has since been merged into the task. */
-async function forkPoint(git: Git, { base_commit, base_branch, branch }: Task): Promise<string> {
+async function forkPoint(git: Git, { base_commit, base_branch, branch }: TaskRecord): Promise<string> {
   if (base_branch === null) return base_commit;
   const shared = await git.ask(["merge-base", `refs/heads/${branch}`, `refs/heads/${base_branch}`]);
   if (!shared || shared === base_commit) return base_commit;

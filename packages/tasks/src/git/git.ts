@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { RemoraError } from "@remora/protocol";
 import { execa } from "execa";
 
-export interface GitOutcome {
+interface GitOutcome {
   exitCode: number;
   stdout: string;
   stderr: string;
@@ -78,6 +78,14 @@ export class Git {
 
   async currentBranch(): Promise<string | undefined> {
     return (await this.ask(["symbolic-ref", "--quiet", "HEAD"]))?.replace("refs/heads/", "");
+  }
+
+  /** Where a branch is checked out. */
+  async folderOf(branch: string): Promise<string | undefined> {
+    const lines = await this.run(["for-each-ref", "--format=%(refname) %(worktreepath)", `refs/heads/${branch}`]);
+    const prefix = `refs/heads/${branch} `;
+    const line = lines.split("\n").find((candidate) => candidate.startsWith(prefix));
+    return line?.slice(prefix.length) || undefined;
   }
 
   /** Variables that let git commit for a user who has told it no name. */

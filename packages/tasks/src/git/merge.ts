@@ -1,10 +1,11 @@
 import { RemoraError } from "@remora/protocol";
-import type { Task } from "../task.ts";
+import type { TaskRecord } from "../task.ts";
+import { firstFew } from "./first-few.ts";
 import { Git } from "./git.ts";
 import { Worktree } from "./worktree.ts";
 
 /** Merges a done task into a branch that is checked out, and returns its name. Unless that is clean, nothing changes. */
-export async function mergeTask(task: Task, env: NodeJS.ProcessEnv, into: string | undefined): Promise<string> {
+export async function mergeTask(task: TaskRecord, env: NodeJS.ProcessEnv, into: string | undefined): Promise<string> {
   const refuse = (code: string, why: string): RemoraError =>
     new RemoraError(code, `Nothing was merged, and ${task.branch} stays: ${why}`);
   if (task.status !== "done") {
@@ -13,12 +14,12 @@ export async function mergeTask(task: Task, env: NodeJS.ProcessEnv, into: string
   }
   const worktree = new Worktree(task, env);
   const loose = worktree.exists ? await worktree.uncommitted() : [];
-  if (loose.length > 0) throw refuse("uncommitted", `${task.worktree} has uncommitted changes to ${some(loose)}.`);
+  if (loose.length > 0) throw refuse("uncommitted", `${task.worktree} has uncommitted changes to ${firstFew(loose)}.`);
 
   const checkout = new Git(task.root, env);
   const target = into ?? task.base_branch ?? (await checkout.currentBranch());
   if (!target) throw refuse("no_target", "no branch is checked out. Name one with --into.");
-  const folder = await folderOf(checkout, target);
+  const folder = await checkout.folderOf(target);
   if (!folder) throw refuse("no_target", `${target} is not checked out. Switch to it, or name another with --into.`);
   const git = new Git(folder, env).with(await checkout.identity());
   if (await git.commitOf("MERGE_HEAD")) throw refuse("merge_in_progress", `finish the merge in ${folder} first.`);
@@ -35,27 +36,10 @@ export async function mergeTask(task: Task, env: NodeJS.ProcessEnv, into: string
   const conflicts = rehearsal.exitCode === 1 ? rehearsal.stdout.split("\n").slice(1).filter(Boolean) : [];
   if (conflicts.length > 0) {
     const advice = `To resolve that by hand, run \`git merge ${task.branch}\`.`;
-    throw refuse("conflict", `it conflicts with ${target} in ${some(conflicts)}. ${advice}`);
+    throw refuse("conflict", `it conflicts with ${target} in ${firstFew(conflicts)}. ${advice}`);
   }
   const merge = await git.attempt(["merge", "--no-edit", "--no-autostash", "--no-overwrite-ignore", task.branch]);
   if (merge.exitCode === 0) return target;
   if (await git.commitOf("MERGE_HEAD")) await git.run(["merge", "--abort"]);
   throw refuse("conflict", `git said:\n${[merge.stderr, merge.stdout].join("\n").trim()}`);
-}
-
-/** The first few of a list. */
-export function some(paths: string[]): string {
-  return paths.slice(0, 5).join(", ") + (paths.length > 5 ? ` and ${paths.length - 5} more` : "");
-}
-
-/** Where a branch is checked out. */
-export async function folderOf(git: Git, branch: string): Promise<string | undefined> {
-  const lines = await git.run(["for-each-ref", "--format=%(refname) %(worktreepath)", `refs/heads/${branch}`]);
-  const prefix = `refs/heads/${branch} `;
-  return (
-    lines
-      .split("\n")
-      .find((line) => line.startsWith(prefix))
-      ?.slice(prefix.length) || undefined
-  );
 }

@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, mkdirSync, rmSync, statSync, utimesSync } fro
 import { dirname, join, normalize, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { RemoraError } from "@remora/protocol";
-import type { Task } from "../task.ts";
+import type { TaskRecord } from "../task.ts";
 import { Git } from "./git.ts";
 
 const UNTRACKED = ["ls-files", "--others", "--exclude-standard", "-z"];
@@ -10,9 +10,9 @@ const UNTRACKED = ["ls-files", "--others", "--exclude-standard", "-z"];
 /** A task's worktree. Its work is whatever git does not ignore, apart from what was copied and by-products. */
 export class Worktree {
   readonly git: Git;
-  readonly #task: Task;
+  readonly #task: TaskRecord;
 
-  constructor(task: Task, env: NodeJS.ProcessEnv) {
+  constructor(task: TaskRecord, env: NodeJS.ProcessEnv) {
     this.git = new Git(task.worktree, env);
     this.#task = task;
   }

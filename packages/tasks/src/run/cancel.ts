@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { RemoraError } from "@remora/protocol";
 import { appendLog } from "../store/log.ts";
 import type { TaskStore } from "../store/store.ts";
-import type { Task } from "../task.ts";
+import type { TaskRecord } from "../task.ts";
 
 // A cancel is a file and not a signal, because one process may be running several tasks, or much else besides.
 const CANCEL_FILE = "cancel";
@@ -11,7 +11,7 @@ const POLL_MS = 50;
 const PATIENCE_MS = 15_000;
 
 /** Stops a task, in whichever process it runs, and waits until it has. Its work stays. */
-export async function cancelTask(store: TaskStore, id: string): Promise<Task> {
+export async function cancelTask(store: TaskStore, id: string): Promise<TaskRecord> {
   const deadline = Date.now() + PATIENCE_MS;
   for (let pid = store.holder(id); pid !== undefined; pid = store.holder(id)) {
     if (Date.now() > deadline) {
@@ -23,7 +23,7 @@ export async function cancelTask(store: TaskStore, id: string): Promise<Task> {
   return store.locked(id, async (task) => {
     rmSync(store.path(id, CANCEL_FILE), { force: true });
     if (task.status !== "pending" && task.status !== "interrupted") return task;
-    const cancelled: Task = { ...task, status: "cancelled", reason: null };
+    const cancelled: TaskRecord = { ...task, status: "cancelled", reason: null };
     store.write(cancelled);
     appendLog(store, id, { type: "finished", status: "cancelled", reason: null });
     return cancelled;

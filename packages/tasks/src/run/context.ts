@@ -2,17 +2,19 @@ import type { PermissionAnswer, PermissionRequest } from "@remora/claude";
 import type { TasksConfig, TurnTool } from "@remora/protocol";
 import type { Worktree } from "../git/worktree.ts";
 import type { TaskStore } from "../store/store.ts";
-import type { Task, TaskEvent } from "../task.ts";
+import type { TaskEvent, TaskRecord } from "../task.ts";
 
 export interface RunOptions {
-  /** The `tasks` section of remora.yaml. Its checks, caps and model are not read here: a task has its own. */
-  config?: Partial<TasksConfig>;
+  /** These keys of remora.yaml's `tasks` section. Checks, caps and the model belong to the task itself. */
+  config?: Partial<
+    Pick<TasksConfig, "copy" | "setup" | "allow" | "max_idle_iterations" | "command_timeout" | "executable">
+  >;
   /** Whether the Claude Code settings of the task's checkout apply, with their hooks. The user's always do. */
   trusted?: boolean;
   /** Decides what the task may not do unasked. Without it, that is refused. */
   askPermission?: (request: PermissionRequest & { detail: string }) => Promise<PermissionAnswer>;
   skipPermissions?: boolean;
-  /** More tools for the agent, and what its system prompt says about them. */
+  /** @internal More tools for the agent, and what its system prompt says about them. */
   tools?: { list: TurnTool[]; guide: string };
   onEvent?: (event: TaskEvent) => void;
   /** Ends the run as `cancelled`. */
@@ -21,7 +23,7 @@ export interface RunOptions {
 
 /** What the steps of one run share. They change `task`, and `save` it. */
 export interface Run {
-  task: Task;
+  task: TaskRecord;
   store: TaskStore;
   worktree: Worktree;
   config: TasksConfig;

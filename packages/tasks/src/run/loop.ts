@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Signal } from "@remora/claude";
-import { some } from "../git/merge.ts";
+import { firstFew } from "../git/first-few.ts";
 import type { Ending } from "../task.ts";
 import { Agent } from "./agent.ts";
 import { outOfMoney, reachedCap } from "./caps.ts";
@@ -74,7 +74,7 @@ async function commit(run: Run): Promise<CommandResult | undefined> {
     (path) => !task.claimed.includes(path) && existsSync(join(task.worktree, path)),
   );
   if (leftOut.length > 0) {
-    run.emit({ type: "notice", message: `Made by setup or a check, so left out of the commit: ${some(leftOut)}.` });
+    run.emit({ type: "notice", message: `Made by setup or a check, so left out of the commit: ${firstFew(leftOut)}.` });
   }
   if (!(await worktree.stage())) return void run.emit({ type: "notice", message: "There was nothing new to commit." });
   const result = await runCommand(run, "commit", COMMIT, {

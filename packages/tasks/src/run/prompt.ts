@@ -1,6 +1,6 @@
 import type { SignalError } from "@remora/claude";
 import type { Discovery } from "../store/discoveries.ts";
-import type { Task } from "../task.ts";
+import type { TaskRecord } from "../task.ts";
 import type { CommandResult } from "./command.ts";
 
 const MAX_DISCOVERIES_LENGTH = 12_000;
@@ -22,12 +22,12 @@ Beside COMPLETE, sum up your work in a few lines. They become the body of the co
 
 const GO_ON = "Go on with the task from where the worktree stands. End your turn with COMPLETE, BLOCKED or PENDING.";
 
-export function systemPrompt(task: Task, toolGuide: string | undefined): string {
+export function systemPrompt(task: TaskRecord, toolGuide: string | undefined): string {
   return paragraphs(task.persona.prompt, PROTOCOL, toolGuide);
 }
 
 /** An agent that remembers its earlier turns hears only what is new. */
-export function iterationPrompt(task: Task, discoveries: Discovery[], isContinued: boolean): string {
+export function iterationPrompt(task: TaskRecord, discoveries: Discovery[], isContinued: boolean): string {
   const checks = task.checks.map((check) => `- ${check}`).join("\n");
   const checksPart =
     checks && `These checks must pass. You may run each, exactly as written, from the top of the worktree:\n${checks}`;
@@ -47,7 +47,7 @@ export function signalFeedback({ code, raw }: SignalError): string {
   return `This was not a valid signal (${code}), so it did nothing: ${raw.slice(0, 200)}`;
 }
 
-export function commitMessage({ id, description, summary }: Task): string {
+export function commitMessage({ id, description, summary }: TaskRecord): string {
   const [first = ""] = description.replace(/^#+\s*/, "").split(/\r?\n/);
   const characters = [...first];
   const subject =

@@ -1,8 +1,9 @@
-import { errorMessage, tasksConfigSchema } from "@remora/protocol";
+import { errorMessage, RemoraError, tasksConfigSchema } from "@remora/protocol";
+import * as z from "zod";
 import { Worktree } from "../git/worktree.ts";
 import { appendLog } from "../store/log.ts";
 import type { TaskStore } from "../store/store.ts";
-import type { Ending, Task } from "../task.ts";
+import type { Ending, TaskRecord } from "../task.ts";
 import { watchForCancel } from "./cancel.ts";
 import { millisecondsLeft, outOfTime, reachedCap } from "./caps.ts";
 import type { Run, RunOptions } from "./context.ts";
@@ -15,11 +16,12 @@ const SAVE_MS = 10_000;
 /** Runs a task whose lock is held, until it ends one way or another. */
 export async function runTask(
   store: TaskStore,
-  task: Task,
+  task: TaskRecord,
   env: NodeJS.ProcessEnv,
   options: RunOptions,
-): Promise<Task> {
-  const config = tasksConfigSchema.parse(options.config ?? {});
+): Promise<TaskRecord> {
+  const { data: config, error } = tasksConfigSchema.safeParse(options.config ?? {});
+  if (error) throw new RemoraError("invalid_config", `The run's config is not valid:\n${z.prettifyError(error)}`);
   const left = millisecondsLeft(task);
   const deadline = Number.isFinite(left) ? AbortSignal.timeout(Math.max(0, Math.ceil(left))) : undefined;
   const cancel = watchForCancel(store, task.id);
@@ -56,10 +58,10 @@ export async function runTask(
     run.save();
     run.emit({ type: "started", id: task.id, branch: task.branch, worktree: task.worktree });
     ending = reachedCap(task) ?? (await prepare(run).then(() => loop(run)));
-  } catch (error) {
+  } catch (cause) {
     if (deadline?.aborted) ending = outOfTime(task);
     else if (run.signal.aborted) ending = { status: "cancelled", reason: null };
-    else ending = { status: "failed", reason: errorMessage(error) };
+    else ending = { status: "failed", reason: errorMessage(cause) };
   } finally {
     clearInterval(saver);
     cancel.stop();

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { errorMessage, RemoraError } from "@remora/protocol";
 import * as z from "zod";
-import { type Task, taskSchema } from "../task.ts";
+import { recordSchema, type TaskRecord } from "../task.ts";
 import { namesIn, writeWhole } from "./files.ts";
 import { lockHolder, takeLock } from "./lock.ts";
 
@@ -32,7 +32,7 @@ export class TaskStore {
     throw new RemoraError("ambiguous_task", `"${part}" could mean any of: ${[only, ...others].join(", ")}.`);
   }
 
-  read(id: string): Task {
+  read(id: string): TaskRecord {
     // Asked first, since a run stores its ending before it lets go of the lock.
     const wasHeld = this.holder(id) !== undefined;
     const task = this.#parse(id);
@@ -40,7 +40,7 @@ export class TaskStore {
     return isAbandoned ? { ...task, status: "interrupted" } : task;
   }
 
-  write(task: Task): void {
+  write(task: TaskRecord): void {
     mkdirSync(this.path(task.id), { recursive: true, mode: 0o700 });
     task.updated_at = Date.now() / 1000;
     writeWhole(this.path(task.id, "task.json"), `${JSON.stringify(task, null, 2)}\n`);
@@ -56,7 +56,7 @@ export class TaskStore {
   }
 
   /** Only the holder of a task's lock may change it or its worktree. */
-  async locked<T>(id: string, work: (task: Task) => Promise<T>): Promise<T> {
+  async locked<T>(id: string, work: (task: TaskRecord) => Promise<T>): Promise<T> {
     const release = takeLock(this.path(id));
     if (!release)
       throw new RemoraError("task_running", `${id} is running. Stop it with \`remora tasks cancel ${id}\`.`);
@@ -68,12 +68,12 @@ export class TaskStore {
     }
   }
 
-  #parse(id: string): Task {
+  #parse(id: string): TaskRecord {
     const path = this.path(id, "task.json");
     let data: unknown;
     try {
       data = JSON.parse(readFileSync(path, "utf8"));
-      return taskSchema.parse(data);
+      return recordSchema.parse(data);
     } catch (cause) {
       if (z.object({ format: z.number().gt(1) }).safeParse(data).success) {
         throw new RemoraError("task_too_new", `${path} was written by a newer Remora. Upgrade to use it.`);

@@ -1,0 +1,44 @@
+import { parseDuration, RemoraError } from "@remora/protocol";
+import type { TaskRecord } from "./task.ts";
+
+const MAX_TEXT_LENGTH = 200_000;
+
+/** What can be set when a task is made, and changed before it is resumed. */
+export interface TaskSettings {
+  checks?: string[];
+  /** Claude Code's permission rules for what it may do unasked, beside editing its worktree and running the checks. */
+  allow?: string[];
+  model?: string | null;
+  maxIterations?: number;
+  budgetUsd?: number | null;
+  timeout?: string | null;
+  /** Whether to try the checks before the first iteration, and stop if one cannot start. */
+  preflight?: boolean;
+}
+
+export function applySettings(task: TaskRecord, settings: TaskSettings): void {
+  const { checks = task.checks, allow = [], model = task.model, preflight = task.preflight } = settings;
+  const { maxIterations = task.max_iterations, budgetUsd = task.budget_usd, timeout = task.timeout } = settings;
+  if (!Number.isInteger(maxIterations) || maxIterations < 1) throw invalid("The cap on iterations must be 1 or more.");
+  if (budgetUsd !== null && !(Number.isFinite(budgetUsd) && budgetUsd > 0))
+    throw invalid("The budget must be above 0.");
+  if (timeout !== null) parseDuration(timeout);
+  task.checks = [...new Set(checks.map((check) => checkedText("A check", check)))];
+  task.allow = [...new Set([...task.allow, ...allow])];
+  task.model = model;
+  task.preflight = preflight;
+  task.max_iterations = maxIterations;
+  task.budget_usd = budgetUsd;
+  task.timeout = timeout;
+}
+
+export function checkedText(what: string, text: string): string {
+  if (text.trim() === "") throw invalid(`${what} is empty.`);
+  if (text.includes("\0")) throw invalid(`${what} holds a NUL character. It must be text, in UTF-8.`);
+  if (text.length > MAX_TEXT_LENGTH) throw invalid(`${what} is over the limit of ${MAX_TEXT_LENGTH} characters.`);
+  return text.trim();
+}
+
+function invalid(message: string): RemoraError {
+  return new RemoraError("invalid_params", message);
+}
