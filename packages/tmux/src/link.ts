@@ -4,8 +4,6 @@ import type { Tmux } from "./command.ts";
 import { END_OF_LAYOUT, LAYOUT_COMMANDS, type Layout, parseLayout, readLayout } from "./layout.ts";
 import { CHANNEL, type Display, planPush } from "./push.ts";
 
-export type { Display };
-
 /** Dragging a border fires hooks without a pause. */
 const WATCH_PAUSE_MS = 20;
 const RETRY_MS = 1000;

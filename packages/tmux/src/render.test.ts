@@ -1,6 +1,5 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { statusConfigSchema } from "@remora/protocol";
 import { TestTmux } from "@remora/test-kit/tmux";
 import { sandbox } from "@remora/test-kit/vitest";
 import fc from "fast-check";
@@ -10,11 +9,11 @@ import { serverOf, Tmux } from "./command.ts";
 import { planPush } from "./push.ts";
 import { renderBar } from "./render.ts";
 
-function render(sessions, { route = "option", plain = false, ...config } = {}) {
+function render(sessions, options = {}) {
   const status = {
     sessions: sessions.map(([name, ...states]) => ({ name, agents: states.map((state) => ({ state })) })),
   };
-  return renderBar(status, { ...statusConfigSchema.parse(config), route, plain });
+  return renderBar(status, { route: "option", ...options });
 }
 
 const sessions = [
