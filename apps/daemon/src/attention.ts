@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { errorMessage, type LiveAgent, type WaitReason } from "@remora/protocol";
 import type { AgentChange, Registry } from "@remora/registry";
 import { announce, ringBell } from "@remora/tmux/internal";
-import type { Bars } from "./bars.ts";
 import type { Log } from "./log.ts";
+import type { Servers } from "./servers.ts";
 import type { Settings } from "./settings.ts";
 
 const LOOK_MS = 2000;
@@ -21,7 +21,7 @@ const PHRASES: Record<WaitReason, string> = {
 
 export interface AttentionOptions {
   registry: Registry;
-  bars: Bars;
+  servers: Servers;
   settings: Settings;
   env: NodeJS.ProcessEnv;
   log: Log;
@@ -41,8 +41,8 @@ export class Attention {
 
   /** Starts the clock of each finished agent that has the focus, and stops the others. */
   review(): void {
-    const { registry, bars } = this.#options;
-    const inView = registry.all().filter((agent) => agent.reason === "done" && bars.paneOf(agent)?.focused);
+    const { registry, servers } = this.#options;
+    const inView = registry.all().filter((agent) => agent.reason === "done" && servers.paneOf(agent)?.focused);
     for (const [sequence, timer] of this.#looks) {
       if (inView.some((agent) => agent.sequence === sequence)) continue;
       clearTimeout(timer);
@@ -65,14 +65,15 @@ export class Attention {
   }
 
   async #alert(waiting: LiveAgent): Promise<void> {
-    const { bars, settings } = this.#options;
+    const { servers, settings } = this.#options;
     const { bell, message, command, alert_on } = settings.current;
-    await bars.settled();
+    await servers.settled();
     const agent = this.#ifUnchanged(waiting);
-    if (!agent || !alert_on.includes(agent.reason ?? "done") || bars.paneOf(agent)?.visible) return;
+    if (!agent || !alert_on.includes(agent.reason ?? "done") || servers.paneOf(agent)?.visible) return;
     if (command) this.#run(command, agent);
     const text = `${agent.agent} in ${agent.session} ${agent.reason ? PHRASES[agent.reason] : "waits"}`;
-    for (const { tmux, layout } of (agent.server ? [agent.server] : bars.servers()).map((name) => bars.link(name))) {
+    for (const server of agent.server ? [agent.server] : servers.names()) {
+      const { tmux, layout } = servers.link(server);
       const alerts = layout?.clients.map((client) => [
         bell && ringBell(client),
         message && announce(tmux, client, text),

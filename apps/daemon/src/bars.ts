@@ -1,126 +1,48 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { LiveAgent, LiveStatus } from "@remora/protocol";
-import { type AgentChange, byUrgency, groupBySession, type Registry } from "@remora/registry";
+import { byUrgency, groupBySession, type Registry } from "@remora/registry";
 import { renderBar } from "@remora/tmux";
-import { type Display, type Layout, type Pane, ServerLink, serverOf, Tmux } from "@remora/tmux/internal";
-import type { Log } from "./log.ts";
+import type { Display } from "@remora/tmux/internal";
+import type { Servers } from "./servers.ts";
 import type { Settings } from "./settings.ts";
-
-/** How long an answer waits for a tmux server that is slow to say where a new agent is. */
-const SETTLE_MS = 300;
 
 export interface BarsOptions {
   registry: Registry;
+  servers: Servers;
   settings: Settings;
-  env: NodeJS.ProcessEnv;
-  log: Log;
-  onLayout(server: string, layout: Layout): void;
-  onPaneClosed(id: string): void;
+  /** Whether the daemon must hear when the title of this agent's pane changes. */
   readsTitle(id: string): boolean;
-  /** After each round of changes, to agents or to what the user looks at. */
-  onPublished(): void;
 }
 
-/** Keeps each agent in its pane's real session, and the bar of each tmux server in step with the registry. */
+/** Keeps the bar of each tmux server in step with the registry. */
 export class Bars {
   readonly #options: BarsOptions;
-  readonly #links = new Map<string, ServerLink>();
-  /** The servers that show a bar, and whose layout is therefore fresh. */
-  readonly #showing = new Set<string>();
-  /** When each agent came to its pane, and whether that pane has been seen. */
-  readonly #placements = new Map<string, { at: number; wasSeen: boolean }>();
-  /** Look-ups of new agents' panes, by server. */
-  readonly #lookups = new Map<string, Promise<void>>();
+  readonly #listeners: (() => void)[] = [];
   #isScheduled = false;
   #isClosed = false;
 
   constructor(options: BarsOptions) {
     this.#options = options;
-    options.registry.onChange((change) => this.#onChange(change));
+    const schedule = (): void => this.#schedule();
+    options.registry.onChange(schedule);
+    options.servers.onLayout(schedule);
+    options.servers.onLookedUp(schedule);
   }
 
-  link(server: string): ServerLink {
-    const link =
-      this.#links.get(server) ??
-      new ServerLink(new Tmux(server, this.#options.env), {
-        onLayout: (layout, askedAt) => this.#onLayout(server, layout, askedAt),
-        onProblem: this.#options.log,
-      });
-    this.#links.set(server, link);
-    return link;
+  /** Hears of each round of changes, to agents or to what the user looks at. */
+  onPublished(listener: () => void): void {
+    this.#listeners.push(listener);
   }
 
-  /** Takes note of an agent's `$TMUX`, before the agent is added. */
-  meet(variable: string | null | undefined): void {
-    const server = serverOf(variable);
-    if (server && !this.#showing.has(server)) this.link(server).tmux.fallBackOn(variable);
-  }
-
-  servers(): string[] {
-    return [...this.#links.keys()];
-  }
-
-  paneOf({ server, pane }: LiveAgent): Pane | undefined {
-    return server && pane ? this.#links.get(server)?.layout?.panes.get(pane) : undefined;
-  }
-
-  /** A server's own agents, and those that run outside tmux. With no server, all. */
-  statusOn(server: string | null): LiveStatus {
-    const agents = this.#options.registry.all();
-    return groupBySession(server ? agents.filter((agent) => (agent.server ?? server) === server) : agents);
-  }
-
-  /** Reads a server's layout afresh, and holds its bar and all answers until then. */
-  lookUp(server: string): void {
-    const lookup = this.link(server)
-      .refresh()
-      .then(() => {
-        if (this.#lookups.get(server) === lookup) this.#lookups.delete(server);
-        this.#schedule();
-      });
-    this.#lookups.set(server, lookup);
-  }
-
-  /** Resolves when new agents have their real sessions. */
-  async settled(): Promise<void> {
-    if (this.#lookups.size > 0) await Promise.race([Promise.all(this.#lookups.values()), sleep(SETTLE_MS)]);
+  /** The text for `#(agent-status)`. With no server, it has the agents of all. */
+  forScript(server: string | null, plain: boolean): string {
+    return renderBar(this.#statusOn(server), { ...this.#options.settings.current, route: "script", plain });
   }
 
   /** Takes the options and hooks off every server. */
   async close(): Promise<void> {
+    const { servers } = this.#options;
     this.#isClosed = true;
-    await Promise.all([...this.#links.values()].map((link) => link.show(undefined)));
-  }
-
-  #onChange({ id, before, after }: AgentChange): void {
-    this.#schedule();
-    if (after && after.server === before?.server && after.pane === before?.pane) return;
-    this.#placements.delete(id);
-    if (!after?.server) return;
-    const { server } = after;
-    const pane = this.#showing.has(server) ? this.paneOf(after) : undefined;
-    this.#placements.set(id, { at: performance.now(), wasSeen: pane !== undefined });
-    if (pane) {
-      this.#options.registry.update(id, { session: pane.session });
-      return;
-    }
-    this.lookUp(server);
-  }
-
-  #onLayout(server: string, layout: Layout, askedAt: number): void {
-    const { registry, onPaneClosed } = this.#options;
-    if (!layout.pid) this.#showing.delete(server);
-    this.#options.onLayout(server, layout);
-    for (const agent of registry.all()) {
-      const placement = this.#placements.get(agent.agent_id);
-      if (agent.server !== server || !placement || !/^%\d+$/.test(agent.pane ?? "")) continue;
-      const pane = this.paneOf(agent);
-      if (pane && pane.session !== agent.session) registry.update(agent.agent_id, { session: pane.session });
-      if (pane) placement.wasSeen = true;
-      // A server that was never reached says nothing about its panes.
-      else if (placement.at < askedAt && (placement.wasSeen || layout.pid)) onPaneClosed(agent.agent_id);
-    }
-    this.#schedule();
+    await Promise.all(servers.names().map((server) => servers.show(server, undefined)));
   }
 
   #schedule(): void {
@@ -133,32 +55,34 @@ export class Bars {
   }
 
   #publish(): void {
-    const agents = this.#options.registry.all();
-    for (const [server, link] of this.#links) {
-      if (this.#lookups.has(server)) continue;
+    const { registry, servers } = this.#options;
+    const agents = registry.all();
+    for (const server of servers.names()) {
+      // A new agent would show for a moment under the wrong session.
+      if (servers.isLookingUp(server)) continue;
       const own = agents.filter((agent) => agent.server === server);
-      if (own.length > 0 && link.layout?.pid) this.#showing.add(server);
-      else this.#showing.delete(server);
-      void link.show(own.length > 0 ? this.#display(server, own) : undefined);
+      void servers.show(server, own.length > 0 ? this.#display(server, own) : undefined);
     }
-    this.#options.onPublished();
+    for (const listener of this.#listeners) listener();
   }
 
   #display(server: string, own: LiveAgent[]): Display {
-    const status = this.statusOn(server);
-    const style = { ...this.#options.settings.current, route: "option" } as const;
+    const { servers, settings, readsTitle } = this.#options;
+    const status = this.#statusOn(server);
+    const style = { ...settings.current, route: "option" } as const;
     const windows = new Map<string, string>();
+    const titles = new Set<string>();
     for (const agent of own.sort(byUrgency)) {
-      const window = this.paneOf(agent)?.window;
-      if (window && !windows.has(window)) windows.set(window, agent.state);
+      const pane = servers.paneOf(agent);
+      if (pane && !windows.has(pane.window)) windows.set(pane.window, agent.state);
+      if (pane && readsTitle(agent.agent_id)) titles.add(pane.id);
     }
-    return {
-      bar: renderBar(status, { ...style, plain: false }),
-      plain: renderBar(status, { ...style, plain: true }),
-      windows,
-      titles: new Set(
-        own.flatMap((agent) => (this.#options.readsTitle(agent.agent_id) && this.paneOf(agent)?.id) || []),
-      ),
-    };
+    return { bar: renderBar(status, style), plain: renderBar(status, { ...style, plain: true }), windows, titles };
+  }
+
+  /** A server's own agents, and those that run outside tmux. */
+  #statusOn(server: string | null): LiveStatus {
+    const agents = this.#options.registry.all();
+    return groupBySession(server ? agents.filter((agent) => (agent.server ?? server) === server) : agents);
   }
 }

@@ -7,33 +7,35 @@ import {
   statusMethods,
 } from "@remora/protocol";
 import type { Registry } from "@remora/registry";
-import { createPeer, type Handlers } from "@remora/rpc";
+import { createPeer } from "@remora/rpc";
 import { serverOf } from "@remora/tmux/internal";
+import type { Bars } from "./bars.ts";
+import type { Feed } from "./feed.ts";
+import type { HookedAgents } from "./hooked.ts";
+import type { Leases } from "./leases.ts";
 import type { Log } from "./log.ts";
+import type { Servers } from "./servers.ts";
+import type { Settings } from "./settings.ts";
 
 /** A client that asks for more while this much is unread has stopped reading, and is dropped. */
 const MAX_UNREAD_BYTES = 4 * 1024 * 1024;
 
-type OwnMethod = "register" | "update" | "unregister" | "status" | "subscribe";
-
-export interface ConnectionContext {
+export interface DaemonParts {
   registry: Registry;
+  leases: Leases;
+  servers: Servers;
+  hooked: HookedAgents;
+  bars: Bars;
+  feed: Feed;
+  settings: Settings;
   log: Log;
-  /** The methods that do not depend on who calls. */
-  shared: Omit<Handlers<StatusMethods>, OwnMethod>;
-  /** Resolves when every event so far shows in the registry. */
-  settled(): Promise<void>;
-  /** Takes note of a client's `$TMUX`. */
-  meet(tmux: string | null | undefined): void;
-  /** Each is called after a round of changes. */
-  subscribers: Set<() => void>;
-  /** The same object until something changes. */
-  status(): LiveStatus;
+  version: string;
+  stop(): void;
 }
 
-/** Serves one client. Its agent, if it registers one, goes when it does. */
-export function serveConnection(socket: Socket, context: ConnectionContext): void {
-  const { registry, subscribers } = context;
+/** Answers one client's calls. Its agent, if it registers one, goes when it does. */
+export function serveConnection(socket: Socket, parts: DaemonParts): void {
+  const { registry, leases, servers, hooked, bars, feed, settings, log, version, stop } = parts;
   let ownId: string | undefined;
   let sent: LiveStatus | undefined;
   let isOpen = true;
@@ -48,32 +50,36 @@ export function serveConnection(socket: Socket, context: ConnectionContext): voi
     throw new RemoraError("not_registered", "This connection has no agent. Call register first, or give agent_id.");
   }
 
+  /** Resolves when every event so far shows in the registry. */
+  function settled(): Promise<void> {
+    hooked.spool.drain();
+    return servers.settled();
+  }
+
   async function status(): Promise<LiveStatus> {
-    await context.settled();
+    await settled();
     if (socket.writableLength > MAX_UNREAD_BYTES) socket.destroy();
     if (socket.destroyed) throw new RemoraError("disconnected", "The client has stopped reading.");
-    return context.status();
+    return feed.status;
   }
 
   /** Skips a client that is behind, which gets the latest status when it has caught up. */
   function publish(): void {
-    if (socket.writableNeedDrain || sent === context.status()) return;
-    sent = context.status();
+    if (socket.writableNeedDrain || sent === feed.status) return;
+    sent = feed.status;
     peer.notify("status.changed", sent);
   }
 
   const peer = createPeer<StatusNotifications, StatusMethods>(socket, {
     methods: statusMethods,
-    onProblem: context.log,
+    onProblem: log,
     handlers: {
-      ...context.shared,
-      status,
-      async register({ tmux, pane = null, reason = null, cwd = null, ...rest }) {
+      async register({ tmux, pane, reason = null, cwd = null, ...rest }) {
         release();
-        context.meet(tmux);
-        const agent_id = registry.add({ ...rest, pane, reason, cwd, server: serverOf(tmux) });
+        servers.meet(tmux);
+        const agent_id = registry.add({ ...rest, pane: pane || null, reason, cwd, server: serverOf(tmux) });
         ownId = agent_id;
-        await context.settled();
+        await settled();
         return { agent_id };
       },
       update({ agent_id, state, reason = null }) {
@@ -85,17 +91,43 @@ export function serveConnection(socket: Socket, context: ConnectionContext): voi
         if ((agent_id ?? ownId) === ownId) ownId = undefined;
         return {};
       },
+      async upsert(params) {
+        servers.meet(params.tmux);
+        const agent_id = leases.upsert(params);
+        await settled();
+        return { agent_id };
+      },
+      async hook({ bridge, payload, pid, pane, tmux }) {
+        hooked.spool.drain();
+        hooked.take({ bridge, payload, parent: pid ?? undefined, pane: pane ?? undefined, tmux: tmux ?? undefined });
+        await settled();
+        return {};
+      },
+      status,
       async subscribe() {
         sent = await status();
-        if (isOpen && !subscribers.has(publish)) socket.on("drain", publish);
-        if (isOpen) subscribers.add(publish);
+        if (isOpen && !feed.subscribers.has(publish)) {
+          feed.subscribers.add(publish);
+          socket.on("drain", publish);
+        }
         return sent;
+      },
+      async bar({ tmux, plain }) {
+        await settled();
+        return { text: bars.forScript(serverOf(tmux), plain) };
+      },
+      ping: () => ({ pong: "ok" }),
+      "daemon.info": () => ({ version, pid: process.pid, agents: registry.size, notices: settings.notices }),
+      "daemon.stop"({ if_idle }) {
+        const isStopping = !if_idle || leases.size === 0;
+        if (isStopping) setImmediate(stop);
+        return { stopping: isStopping, pid: process.pid };
       },
     },
   });
   void peer.closed.then(() => {
     isOpen = false;
-    subscribers.delete(publish);
+    feed.subscribers.delete(publish);
     release();
   });
 }

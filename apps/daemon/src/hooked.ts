@@ -3,20 +3,22 @@ import {
   advance,
   type Hint,
   HintWatch,
-  HOOK_BRIDGES,
   type HookBridge,
   type HookEvent,
+  hookBridge,
   type Payload,
   payloadSchema,
   type Signal,
+  Spool,
   statusOf,
   type Turn,
 } from "@remora/bridges";
 import { RemoraError } from "@remora/protocol";
 import type { Registry } from "@remora/registry";
 import type { Layout } from "@remora/tmux/internal";
-import type { Bars } from "./bars.ts";
 import type { Leases } from "./leases.ts";
+import type { Log } from "./log.ts";
+import type { Servers } from "./servers.ts";
 import { claimedBy, locate, type Whereabouts } from "./whereabouts.ts";
 
 /** A new session's title can come a moment after its first event. */
@@ -40,19 +42,22 @@ interface Session {
 export interface HookedOptions {
   registry: Registry;
   leases: Leases;
-  bars: Bars;
-  /** Takes in the events that are still in the spool, which are older than any hint. */
-  drain(): void;
+  servers: Servers;
+  spoolFolder: string;
+  log: Log;
 }
 
 /** The sessions of agents that report through hooks, each held as a lease. */
 export class HookedAgents {
+  readonly spool: Spool;
   readonly #options: HookedOptions;
   /** By agent id. */
   readonly #sessions = new Map<string, Session>();
 
   constructor(options: HookedOptions) {
     this.#options = options;
+    this.spool = new Spool(options.spoolFolder, (event) => this.take(event), options.log);
+    options.servers.onLayout((server, layout) => this.#onLayout(server, layout));
     options.registry.onChange(({ id, after }) => {
       const session = this.#sessions.get(id);
       if (!session) return;
@@ -65,12 +70,14 @@ export class HookedAgents {
   }
 
   take(event: HookEvent): void {
-    const { bridge, payload } = parse(event);
+    const bridge = hookBridge(event.bridge);
+    const { data: payload } = payloadSchema.safeParse(event.payload);
+    if (!payload) throw new RemoraError("invalid_params", `Expected a JSON object from ${bridge.name}.`);
     const signal = bridge.signal(payload);
     if (!signal) return;
-    this.#options.bars.meet(event.tmux);
+    this.#options.servers.meet(event.tmux);
     const key = payload.session_id ?? payload["thread-id"] ?? `${event.tmux} ${event.pane || payload.cwd}`;
-    const known = this.#sessions.get(this.#options.leases.find([bridge.name, key]) ?? "");
+    const known = this.#find(bridge, key);
     const claim = `${event.tmux ?? ""} ${event.pane ?? ""} ${event.pid}`;
     // Only a change of place or a new start can mean another process.
     const place = known?.claim === claim && signal.type !== "started" ? known.place : claimedBy(bridge, event);
@@ -83,8 +90,12 @@ export class HookedAgents {
     this.#watchFile(session, payload);
   }
 
+  readsTitle(id: string): boolean {
+    return this.#sessions.get(id)?.bridge.readTitle !== undefined;
+  }
+
   /** Moves sessions to the panes that the layout shows them in, and reads their titles. */
-  onLayout(server: string, layout: Layout): void {
+  #onLayout(server: string, layout: Layout): void {
     for (const [id, session] of this.#sessions) {
       const place = locate(session.bridge, session.key, session.place, { server, layout });
       if (!place) this.#options.registry.remove(id);
@@ -92,11 +103,6 @@ export class HookedAgents {
       const title = place?.server === server ? layout.panes.get(place.pane ?? "")?.title : undefined;
       if (title !== undefined) this.#hint(session, "title", session.bridge.readTitle?.(title));
     }
-  }
-
-  /** Whether the daemon must hear when the title of this agent's pane changes. */
-  readsTitle(id: string): boolean {
-    return this.#sessions.get(id)?.bridge.readTitle !== undefined;
   }
 
   /** Returns whether the session lives on. */
@@ -132,12 +138,12 @@ export class HookedAgents {
 
   /** Asks for fresh layouts, in which the pane may be found. */
   #search(session: Session): void {
-    const { bars } = this.#options;
+    const { servers } = this.#options;
     const { bridge, place } = session;
     if (!bridge.isTitleOf && (place.pane || !place.server)) return;
     const look = (): void => {
       if (session.place.byTitle) return;
-      for (const server of session.place.pane ? [place.server] : bars.servers()) if (server) bars.lookUp(server);
+      for (const server of session.place.pane ? [place.server] : servers.names()) if (server) servers.lookUp(server);
     };
     look();
     if (!place.pane) for (const delay of SEARCH_AGAIN_MS) setTimeout(look, delay);
@@ -162,20 +168,16 @@ export class HookedAgents {
     // The first look may still show the time before the first event.
     const isOld = !session.hints[source] && hint.type === "seems" && hint.phase === "ready";
     session.hints[source] = JSON.stringify(hint);
-    this.#options.drain();
+    // The events that are still in the spool are older than any hint.
+    this.spool.drain();
     if (this.#isLive(session) && !isOld) this.#apply(session, hint);
   }
 
   #isLive(session: Session): boolean {
-    return this.#sessions.get(this.#options.leases.find([session.bridge.name, session.key]) ?? "") === session;
+    return this.#find(session.bridge, session.key) === session;
   }
-}
 
-function parse(event: HookEvent): { bridge: HookBridge; payload: Payload } {
-  const bridge = HOOK_BRIDGES.find(({ name }) => name === event.bridge);
-  const names = HOOK_BRIDGES.map(({ name }) => name).join(", ");
-  if (!bridge) throw new RemoraError("unknown_bridge", `There is no bridge "${event.bridge}". There are: ${names}.`);
-  const { data } = payloadSchema.safeParse(event.payload);
-  if (!data) throw new RemoraError("invalid_params", `Expected a JSON object from ${bridge.name}.`);
-  return { bridge, payload: data };
+  #find(bridge: HookBridge, key: string): Session | undefined {
+    return this.#sessions.get(this.#options.leases.find([bridge.name, key]) ?? "");
+  }
 }

@@ -39,7 +39,8 @@ export class Leases {
 
   /** The `upsert` method. */
   upsert({ key, pid, pinned, tmux, state, ...params }: ParsedParamsOf<StatusMethods["upsert"]>): string {
-    const { agent, session, pane = null, cwd = null, reason = null } = params;
+    const { agent, session, cwd = null, reason = null } = params;
+    const pane = params.pane || null;
     const server = serverOf(tmux);
     // Outside tmux, a pane's name may be unique only within its session.
     const identity = key ? [agent, key] : [agent, server, pane, server && pane?.startsWith("%") ? null : session];
@@ -58,6 +59,7 @@ export class Leases {
     const current = this.#registry.get(this.find(identity) ?? "");
     const id = current?.agent_id ?? this.#registry.add(fields);
     const lease = this.#leases.get(id) ?? { key: JSON.stringify(identity), pinned, hasProcess: false };
+    lease.pinned ||= pinned;
     this.#ids.set(lease.key, id);
     this.#leases.set(id, lease);
     const hasPane = Boolean(fields.server && fields.pane);

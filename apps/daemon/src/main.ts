@@ -1,7 +1,12 @@
+import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { setFlagsFromString } from "node:v8";
+import { stateHome } from "@remora/config/internal";
 import { errorMessage } from "@remora/protocol";
 import { startDaemon } from "./daemon.ts";
+import { createLog } from "./log.ts";
+
+const IDLE_MS = 10 * 60_000;
 
 // `--foreground` is for a daemon that a person or a service started: it logs to standard error too, and stays when idle.
 const options = { socket: { type: "string" }, foreground: { type: "boolean", default: false } } as const;
@@ -11,12 +16,15 @@ setFlagsFromString("--semi-space-growth-factor=1 --heap-growing-percent=20");
 
 try {
   const { socket, foreground } = parseArgs({ options }).values;
-  const daemon = await startDaemon({ env: process.env, socket, foreground, version: REMORA_VERSION });
+  const { env } = process;
+  const log = createLog(join(stateHome(env), "status.log"), foreground);
+  const idleMs = foreground ? undefined : IDLE_MS;
+  const daemon = await startDaemon({ env, socket, idleMs, log, version: REMORA_VERSION });
   if (daemon) {
     process.chdir("/");
     process.on("SIGINT", daemon.stop).on("SIGTERM", daemon.stop);
     process.on("SIGHUP", foreground ? daemon.stop : () => {});
-    process.on("uncaughtException", (error) => daemon.log(error.stack ?? error.message));
+    process.on("uncaughtException", (error) => log(error.stack ?? error.message));
     process.stderr.on("error", () => {});
     await daemon.stopped;
   } else if (foreground) {

@@ -1,6 +1,6 @@
 export { type HookBridge, type Payload, payloadSchema } from "./bridge.ts";
 export { HintWatch } from "./hint-watch.ts";
-export { HOOK_BRIDGES } from "./hook-bridges.ts";
+export { hookBridge } from "./hook-bridges.ts";
 export { bridgeOpenCode } from "./opencode.ts";
 export { bridgePi, type PiApi } from "./pi.ts";
 export { agentCandidates, ancestry, foregroundOf } from "./process.ts";

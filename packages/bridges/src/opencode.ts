@@ -1,5 +1,5 @@
 import { type ReportOptions, reportStatus } from "@remora/rpc";
-import type { Status } from "./turn.ts";
+import { DONE, FAILED, IDLE, type Status, statusOf, WORKING } from "./turn.ts";
 
 export interface OpenCodeEvent {
   type: string;
@@ -22,9 +22,6 @@ export interface OpenCodeTurn {
   outcome: Status;
 }
 
-const IDLE: Status = { state: "idle" };
-const DONE: Status = { state: "waiting", reason: "done" };
-
 export const OPENCODE_START: OpenCodeTurn = { busy: [], asks: [], outcome: IDLE };
 
 export function advanceOpenCode(turn: OpenCodeTurn, { type, properties = {} }: OpenCodeEvent): OpenCodeTurn {
@@ -35,7 +32,7 @@ export function advanceOpenCode(turn: OpenCodeTurn, { type, properties = {} }: O
       if (status?.type !== "idle") return { ...turn, busy: [...others, session], outcome: DONE };
       return { ...turn, busy: others, asks: turn.asks.filter((ask) => ask.session !== session) };
     case "session.error":
-      return { ...turn, outcome: error?.name === "MessageAbortedError" ? IDLE : { state: "waiting", reason: "error" } };
+      return { ...turn, outcome: error?.name === "MessageAbortedError" ? IDLE : FAILED };
     case "permission.asked":
     case "question.asked": {
       const reason = type === "question.asked" ? "question" : "permission";
@@ -57,9 +54,7 @@ export function advanceOpenCode(turn: OpenCodeTurn, { type, properties = {} }: O
 }
 
 export function statusOfOpenCode({ busy, asks, outcome }: OpenCodeTurn): Status {
-  const ask = asks.find(({ reason }) => reason === "permission") ?? asks[0];
-  if (ask) return { state: "waiting", reason: ask.reason };
-  return busy.length > 0 ? { state: "working" } : outcome;
+  return statusOf({ base: busy.length > 0 ? WORKING : outcome, asks });
 }
 
 /** The hooks of an OpenCode plugin that holds a connection for as long as OpenCode runs. */

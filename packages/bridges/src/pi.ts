@@ -1,5 +1,5 @@
 import { type ReportOptions, reportStatus, type StatusReporter } from "@remora/rpc";
-import type { Status } from "./turn.ts";
+import { DONE, FAILED, IDLE, type Status, WORKING } from "./turn.ts";
 
 const EVENTS = ["session_start", "agent_start", "agent_end", "agent_settled", "ui_prompt_start", "ui_prompt_end"];
 
@@ -29,13 +29,13 @@ export function advancePi(turn: PiTurn, event: PiEvent): PiTurn {
   const { settles } = turn;
   switch (event.type) {
     case "session_start":
-      return { settles, base: { state: "idle" } };
+      return { settles, base: IDLE };
     case "agent_start":
-      return { settles, base: { state: "working" } };
+      return { settles, base: WORKING };
     case "agent_end":
       return settles ? { ...turn, outcome: outcomeOf(event) } : { base: outcomeOf(event), outcome: outcomeOf(event) };
     case "agent_settled":
-      return { settles: true, base: event.aborted ? { state: "idle" } : (turn.outcome ?? outcomeOf(event)) };
+      return { settles: true, base: event.aborted ? IDLE : (turn.outcome ?? outcomeOf(event)) };
     case "ui_prompt_start":
       // Outside a turn, the user opened it.
       if (turn.base.state !== "working") return turn;
@@ -49,7 +49,7 @@ export function advancePi(turn: PiTurn, event: PiEvent): PiTurn {
 
 /** Holds a connection from the start of each session to its end. */
 export function bridgePi(pi: PiApi, options: Omit<ReportOptions, "agent" | "state">): void {
-  let turn: PiTurn = { base: { state: "idle" } };
+  let turn: PiTurn = { base: IDLE };
   let reporter: StatusReporter | undefined;
   for (const type of EVENTS) {
     pi.on(type, (event, { cwd = options.cwd }) => {
@@ -67,6 +67,6 @@ export function bridgePi(pi: PiApi, options: Omit<ReportOptions, "agent" | "stat
 
 function outcomeOf({ messages }: PiEvent): Status {
   const stopReason = messages?.findLast(({ role }) => role === "assistant")?.stopReason;
-  if (stopReason === "aborted") return { state: "idle" };
-  return { state: "waiting", reason: stopReason === "error" ? "error" : "done" };
+  if (stopReason === "aborted") return IDLE;
+  return stopReason === "error" ? FAILED : DONE;
 }

@@ -46,11 +46,12 @@ export interface Turn {
   phase?: "busy" | "ready" | "asking";
 }
 
-const IDLE: Status = { state: "idle" };
-const WORKING: Status = { state: "working" };
-const DONE: Status = { state: "waiting", reason: "done" };
-const FAILED: Status = { state: "waiting", reason: "error" };
+export const IDLE: Status = { state: "idle" };
+export const WORKING: Status = { state: "working" };
+export const DONE: Status = { state: "waiting", reason: "done" };
+export const FAILED: Status = { state: "waiting", reason: "error" };
 
+/** The most urgent dialog, if any is open. */
 export function statusOf({ base, asks }: Turn): Status {
   const ask = asks.find(({ reason }) => reason === "permission") ?? asks[0];
   return ask ? { state: "waiting", reason: ask.reason } : base;

@@ -1,4 +1,4 @@
-import { HOOK_BRIDGES } from "@remora/bridges";
+import { hookBridge } from "@remora/bridges";
 import type { JSONPath } from "jsonc-parser";
 import * as z from "zod";
 import { type FileRule, launcher, type Machine, shellQuote } from "../target.ts";
@@ -23,7 +23,7 @@ export interface OwnHook {
 export function hooksRule(machine: Machine, path: string, bridge: string): FileRule {
   // With exec, the hook's parent is the agent itself.
   const command = `exec ${shellQuote(launcher(machine, "agent-status-hook"))} ${bridge}`;
-  const events = HOOK_BRIDGES.find(({ name }) => name === bridge)?.events ?? [];
+  const { events } = hookBridge(bridge);
   return {
     path,
     install(text = "") {
