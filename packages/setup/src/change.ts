@@ -15,11 +15,9 @@ import { dirname, resolve } from "node:path";
 import { errorMessage, RemoraError } from "@remora/protocol";
 import { structuredPatch } from "diff";
 import { readTextFile } from "./edit/text-file.ts";
-import type { FileRule, LinkRule } from "./target.ts";
+import type { Action, FileRule, LinkRule } from "./target.ts";
 
 const MAX_SHOWN_LINE = 400;
-
-export type Action = "install" | "uninstall";
 
 /** A rule that is not met. For a link, `before` and `after` are where it points. */
 export interface Change {
@@ -57,8 +55,9 @@ export function describeChange({ rule, before, after }: Change): string[] {
 export function applyChange({ rule, action }: Change): void {
   try {
     const change = planChange(rule, action);
-    if (change && "linkTo" in rule) writeLink(rule.path, change.after);
-    else if (change && !("linkTo" in rule)) writeText(rule, change);
+    if (!change) return;
+    if ("linkTo" in rule) writeLink(rule.path, change.after);
+    else writeText(rule, change);
   } catch (error) {
     const message = `Cannot change ${rule.path}: ${errorMessage(error)}. Make the change shown above yourself.`;
     throw new RemoraError("write_failed", message, { cause: error });

@@ -1,7 +1,7 @@
 import { errorCode, errorMessage, RemoraError } from "@remora/protocol";
-import { type Action, type Change, planChange } from "./change.ts";
+import { type Change, planChange } from "./change.ts";
 import { SyntaxProblem } from "./edit/text-file.ts";
-import type { Machine, Target } from "./target.ts";
+import type { Action, Machine, Target } from "./target.ts";
 import { TARGETS } from "./targets/index.ts";
 import { launchers } from "./targets/launchers.ts";
 
@@ -28,11 +28,17 @@ export function chooseTargets(machine: Machine, names: string[], action: Action)
   return [...(named.length > 0 ? named : TARGETS), launchers];
 }
 
-/** What a target needs now. The launchers are not removed while anything points at them. */
+/**
+ * What a target needs now. The launchers are not removed while anything may point at them, as a file that cannot be
+ * read may. `leaving` are the targets that a dry run takes for removed.
+ */
 export function planSetup(machine: Machine, target: Target, action: Action, leaving: Target[] = []): Plan {
   const plan: Plan = { target, changes: [], problems: [] };
-  const isUsed = (): boolean => TARGETS.some((other) => !leaving.includes(other) && isWired(machine, other));
-  if (target === launchers && action === "uninstall" && isUsed()) return plan;
+  const mayStay = (other: Target): boolean => {
+    const { changes, problems } = planSetup(machine, other, "uninstall");
+    return problems.length > 0 || (changes.length > 0 && !leaving.includes(other));
+  };
+  if (target === launchers && action === "uninstall" && TARGETS.some(mayStay)) return plan;
   for (const rule of target.rules(machine)) {
     try {
       const change = planChange(rule, action);

@@ -41,6 +41,8 @@ export interface Finding {
   fix?: string;
 }
 
+export type Action = "install" | "uninstall";
+
 /** Something that `remora setup` can wire. Each function of a rule is pure, and leaves a finished file as it is. */
 export interface Target {
   name: string;
@@ -49,7 +51,7 @@ export interface Target {
   isFound?(machine: Machine): boolean;
   rules(machine: Machine): (FileRule | LinkRule)[];
   /** Carries the change into a running program. Gives a line about what it did. */
-  activate?(machine: Machine, action: "install" | "uninstall"): Promise<string | undefined>;
+  activate?(machine: Machine, action: Action): Promise<string | undefined>;
   /** What is left for the user to do after installing. */
   advice?(machine: Machine): string[];
   /** What `remora doctor` checks beyond the files. */
@@ -72,6 +74,11 @@ export function findProgram({ env }: Machine, name: string): string | undefined 
     .filter(isAbsolute)
     .map((folder) => join(folder, name))
     .find(existsSync);
+}
+
+/** An agent counts as installed if it has run before, even when this shell's PATH lacks it. */
+export function hasAgent(machine: Machine, program: string, folder: string): boolean {
+  return findProgram(machine, program) !== undefined || existsSync(folder);
 }
 
 export function shellQuote(word: string): string {

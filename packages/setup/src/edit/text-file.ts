@@ -6,7 +6,6 @@ const MAX_FILE_BYTES = 64 * 1024 * 1024;
 const BOM = Buffer.from("\uFEFF");
 
 export interface TextFile {
-  bytes: Buffer | undefined;
   /** With no BOM, and `\n` for CRLF. Undefined if there is no file. */
   text: string | undefined;
   /** Saves an edited text the way this file was saved. */
@@ -15,7 +14,7 @@ export interface TextFile {
 
 export function readTextFile(path: string): TextFile {
   const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats) return { bytes: undefined, text: undefined, encode: (text) => Buffer.from(text) };
+  if (!stats) return { text: undefined, encode: (text) => Buffer.from(text) };
   if (!stats.isFile() || stats.size > MAX_FILE_BYTES) {
     throw new RemoraError("bad_settings", "expected a file of at most 64 MiB.");
   }
@@ -32,7 +31,6 @@ export function readTextFile(path: string): TextFile {
   const raw = bytes.toString(encoding, bom.length);
   const isCrlf = raw.includes("\r\n") && !/(?<!\r)\n/.test(raw);
   return {
-    bytes,
     text: isCrlf ? raw.replaceAll("\r\n", "\n") : raw,
     encode: (text) => Buffer.concat([bom, Buffer.from(isCrlf ? text.replaceAll("\n", "\r\n") : text, encoding)]),
   };

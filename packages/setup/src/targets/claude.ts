@@ -1,14 +1,13 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { hooksRule } from "../edit/hooks.ts";
 import { readJson } from "../edit/json.ts";
 import { readTextFile } from "../edit/text-file.ts";
-import { findProgram, folderOf, type Machine, type Target } from "../target.ts";
+import { folderOf, hasAgent, type Machine, type Target } from "../target.ts";
 
 export const claude: Target = {
   name: "claude",
   summary: "Claude Code's hooks",
-  isFound: (machine) => Boolean(findProgram(machine, "claude")) || existsSync(folder(machine)),
+  isFound: (machine) => hasAgent(machine, "claude", folder(machine)),
   rules: (machine) => [hooksRule(machine, settings(machine), "claude")],
   advice: () => ["A Claude Code that is already running may need a restart."],
   async check(machine) {

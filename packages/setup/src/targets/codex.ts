@@ -1,9 +1,9 @@
-import { existsSync, realpathSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { hooksRule, ownHooks } from "../edit/hooks.ts";
 import { readTextFile } from "../edit/text-file.ts";
 import { addToml, readToml, removeToml } from "../edit/toml.ts";
-import { type FileRule, type Finding, findProgram, folderOf, type Machine, type Target } from "../target.ts";
+import { type FileRule, type Finding, folderOf, hasAgent, type Machine, type Target } from "../target.ts";
 
 /** Under Codex's shared server, only the title tells which pane holds a session. It also shows an approval. */
 const TITLE = ["activity", "project-name", "thread-id"];
@@ -12,7 +12,7 @@ const APPROVE = 'start codex, and trust the new hooks when it asks. Until then i
 export const codex: Target = {
   name: "codex",
   summary: "Codex's hooks, and its session's id in the pane's title",
-  isFound: (machine) => Boolean(findProgram(machine, "codex")) || existsSync(codexFile(machine, "")),
+  isFound: (machine) => hasAgent(machine, "codex", codexFile(machine, "")),
   rules: (machine) => [hooksRule(machine, codexFile(machine, "hooks.json"), "codex"), titleRule(machine)],
   advice: (machine) => findings(machine).map(({ text, fix }) => `Codex: ${text}. To mend that, ${fix}.`),
   check: async (machine) => findings(machine),

@@ -1,12 +1,11 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { hooksRule } from "../edit/hooks.ts";
-import { findProgram, folderOf, type Machine, type Target } from "../target.ts";
+import { folderOf, hasAgent, type Machine, type Target } from "../target.ts";
 
 export const gemini: Target = {
   name: "gemini",
   summary: "Gemini CLI's hooks",
-  isFound: (machine) => Boolean(findProgram(machine, "gemini")) || existsSync(folder(machine)),
+  isFound: (machine) => hasAgent(machine, "gemini", folder(machine)),
   rules: (machine) => [hooksRule(machine, join(folder(machine), "settings.json"), "gemini")],
 };
 

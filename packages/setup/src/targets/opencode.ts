@@ -1,12 +1,11 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { agentPlugin } from "../edit/own-file.ts";
-import { findProgram, folderOf, type Machine, type Target } from "../target.ts";
+import { folderOf, hasAgent, type Machine, type Target } from "../target.ts";
 
 export const opencode: Target = {
   name: "opencode",
   summary: "a plugin for OpenCode",
-  isFound: (machine) => Boolean(findProgram(machine, "opencode")) || existsSync(folder(machine)),
+  isFound: (machine) => hasAgent(machine, "opencode", folder(machine)),
   rules: (machine) => [agentPlugin(machine, join(folder(machine), "plugins/remora.js"), "opencode")],
 };
 

@@ -1,12 +1,11 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { agentPlugin } from "../edit/own-file.ts";
-import { findProgram, folderOf, type Machine, type Target } from "../target.ts";
+import { folderOf, hasAgent, type Machine, type Target } from "../target.ts";
 
 export const pi: Target = {
   name: "pi",
   summary: "an extension for Pi",
-  isFound: (machine) => Boolean(findProgram(machine, "pi")) || existsSync(folder(machine)),
+  isFound: (machine) => hasAgent(machine, "pi", folder(machine)),
   rules: (machine) => [agentPlugin(machine, join(folder(machine), "extensions/remora.ts"), "pi")],
 };
 

@@ -122,6 +122,18 @@ it("names a file that it cannot change, leaves it alone and does the rest", asyn
   expect(await setup(["emacs"])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("There are: tmux") });
 });
 
+it("keeps the launchers until a broken file that points at them has been mended", async () => {
+  const { home, bin, read, setup } = start();
+  await setup(["--yes", "claude"]);
+  const settings = read(".claude/settings.json");
+  writeFiles(home, { ".claude/settings.json": `${settings}}` });
+  expect((await setup(["--yes", "--uninstall"])).exitCode).toBe(1);
+  expect(readdirSync(bin)).toContain("agent-status-hook");
+  writeFiles(home, { ".claude/settings.json": Buffer.from(settings, "latin1") });
+  expect((await setup(["--yes", "--uninstall"])).exitCode).toBe(0);
+  expect(readdirSync(bin)).toEqual([]);
+});
+
 it("asks about each target on a terminal", async () => {
   const { box, home } = start();
   const tmux = new TestTmux(box);
