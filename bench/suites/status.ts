@@ -4,9 +4,10 @@ import { closeSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Sandbox } from "@remora/test-kit/sandbox";
-import { AGENT_STATUS, AGENT_STATUS_HOOK, type RawClient, TestStatus } from "@remora/test-kit/status";
+import { AGENT_STATUS, AGENT_STATUS_HOOK, TestStatus } from "@remora/test-kit/status";
 import { TestTmux } from "@remora/test-kit/tmux";
 import { until } from "@remora/test-kit/until";
+import type { Wire } from "@remora/test-kit/wire";
 import { type Figure, percentile, time } from "../measure.ts";
 
 const EVENT = { session_id: "bench", cwd: "/work/shop", tool_name: "Bash", tool_input: { command: "x".repeat(500) } };
@@ -116,7 +117,7 @@ function barCost({ env }: Rig): Figure {
 }
 
 async function underLoad({ status, tmux }: Rig): Promise<Figure[]> {
-  const clients: RawClient[] = [];
+  const clients: Wire[] = [];
   for (let index = 0; index < 1000; index++) {
     const client = await status.connect();
     await client.call("register", {
@@ -128,16 +129,15 @@ async function underLoad({ status, tmux }: Rig): Promise<Figure[]> {
     clients.push(client);
   }
   await until(() => tmux.option("@agent_status").includes("project-49"));
-  const asker = await status.connect();
+  const asker = await status.connect({ keepsLines: false });
   const samples: number[] = [];
   for (const client of clients.slice(0, 300)) {
     // A change before each, so that no answer comes from a cache.
     await client.call("update", { state: "working" });
     await sleep(15);
     samples.push(await time(() => asker.call("status")));
-    asker.received.length = 0;
   }
-  const pid = (await asker.call("daemon.info")).result?.pid;
+  const { pid } = await asker.call("daemon.info");
   const kilobytes = Number(spawnSync("ps", ["-o", "rss=", "-p", `${pid}`], { encoding: "utf8" }).stdout);
   const detail = `p95 ${percentile(samples, 95).toFixed(1)} ms`;
   return [

@@ -1,14 +1,12 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { apiError, claudeEnv, skipClaudeDialogs, startAnthropicServer } from "@remora/test-kit/anthropic";
-import { sandbox } from "@remora/test-kit/vitest";
 import { it } from "vitest";
-import { gatedCommand, INSTALL_TIMEOUT_MS, NEVER, openDesk } from "./desk.ts";
+import { INSTALL_TIMEOUT_MS, NEVER, openDesk, replyTo, setScene } from "./desk.ts";
 
 it("follows the real Claude Code through a session", { timeout: INSTALL_TIMEOUT_MS }, async () => {
-  const box = sandbox();
-  const { root } = box.project({ "a.txt": "a" });
-  const tool = gatedCommand(box);
+  const scene = setScene();
+  const { box, root, tool } = scene;
   let finishSubagent = () => {};
   const options = [
     { label: "Red", description: "one" },
@@ -32,13 +30,15 @@ it("follows the real Claude Code through a session", { timeout: INSTALL_TIMEOUT_
     child: { text: [new Promise((resolve) => (finishSubagent = resolve)), "Helped."] },
     serve: { calls: [{ name: "Bash", input: { command: "touch up; sleep 60", run_in_background: true } }] },
   };
-  const server = await startAnthropicServer(box, ({ body }) => {
-    const last = JSON.stringify(body.messages.findLast(({ role }) => role === "user"));
-    const word = body.tools?.length && [...last.matchAll(/DO:(\w+)/g)].at(-1)?.[1];
-    return replies[word] ?? { text: "Done." };
-  });
+  const server = await startAnthropicServer(box, ({ body }) =>
+    replyTo(body.tools?.length ? body.messages.findLast(({ role }) => role === "user") : "", replies),
+  );
   skipClaudeDialogs(box, root);
-  const { tmux, say, sees, shows } = await openDesk(box, "claude", { cwd: root, env: claudeEnv(box, server) });
+  const { tmux, say, sees, shows, leads, approveTool, interrupt } = await openDesk(
+    scene,
+    "claude",
+    claudeEnv(box, server),
+  );
   const start = async () => {
     tmux.enter("%0", "clear; claude --model claude-sonnet-4-5 --permission-mode default");
     await sees("❯");
@@ -46,26 +46,13 @@ it("follows the real Claude Code through a session", { timeout: INSTALL_TIMEOUT_
   };
 
   await start();
-  await say("DO:tool");
-  await shows("waiting permission");
-  await sees("proceed?");
-  await say("");
-  await tool.hasStarted();
-  await shows("working");
-  writeFileSync(tool.gate, "");
-  await shows("waiting done");
-
-  await say("DO:slow");
-  await shows("working");
-  tmux.keys("%0", "Escape");
-  await shows("idle");
+  await approveTool(() => sees("proceed?"));
+  await interrupt();
   tmux.keys("%0", "C-u");
 
-  await say("DO:ask");
-  await shows("waiting question");
+  await leads("DO:ask", "waiting question");
   await sees("Which colour?");
-  await say("");
-  await shows("waiting done");
+  await leads("", "waiting done");
 
   await say("DO:delegate");
   await sees("Waiting for 1 background agent");
@@ -73,16 +60,12 @@ it("follows the real Claude Code through a session", { timeout: INSTALL_TIMEOUT_
   finishSubagent();
   await shows("waiting done");
 
-  await say("DO:fail");
-  await shows("waiting error");
-  await say("/clear");
-  await shows("idle");
+  await leads("DO:fail", "waiting error");
+  await leads("/clear", "idle");
 
-  await say("DO:serve");
-  await shows("waiting permission");
+  await leads("DO:serve", "waiting permission");
   await sees("proceed?");
-  await say("");
-  await shows("waiting done");
+  await leads("", "waiting done");
   tmux.run("respawn-pane", "-k", "-t", "%0");
   await shows(undefined);
 

@@ -5,16 +5,14 @@ import { configureCodex, openaiResponses } from "@remora/test-kit/codex";
 import { remora } from "@remora/test-kit/commands";
 import { startModelServer } from "@remora/test-kit/model-server";
 import { AGENT_STATUS } from "@remora/test-kit/status";
-import { sandbox } from "@remora/test-kit/vitest";
 import { expect, it } from "vitest";
-import { gatedCommand, INSTALL_TIMEOUT_MS, NEVER, openDesk } from "./desk.ts";
+import { BAD_REQUEST, INSTALL_TIMEOUT_MS, NEVER, openDesk, replyTo, setScene } from "./desk.ts";
 
 const timeout = INSTALL_TIMEOUT_MS;
 
 async function openCodex({ sharedServer, config = (text) => text, trust = true }) {
-  const box = sandbox();
-  const { root } = box.project({ "a.txt": "a" });
-  const tool = gatedCommand(box);
+  const scene = setScene();
+  const { box, root, tool } = scene;
   const input = {
     cmd: tool.command,
     sandbox_permissions: "require_escalated",
@@ -24,16 +22,16 @@ async function openCodex({ sharedServer, config = (text) => text, trust = true }
   const replies = {
     tool: { calls: [{ name: "exec_command", input }] },
     slow: { text: [NEVER] },
-    fail: { respond: (response) => response.writeHead(400).end('{"error":{"message":"Scripted failure"}}') },
+    fail: BAD_REQUEST,
   };
   const script = ({ body }) => {
     const last = JSON.stringify(body.input.at(-1));
-    return (!last.includes("task title") && replies[/DO:(\w+)/.exec(last)?.[1]]) || { text: "Done." };
+    return replyTo(last.includes("task title") ? "" : last, replies);
   };
   const env = configureCodex(box, await startModelServer(box, script, openaiResponses), { folder: root, sharedServer });
   const path = join(box.home, ".codex/config.toml");
   writeFileSync(path, config(readFileSync(path, "utf8")));
-  const desk = await openDesk(box, "codex", { cwd: root, env });
+  const desk = await openDesk(scene, "codex", env);
   // The shared server outlives tmux, and its own stop command waits a minute for an open turn.
   const serverPid = () => JSON.parse(readFileSync(join(box.home, ".codex/app-server-daemon/daemon.pid"), "utf8")).pid;
   if (sharedServer) box.defer(() => process.kill(serverPid(), "SIGKILL"));
@@ -47,36 +45,25 @@ async function openCodex({ sharedServer, config = (text) => text, trust = true }
   const places = async () =>
     (await desk.status.agents()).map(({ session, pane, state }) => `${session} ${pane} ${state}`);
   const isReady = (pane) => expect.poll(() => desk.tmux.format("#{pane_title}", pane)).toMatch(/[0-9a-f]{8}-/);
-  return { ...desk, box, root, tool, places, isReady };
+  return { ...desk, box, root, places, isReady };
 }
 
 it.each([true, false])(
   "follows the real Codex through a session (shared server: %s)",
   { timeout },
   async (sharedServer) => {
-    const { box, tmux, tool, say, sees, shows, isReady } = await openCodex({ sharedServer });
+    const { box, tmux, sees, leads, approveTool, interrupt, isReady } = await openCodex({ sharedServer });
     await isReady("%0");
-    await say("DO:tool");
-    await shows("waiting permission");
-    await sees("Yes, proceed");
-    await expect.poll(() => tmux.format("#{pane_title}")).toContain("Action Required");
-    await say("");
-    await tool.hasStarted();
-    await shows("working");
-    writeFileSync(tool.gate, "");
-    await shows("waiting done");
-
-    await say("DO:slow");
-    await shows("working");
-    tmux.keys("%0", "Escape");
-    await shows("idle");
-    await say("DO:fail");
-    await shows("waiting error");
+    await approveTool(async () => {
+      await sees("Yes, proceed");
+      await expect.poll(() => tmux.format("#{pane_title}")).toContain("Action Required");
+    });
+    await interrupt();
+    await leads("DO:fail", "waiting error");
 
     const { findings } = JSON.parse((await remora(box, ["doctor", "--json"])).stdout);
     expect(findings.filter(({ target }) => target === "codex")).toMatchObject([{ level: "ok" }]);
-    await say("/quit");
-    await shows(undefined);
+    await leads("/quit", undefined);
   },
 );
 
@@ -108,10 +95,8 @@ it("marks no pane under the shared server when the title does not name the sessi
 
 it("shows a finished turn through notify alone", { timeout }, async () => {
   const config = (text) => `notify = ${JSON.stringify([process.execPath, AGENT_STATUS, "notify"])}\n${text}`;
-  const { say, shows, isReady } = await openCodex({ sharedServer: true, config, trust: false });
+  const { leads, isReady } = await openCodex({ sharedServer: true, config, trust: false });
   await isReady("%0");
-  await say("hello there");
-  await shows("waiting done");
-  await say("/quit");
-  await shows(undefined);
+  await leads("hello there", "waiting done");
+  await leads("/quit", undefined);
 });

@@ -25,19 +25,21 @@ describe("methods", () => {
     const { status } = start();
     await status.start();
     const client = await status.connect();
-    expect((await client.call("ping")).result).toEqual({ pong: "ok" });
-    expect((await client.call("update", { state: "idle" })).error.message).toContain("register first");
-    const { agent_id } = (await client.call("register", { session: "dev", pane: "%1", agent: "pi" })).result;
+    // Users' scripts leave out `jsonrpc`.
+    client.send({ id: 1, method: "ping", params: {} });
+    await expect.poll(() => client.received).toEqual([{ jsonrpc: "2.0", id: 1, result: { pong: "ok" } }]);
+    await expect(client.call("update", { state: "idle" })).rejects.toThrow("register first");
+    const { agent_id } = await client.call("register", { session: "dev", pane: "%1", agent: "pi" });
     expect(await status.agents()).toMatchObject([
       { agent_id, session: "dev", pane: "%1", state: "idle", reason: null },
     ]);
-    client.notify("update", { state: "waiting", reason: "question" });
+    client.send({ method: "update", params: { state: "waiting", reason: "question" } });
     await expect.poll(() => status.states()).toEqual(["waiting question"]);
-    expect((await client.call("update", { state: "asleep" })).error.code).toBe(-32602);
-    client.notify("unregister");
+    await expect(client.call("update", { state: "asleep" })).rejects.toMatchObject({ code: -32602 });
+    client.send({ method: "unregister", params: {} });
     await expect.poll(() => status.states()).toEqual([]);
-    client.notify("register", { session: "dev", agent: "pi" });
-    client.notify("update", { state: "working" });
+    client.send({ method: "register", params: { session: "dev", agent: "pi" } });
+    client.send({ method: "update", params: { state: "working" } });
     await expect.poll(() => status.states()).toEqual(["working"]);
     client.socket.destroy();
     await expect.poll(() => status.states()).toEqual([]);
@@ -46,8 +48,7 @@ describe("methods", () => {
   it("finds a lease by its key, else by its pane, and ends it with its process", async () => {
     const { box, status } = start();
     await status.start();
-    const upsert = async (fields) =>
-      (await status.call("upsert", { session: "dev", agent: "a", ...fields })).result.agent_id;
+    const upsert = async (fields) => (await status.call("upsert", { session: "dev", agent: "a", ...fields })).agent_id;
     expect(await upsert({ key: "k", pane: "%1", state: "working" })).toBe(await upsert({ key: "k", pane: "%2" }));
     expect(await upsert({ pane: "%2" })).toBe(await upsert({ pane: "%2" }));
     const child = spawn("sleep", ["100"]);
@@ -56,6 +57,18 @@ describe("methods", () => {
     expect(await status.states()).toEqual(["working", "idle", "idle"]);
     child.kill("SIGKILL");
     await expect.poll(() => status.states()).toEqual(["working", "idle"]);
+  });
+
+  it("pins a lease that a later upsert pins", async () => {
+    const { box, status } = start();
+    await status.start();
+    const child = spawn("sleep", ["100"]);
+    box.defer(() => child.kill());
+    await status.call("upsert", { session: "dev", agent: "kept", pid: child.pid });
+    await status.call("upsert", { session: "dev", agent: "kept", pinned: true });
+    await status.call("upsert", { session: "dev", agent: "other", pid: child.pid });
+    child.kill("SIGKILL");
+    await expect.poll(() => status.agents()).toMatchObject([{ agent: "kept" }]);
   });
 
   it("serves others while one client has stopped reading, and then gives that one the latest", async () => {
@@ -84,7 +97,7 @@ describe("methods", () => {
     await status.start();
     const client = await status.connect();
     client.socket.write("{not json\n".repeat(5000));
-    expect((await client.call("ping")).result).toEqual({ pong: "ok" });
+    expect(await client.call("ping")).toEqual({ pong: "ok" });
     expect(client.received[0].error.code).toBe(-32700);
     expect(readFileSync(log, "utf8")).toMatch(/^\S+ The line is not JSON/);
     expect(readFileSync(log, "utf8").split("\n").length).toBeLessThan(1000);
@@ -100,7 +113,7 @@ describe("methods", () => {
     expect((await status.run([])).stdout).toBe("dev #[fg=colour240]○1#[fg=default]");
     writeFiles(box.home, { ".config/remora/remora.yaml": "status:\n  colours: { idle: 'red]#(x)' }\n" });
     expect((await status.run([])).stdout).toBe("dev #[fg=colour244]○#[fg=default]");
-    expect((await status.call("daemon.info")).result.notices).toEqual([
+    expect((await status.call("daemon.info")).notices).toEqual([
       expect.stringContaining("remora.yaml:2: status.colours"),
     ]);
   });
@@ -123,7 +136,7 @@ describe("the socket", () => {
       spawn(process.execPath, [DAEMON], { env: box.env, stdio: "ignore" }),
     );
     await expect.poll(() => rivals.filter(({ exitCode }) => exitCode === 0), { timeout: 80_000 }).toHaveLength(19);
-    expect((await status.call("daemon.info")).result.pid).toBe(rivals.find(({ exitCode }) => exitCode === null).pid);
+    expect((await status.call("daemon.info")).pid).toBe(rivals.find(({ exitCode }) => exitCode === null).pid);
   });
 
   it("ends the daemon when it is deleted", async () => {
@@ -168,10 +181,10 @@ describe("the hook", () => {
     await expect.poll(() => status.states()).toEqual(["working"]);
     expect(waiting()).toEqual([]);
     expect(statSync(spool).mode & 0o777).toBe(0o700);
-    process.kill((await status.call("daemon.info")).result.pid, "SIGKILL");
+    process.kill((await status.call("daemon.info")).pid, "SIGKILL");
     await until(() =>
       status.call("ping").then(
-        ({ error }) => error,
+        () => false,
         () => true,
       ),
     );
@@ -253,6 +266,13 @@ describe("the command", () => {
     });
   });
 
+  it("takes an empty pane, as $TMUX_PANE gives outside tmux, for none", async () => {
+    const { status } = start();
+    await status.run(["register", "--session", "ops", "--pane", "", "--agent", "deploy"]);
+    await (await status.connect()).call("register", { session: "ops", pane: "", agent: "script" });
+    expect(await status.agents()).toMatchObject([{ pane: null }, { pane: null }]);
+  });
+
   it("takes Codex's notify, but not for its title thread", async () => {
     const { status } = start();
     const notify = (id, message) =>
@@ -288,11 +308,11 @@ describe("the command", () => {
       "old.mjs": readFileSync(DAEMON, "utf8").replace(`"${version}"`, '"0.0.0-old"'),
     });
     spawn(process.execPath, [join(box.dir, "old.mjs")], { env: box.env, stdio: "ignore" });
-    const { result } = await until(() => status.call("upsert", { session: "dev", agent: "a" }));
+    const lease = await until(() => status.call("upsert", { session: "dev", agent: "a" }));
     expect((await status.run(["list"])).stderr).toMatch(/version 0.0.0-old.*agent-status stop/);
-    await status.call("unregister", result);
+    await status.call("unregister", lease);
     expect(await status.run(["list"])).toMatchObject({ exitCode: 0, stderr: "" });
-    expect((await status.call("daemon.info")).result.version).toBe(version);
+    expect((await status.call("daemon.info")).version).toBe(version);
   });
 });
 

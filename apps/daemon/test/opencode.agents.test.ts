@@ -1,25 +1,17 @@
-import { writeFileSync } from "node:fs";
 import { startModelServer } from "@remora/test-kit/model-server";
 import { writeFiles } from "@remora/test-kit/sandbox";
-import { sandbox } from "@remora/test-kit/vitest";
 import { it } from "vitest";
-import { gatedCommand, INSTALL_TIMEOUT_MS, NEVER, openDesk } from "./desk.ts";
+import { BAD_REQUEST, INSTALL_TIMEOUT_MS, NEVER, openDesk, replyTo, setScene } from "./desk.ts";
 
 it("follows the real OpenCode through a session", { timeout: INSTALL_TIMEOUT_MS }, async () => {
-  const box = sandbox();
-  const { root } = box.project({ "a.txt": "a" });
-  const tool = gatedCommand(box);
-  writeFiles(root, { "tool.sh": tool.command });
+  const scene = setScene();
+  const { box } = scene;
   const replies = {
     tool: { calls: [{ name: "bash", input: { command: "sh tool.sh", description: "Wait" } }] },
     slow: { text: ["Thinking", NEVER] },
-    fail: { respond: (response) => response.writeHead(400).end('{"error":{"message":"Scripted failure"}}') },
+    fail: BAD_REQUEST,
   };
-  const server = await startModelServer(
-    box,
-    ({ body }) =>
-      (body.tools && replies[/DO:(\w+)/.exec(JSON.stringify(body.messages.at(-1)))?.[1]]) || { text: "Done." },
-  );
+  const server = await startModelServer(box, ({ body }) => replyTo(body.tools ? body.messages.at(-1) : "", replies));
   const provider = {
     npm: "@ai-sdk/openai-compatible",
     options: { baseURL: `${server.url}/v1`, apiKey: "scripted" },
@@ -41,29 +33,17 @@ it("follows the real OpenCode through a session", { timeout: INSTALL_TIMEOUT_MS 
     npm_config_offline: "true",
     npm_config_registry: server.url,
   };
-  const { tmux, say, sees, shows } = await openDesk(box, "opencode", { cwd: root, env });
+  const { tmux, sees, shows, leads, approveTool, interrupt } = await openDesk(scene, "opencode", env);
 
   tmux.enter("%0", "opencode");
   await sees("Ask anything");
   await shows("idle");
-  await say("DO:tool");
-  await shows("waiting permission");
-  await sees("Allow once");
-  await say("");
-  await tool.hasStarted();
-  await shows("working");
-  writeFileSync(tool.gate, "");
-  await shows("waiting done");
-
-  await say("DO:slow");
-  await shows("working");
-  await sees("Thinking");
-  tmux.keys("%0", "Escape");
-  await sees("again to interrupt");
-  tmux.keys("%0", "Escape");
-  await shows("idle");
-  await say("DO:fail");
-  await shows("waiting error");
-  await say("/exit");
-  await shows(undefined);
+  await approveTool(() => sees("Allow once"));
+  await interrupt(async () => {
+    await sees("Thinking");
+    tmux.keys("%0", "Escape");
+    await sees("again to interrupt");
+  });
+  await leads("DO:fail", "waiting error");
+  await leads("/exit", undefined);
 });

@@ -1,12 +1,11 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { createConnection, type Socket } from "node:net";
 import { join } from "node:path";
 import { execa } from "execa";
 import type { Outcome } from "./commands.ts";
 import { CHECKOUT, type Sandbox } from "./sandbox.ts";
 import { until } from "./until.ts";
+import { Wire } from "./wire.ts";
 
 export const AGENT_STATUS = join(CHECKOUT, "apps/cli/bin/agent-status.js");
 export const AGENT_STATUS_HOOK = join(CHECKOUT, "apps/cli/bin/agent-status-hook");
@@ -20,14 +19,6 @@ export interface ListedAgent {
   agent: string;
   state: string;
   reason: string | null;
-}
-
-export interface Reply {
-  id?: unknown;
-  method?: string;
-  params?: unknown;
-  result?: { agent_id?: string; pid?: number; sessions?: { agents: ListedAgent[] }[] };
-  error?: { code: number; message: string };
 }
 
 /** The built status daemon of a sandbox, whoever starts it. It is stopped with the sandbox. */
@@ -64,21 +55,21 @@ export class TestStatus {
     return child;
   }
 
-  async connect(): Promise<RawClient> {
-    const socket = createConnection(this.socket);
-    await once(socket, "connect");
-    this.#box.defer(() => socket.destroy());
-    return new RawClient(socket);
+  async connect(options?: { keepsLines: boolean }): Promise<Wire> {
+    const wire = await Wire.open(this.socket, options);
+    this.#box.defer(() => wire.socket.destroy());
+    return wire;
   }
 
   /** One request on a connection of its own. */
-  async call(method: string, params: object = {}): Promise<Reply> {
-    const client = await this.connect();
-    return client.call(method, params).finally(() => client.socket.destroy());
+  async call(method: string, params: object = {}): ReturnType<Wire["call"]> {
+    const wire = await this.connect();
+    return wire.call(method, params).finally(() => wire.socket.destroy());
   }
 
   async agents(): Promise<ListedAgent[]> {
-    return (await this.call("status")).result?.sessions?.flatMap((session) => session.agents) ?? [];
+    const sessions: { agents: ListedAgent[] }[] = (await this.call("status")).sessions;
+    return sessions.flatMap((session) => session.agents);
   }
 
   /** Such as `["waiting permission", "idle"]`. */
@@ -88,42 +79,6 @@ export class TestStatus {
 
   async stop(): Promise<void> {
     const reply = await this.call("daemon.stop").catch(() => undefined);
-    if (reply?.result) await until(() => !existsSync(this.socket));
-  }
-}
-
-/** Speaks the wire by hand, as users' scripts do: it leaves out `jsonrpc`. */
-export class RawClient {
-  readonly socket: Socket;
-  /** Every line that has come. */
-  readonly received: Reply[] = [];
-  readonly #waiting = new Map<unknown, (reply: Reply) => void>();
-  #nextId = 1;
-
-  constructor(socket: Socket) {
-    this.socket = socket;
-    let rest = "";
-    socket.setEncoding("utf8").on("error", () => {});
-    socket.on("data", (text) => {
-      const lines = (rest + text).split("\n");
-      rest = lines.pop() ?? "";
-      for (const reply of lines.map((line): Reply => JSON.parse(line))) {
-        this.received.push(reply);
-        this.#waiting.get(reply.id)?.(reply);
-      }
-    });
-    socket.on("close", () => {
-      for (const answer of this.#waiting.values()) answer({ error: { code: 0, message: "closed" } });
-    });
-  }
-
-  call(method: string, params: object = {}): Promise<Reply> {
-    const id = this.#nextId++;
-    this.socket.write(`${JSON.stringify({ id, method, params })}\n`);
-    return new Promise((resolve) => this.#waiting.set(id, resolve));
-  }
-
-  notify(method: string, params: object = {}): void {
-    this.socket.write(`${JSON.stringify({ method, params })}\n`);
+    if (reply) await until(() => !existsSync(this.socket));
   }
 }
