@@ -16,7 +16,6 @@ export interface ClaudeReply extends ModelReply {
   thinking?: string;
   /** The tokens to report, from which Claude Code works out the cost. */
   usage?: { input_tokens: number; output_tokens: number };
-  stopReason?: string;
 }
 
 /** A scripted model that speaks `/v1/messages`. */
@@ -59,12 +58,12 @@ export function apiError(status: number, type: string, message: string, headers:
   };
 }
 
-export const anthropicMessages: Dialect = async (reply: ClaudeReply, request, response) => {
+const anthropicMessages: Dialect = async (reply: ClaudeReply, request, response) => {
   const usage = reply.usage ?? { input_tokens: Math.ceil(request.raw.length / 4), output_tokens: 10 };
   if (request.path.includes("count_tokens")) return sendJson(response, { input_tokens: usage.input_tokens });
   const id = crypto.randomUUID().replaceAll("-", "");
   const message = { id: `msg_${id}`, type: "message", role: "assistant", model: request.body.model, usage };
-  const stop_reason = reply.stopReason ?? (reply.calls?.length ? "tool_use" : "end_turn");
+  const stop_reason = reply.calls?.length ? "tool_use" : "end_turn";
   const calls = (reply.calls ?? []).map((call, index) => ({ type: "tool_use", id: `toolu_${id}${index}`, ...call }));
   if (!isStreamed(request)) {
     let text = "";

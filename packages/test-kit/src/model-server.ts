@@ -72,7 +72,7 @@ export async function* textPieces(reply: ModelReply): AsyncGenerator<string> {
   }
 }
 
-export const chatCompletions: Dialect = async (reply, request, response) => {
+const chatCompletions: Dialect = async (reply, request, response) => {
   const send = (data: object): unknown => response.write(`data: ${JSON.stringify({ id: "scripted", ...data })}\n\n`);
   const delta = (change: object, finish_reason: string | null = null): unknown =>
     send({ object: "chat.completion.chunk", choices: [{ index: 0, delta: change, finish_reason }] });
