@@ -29,12 +29,18 @@ export async function setupModel(options: ModelOptions = {}): Promise<void> {
   }
   saveSettings(path, settings);
   print(`Saved in ${path}. Try :RemoraChat on a function, or \`remora chat FILE::NAME "what to change"\`.`);
+  if (settings.api_key?.startsWith("${")) {
+    print("A project's host that started before that variable was set lacks it. Run `remora stop` in that project.");
+  }
 }
 
 async function choose(options: ModelOptions, current: ModelConfig): Promise<Choice> {
   const backend = options.backend ?? impliedBackend(options) ?? (await askBackend());
   if (backend !== "openai" && (options.url ?? options.keyEnv)) {
     throw new RemoraError("usage", `--url and --key-env are for a server, and do not go with --backend ${backend}.`);
+  }
+  if (backend !== "local" && options.llamaServer) {
+    throw new RemoraError("usage", "--llama-server is for --backend local, and does not go with another.");
   }
   if (backend === "local") return { settings: await chooseLocal(options, current) };
   if (backend === "openai") return chooseServer(options, current);

@@ -22,11 +22,15 @@ async function setUp(script = [CALL]) {
 
 it("checks a server with one tool call, and saves the key's variable instead of the key", async () => {
   const { server, saved, run } = await setUp();
-  const { exitCode } = await run(["--url", server.url.replace("http://", ""), "--model", "m", "--key-env", "KEY"], {
-    KEY: "secret",
-  });
+  const { exitCode, stdout } = await run(
+    ["--url", server.url.replace("http://", ""), "--model", "m", "--key-env", "KEY"],
+    {
+      KEY: "secret",
+    },
+  );
   expect([exitCode, server.requests.map(({ headers }) => headers.authorization)]).toEqual([0, ["Bearer secret"]]);
   expect(saved()).toEqual({ backend: "openai", base_url: `${server.url}/v1`, default_model: "m", api_key: `\${KEY}` });
+  expect(stdout).toContain("remora stop");
 });
 
 it("does not send one server's key to another", async () => {
@@ -79,6 +83,7 @@ it.each([
   [[], 2, "Give --backend"],
   [["--url", "ftp://a"], 2, "is not an address"],
   [["--backend", "claude", "--url", "a"], 2, "do not go with"],
+  [["--backend", "claude", "--llama-server", "a", "--no-check"], 2, "is for --backend local"],
   [["--model", "missing.gguf"], 1, "There is no file"],
   [["--backend", "local", "--llama-server", "no-such-llama"], 1, "Install llama.cpp"],
 ])("explains %j and saves nothing", async (args, exitCode, message) => {
