@@ -128,6 +128,15 @@ describe("the diff", () => {
     expect(patch).toContain("+café\r\n");
     expect(task.tree.git("status", "--porcelain")).toBe(before);
   });
+
+  it("can be applied by git when the work holds a binary file", async () => {
+    const { box, project, tasks, done } = await setUp();
+    const task = await done();
+    task.tree.write({ "logo.bin": "a\0b" });
+    writeFiles(box.dir, { patch: await tasks.diff(task.id) });
+    project.git("apply", join(box.dir, "patch"));
+    expect(project.read("logo.bin")).toBe("a\0b");
+  });
 });
 
 describe("the store", () => {

@@ -51,8 +51,9 @@ export function addTaskCommands(program: Command): void {
     .option(...ROOT)
     .option(...JSON_FLAG)
     .allowExcessArguments()
-    .action(async (options, { args: [unknown] }: Command) => {
-      if (unknown !== undefined) tasks.error(`error: unknown command '${unknown}'`);
+    .action(async (options, { args: [word] }: Command) => {
+      if (tasks.commands.some((known) => known.name() === word)) tasks.error(`error: options go after '${word}'`);
+      if (word !== undefined) tasks.error(`error: unknown command '${word}'`);
       (await manage()).list(options);
     });
   command("show", "Show how a task stands")

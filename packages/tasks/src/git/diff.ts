@@ -7,7 +7,9 @@ export async function diffTask(task: TaskRecord, env: NodeJS.ProcessEnv, stat: b
   const worktree = new Worktree(task, env);
   const git = worktree.exists ? worktree.git : new Git(task.root, env);
   const work = worktree.exists ? await worktree.snapshot() : `refs/heads/${task.branch}`;
-  const format = stat ? ["--stat"] : ["--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];
+  const format = stat
+    ? ["--stat"]
+    : ["--binary", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];
   return git.bytes([
     "-c",
     "core.quotePath=false",

@@ -79,7 +79,7 @@ export class TaskStore {
         throw new RemoraError("task_too_new", `${path} was written by a newer Remora. Upgrade to use it.`);
       }
       const problem = cause instanceof z.ZodError ? z.prettifyError(cause).replace(/\s+/g, " ") : errorMessage(cause);
-      const advice = `Its work is still on the branch remora/${id} and in its worktree.`;
+      const advice = `Its work is still on the branch remora/${id} and in its worktree. To drop the record, delete ${this.path(id)}.`;
       throw new RemoraError("task_damaged", `${path} is damaged (${problem}). ${advice}`, { cause });
     }
   }

@@ -16,6 +16,7 @@ These tools show the checkout that started this task, without your edits. So cal
 const STILL_INDEXING = "\n[The project is still being indexed, so this may be incomplete. Ask again in a moment.]";
 
 const agent = z.string().min(1).describe("`src/a.py`, `src/a.py::Class.method` or `src/a.py:42`");
+const text = z.string().trim().min(1).max(4000);
 const limit = z.int().min(1).max(100).default(30);
 const offset = z.int().min(0).default(0).describe("How many to skip");
 
@@ -83,7 +84,7 @@ export function swarmTools(swarm: SwarmLink, author: () => string): SwarmTool[] 
     tool({
       name: "send_mail",
       description: "Ask for later work on a file, class or function. The user sees a badge on it. Nothing runs now.",
-      parameters: z.object({ agent, message: z.string().min(1).max(4000) }),
+      parameters: z.object({ agent, message: text }),
       isReadOnly: false,
       async answer({ agent, message }) {
         const found = await swarm.select(agent);
@@ -95,12 +96,12 @@ export function swarmTools(swarm: SwarmLink, author: () => string): SwarmTool[] 
       name: "leave_note",
       description:
         "Keep a lasting fact about a file, class or function. The user and later agents see it with that code.",
-      parameters: z.object({ agent, text: z.string().min(1).max(4000) }),
+      parameters: z.object({ agent, text }),
       isReadOnly: false,
       async answer({ agent, text }) {
         const found = await swarm.select(agent);
-        const isKnown = found.notes.some((note) => note.text === text.trim());
-        if (!isKnown) await swarm.request("note.add", { agent_id: found.id, text: text.trim(), author: author() });
+        const isKnown = found.notes.some((note) => note.text === text);
+        if (!isKnown) await swarm.request("note.add", { agent_id: found.id, text, author: author() });
         return `Noted on ${selectorOf(found)}.`;
       },
     }),

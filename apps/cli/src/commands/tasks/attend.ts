@@ -29,8 +29,9 @@ export async function attend(tasks: Tasks, task: Task, loaded: LoadedConfig, opt
   const progress = new Progress(json ? process.stderr : process.stdout);
   const questions = process.stdin.isTTY && process.stderr.isTTY ? new Questions(progress, bar, cancel) : undefined;
   const swarm = new SwarmLink(task.root, task.worktree);
-  let latest = task;
+  let ended: Task | undefined;
   try {
+    let latest: Task;
     for (;;) {
       latest = await tasks.run(task.id, {
         config: loaded.config.tasks,
@@ -44,10 +45,7 @@ export async function attend(tasks: Tasks, task: Task, loaded: LoadedConfig, opt
           progress.show(event);
         },
       });
-      const message =
-        latest.status === "pending"
-          ? await questions?.answer(() => tasks.get(task.id).status === "pending")
-          : undefined;
+      const message = latest.status === "pending" ? await questions?.answer(() => isPending(tasks, task)) : undefined;
       if (message === undefined) break;
       await tasks.revise(task.id, { message });
     }
@@ -55,11 +53,20 @@ export async function attend(tasks: Tasks, task: Task, loaded: LoadedConfig, opt
     await reportTo(swarm, latest).catch((error) =>
       warn(`The report did not reach its code agent: ${errorMessage(error)}`),
     );
-    latest = tasks.get(task.id);
-    return latest;
+    ended = tasks.get(task.id);
+    return ended;
   } finally {
     progress.close();
-    await Promise.all([swarm.close(), bar.finish(latest, isDetached)]);
+    await Promise.all([swarm.close(), bar.finish(ended?.status, isDetached)]);
     for (const signal of STOP_SIGNALS) process.off(signal, stop);
+  }
+}
+
+/** While its question is on the screen, another terminal may answer, cancel or remove the task. */
+function isPending(tasks: Tasks, { id }: Task): boolean {
+  try {
+    return tasks.get(id).status === "pending";
+  } catch {
+    return false;
   }
 }

@@ -15,7 +15,7 @@ const REASONS: Partial<Record<TaskStatus, WaitReason>> = {
 };
 
 export interface Bar extends Pick<StatusReporter, "update"> {
-  finish(task: Task, isDetached: boolean): Promise<void>;
+  finish(status: TaskStatus | undefined, isDetached: boolean): Promise<void>;
 }
 
 /** Shows a task as working, under the pane that started it. The bar is a courtesy, so nothing here fails. */
@@ -34,11 +34,11 @@ export async function showInBar(task: Task): Promise<Bar> {
   const reporter = reportStatus({ socketPath: statusSocketPath(env), autostart, state: "working", ...identity });
   return {
     update: reporter.update,
-    async finish({ id, status }, isDetached) {
-      const reason = REASONS[status];
+    async finish(status, isDetached) {
+      const reason = status && REASONS[status];
       // A lease outlives this process, so that the user sees the task waiting from another window.
       if (reason && (env.TMUX_PANE || isDetached || status === "pending")) {
-        const lease = { ...identity, key: id, state: "waiting", reason } as const;
+        const lease = { ...identity, key: task.id, state: "waiting", reason } as const;
         await withDaemon({}, (daemon) => daemon.request("upsert", lease)).catch(() => {});
       }
       reporter.close();

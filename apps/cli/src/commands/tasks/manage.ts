@@ -11,6 +11,7 @@ import { nextSteps, taskJson, verdict } from "./outcome.ts";
 import { dollars, duration, firstLine, hasColour, paint, renderEvent, type Style } from "./render.ts";
 
 const DIFF_STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan", d: "bold" };
+const BINARY_PATCH = /^GIT binary patch\n.*?(?=^diff --git |(?!.))/gms;
 
 export function list(options: CommonOptions & { all?: boolean }): void {
   const isAll = options.all || !projectOf(options).git;
@@ -67,7 +68,8 @@ export async function diff(id: string, options: CommonOptions & { stat?: boolean
   // Into a file or a pipe it goes byte for byte, so that `git apply` takes it.
   if (!process.stdout.isTTY) return void process.stdout.write(patch);
   const style = (line: string): Style => (hasColour(process.stdout) && DIFF_STYLES[line.charAt(0)]) || "plain";
-  const lines = (patch.toString().trimEnd() || "No changes.").split(/\r?\n/);
+  const text = patch.toString().replace(BINARY_PATCH, "Binary file\n");
+  const lines = (text.trimEnd() || "No changes.").split(/\r?\n/);
   process.stdout.write(lines.map((line) => `${paint(line, style(line))}\n`).join(""));
 }
 

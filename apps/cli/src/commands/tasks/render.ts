@@ -6,6 +6,7 @@ export type Style = keyof typeof COLOURS;
 
 const FAILURE_LINES = 15;
 const PREFLIGHT_LINES = 5;
+const MAX_LINE_LENGTH = 300;
 const COMMAND_LABELS = { setup: "Setup", preflight: "Trying check", check: "Check", commit: "Commit" };
 
 /** An event as lines for a person, or "" if it needs none. With `whole`, nothing is shortened. */
@@ -36,16 +37,16 @@ export function renderEvent(event: TaskEvent, { colour, whole }: { colour: boole
       return event.kind === "commit" ? "" : line("plain", `${COMMAND_LABELS[event.kind]}: ${event.command}`);
     case "command_result": {
       if (event.passed) return event.kind === "commit" ? "" : line("green", "  passed");
-      const lines = event.output ? event.output.split("\n") : [];
       const most = event.kind === "preflight" ? PREFLIGHT_LINES : FAILURE_LINES;
-      const shown = whole || lines.length <= most ? lines : ["…", ...lines.slice(-most)];
+      const lines = event.output ? event.output.split("\n") : [];
+      const shown = whole ? lines : excerpt(lines, most);
       const verdict = {
         commit: "The commit failed",
         preflight: "  fails before any work",
         setup: "  failed",
         check: "  failed",
       };
-      const output = shown.map((text) => line("dim", `  | ${whole ? text : text.slice(0, 300)}`)).join("");
+      const output = shown.map((text) => line("dim", `  | ${text}`)).join("");
       return output + line(event.kind === "preflight" ? "dim" : "red", verdict[event.kind]);
     }
     case "rate_limited":
@@ -55,6 +56,13 @@ export function renderEvent(event: TaskEvent, { colour, whole }: { colour: boole
     case "finished":
       return whole ? line("bold", `Ended as ${event.status}${event.reason ? `: ${event.reason}` : ""}\n`) : "";
   }
+}
+
+/** The end of an output, without the stack frames and blank lines that would push the error itself out of it. */
+function excerpt(lines: string[], most: number): string[] {
+  const telling = lines.length <= most ? lines : lines.filter((text) => !/^\s*$|^\s+at \S/.test(text));
+  const shown = telling.slice(-most).map((text) => text.slice(0, MAX_LINE_LENGTH));
+  return shown.length < lines.length ? ["…", ...shown] : shown;
 }
 
 function signalText(signal: string, payload: string | null): string {

@@ -92,6 +92,7 @@ describe("remora run", () => {
       expect((await cli(["run", ...args])).exitCode).toBe(2);
     }
     expect((await cli(["run", "x", "--persona", "poet"])).stderr).toContain("There are: implementer");
+    expect((await cli(["tasks", "--json", "show", "x"])).stderr).toContain("options go after 'show'");
     box.configure({ tasks: { budget_usd: "five" } });
     expect(await cli(["run", "x"])).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("tasks.budget_usd") });
     expect([server.requests, project.git("branch")]).toEqual([[], "* main"]);
@@ -226,5 +227,16 @@ describe("in tmux", () => {
     await cli(["tasks", "merge", "name-it"]);
     expect([readFileSync(project.path("went"), "utf8"), existsSync(project.path("no"))]).toEqual(["x\nx\n", false]);
     await expect.poll(states).toEqual([]);
+  });
+
+  it("stops asking, without a crash, when the task is removed from another terminal", async () => {
+    const { box, project, env, cli } = await setUp([{ text: "<axiom>PENDING:Which name?</axiom>" }]);
+    const tmux = new TestTmux(box, { cwd: project.root, env });
+    tmux.enter("%0", `node ${REMORA} run "Name it"; echo "status $?"`);
+    await until(() => tmux.capture().includes("Your answer"));
+    await cli(["tasks", "clean", "name-it"]);
+    await until(() => tmux.capture().includes("status 1"));
+    expect(tmux.capture()).toMatch(/remora: There is no task "name-it-\w+".*\nstatus 1/);
+    await expect.poll(() => tmux.option("@agent_status_plain")).toBe("");
   });
 });
