@@ -143,7 +143,7 @@ end)
 ---@param state remora.Buffer
 function M.reload(state)
   local options = vim.bo[state.buf]
-  if options.modified or not vim.uv.fs_stat(state.path) then
+  if M.attached[state.buf] ~= state or options.modified or not vim.uv.fs_stat(state.path) then
     return
   end
   -- Without 'autoread', :checktime would stop the editor with a question.

@@ -11,7 +11,7 @@ local draft = ""
 
 ---@param message string
 local function keep(message)
-  if not draft:find(message, 1, true) then
+  if message ~= "" and not ("\n\n" .. draft .. "\n\n"):find("\n\n" .. message .. "\n\n", 1, true) then
     draft = draft == "" and message or draft .. "\n\n" .. message
   end
 end
@@ -32,6 +32,9 @@ end
 function M.send(message, lines)
   selection.resolve(lines, function(selected)
     start(selected, message, lines)
+  end, function(why)
+    keep(message)
+    notice.warn(why)
   end)
 end
 

@@ -1,6 +1,7 @@
 -- Applies the host's edits to buffers, touching as little as it can, so that cursor, marks and folds stay.
 local buffer = require("remora.buffer")
 local events = require("remora.events")
+local keyboard = require("remora.keyboard")
 local notice = require("remora.notice")
 require("remora.highlights")
 
@@ -120,21 +121,23 @@ local function apply_to(state, edits)
   end
 end
 
----Answers `editor.apply`: all the files, or none if any has moved on.
+---Answers `editor.apply`: all the files, or none if any has moved on or is in the middle of a command.
 ---@param project remora.Project
 ---@param files {path: string, version: integer, edits: remora.LineEdit[], save: boolean}[]
 function M.apply(project, files)
   local states, is_current = {}, true
   for _, file in ipairs(files) do
     local state = buffer.find(project, file.path)
-    if state then
+    if state and keyboard.may_change(state.buf) then
       buffer.reload(state)
       if not vim.bo[state.buf].modifiable then
         error(("The buffer of %s is not 'modifiable'."):format(file.path), 0)
       end
+      is_current = is_current and buffer.version(state) == file.version
+    else
+      is_current = false
     end
     states[file] = state
-    is_current = is_current and state ~= nil and buffer.version(state) == file.version
   end
 
   for _, file in ipairs(is_current and files or {}) do

@@ -1,5 +1,6 @@
 local Page = require("remora.page")
 local float = require("remora.float")
+local keyboard = require("remora.keyboard")
 local notice = require("remora.notice")
 local pages = require("remora.panel_page")
 local selection = require("remora.selection")
@@ -38,25 +39,32 @@ local function clear(project, agent_id)
   end)
 end
 
+---@param selected remora.Selection
+---@param messages remora.Message[]
+local function show(selected, messages)
+  local project, agent = selected.state.project, selected.agent
+  local title = "Inbox of " .. agent.qualified_name
+  local buf, win = float.open({ title = title, hint = "r run turn · x clear · q close", filetype = "remora_inbox" })
+  render(messages):write(buf)
+  float.fit(win)
+  local function run_turn()
+    float.close(win)
+    require("remora.turn").run(selected, "agent.trigger", { agent_id = agent.id })
+  end
+  local function clear_this()
+    float.close(win)
+    clear(project, agent.id)
+  end
+  float.map(buf, { r = { run_turn, "Run a turn on the inbox" }, x = { clear_this, "Clear the inbox" } })
+end
+
 function M.open()
   selection.resolve(nil, function(selected)
-    local project, agent = selected.state.project, selected.agent
     require("remora.diagnostics").flush()
-    project:request("agent.get_inbox", { agent_id = agent.id }, function(result)
-      local title = "Inbox of " .. agent.qualified_name
-      local buf, win =
-        float.open({ title = title, hint = "r run turn · x clear · q close", filetype = "remora_inbox" })
-      render(result.messages):write(buf)
-      float.fit(win)
-      local function run_turn()
-        float.close(win)
-        require("remora.turn").run(selected, "agent.trigger", { agent_id = agent.id })
-      end
-      local function clear_this()
-        float.close(win)
-        clear(project, agent.id)
-      end
-      float.map(buf, { r = { run_turn, "Run a turn on the inbox" }, x = { clear_this, "Clear the inbox" } })
+    selected.state.project:request("agent.get_inbox", { agent_id = selected.agent.id }, function(result)
+      keyboard.at_pause(function()
+        show(selected, result.messages)
+      end)
     end)
   end)
 end

@@ -3,6 +3,7 @@ local buffer = require("remora.buffer")
 local diagnostics = require("remora.diagnostics")
 local events = require("remora.events")
 local indicators = require("remora.indicators")
+local keyboard = require("remora.keyboard")
 local notice = require("remora.notice")
 local sidepanel = require("remora.sidepanel")
 local transcript = require("remora.transcript")
@@ -88,8 +89,10 @@ M["swarm.files_changed"] = function(project, params)
   for _, path in ipairs(params.paths) do
     local state = buffer.find(project, path)
     if state then
-      buffer.reload(state)
-      buffer.sync(state)
+      keyboard.between_commands(state.buf, function()
+        buffer.reload(state)
+        buffer.sync(state)
+      end)
     end
   end
   sidepanel.refresh()

@@ -1,5 +1,6 @@
 -- Windows that only show something: an agent's raw state, its Jujutsu log, the host's state, the panel's keys.
 local float = require("remora.float")
+local keyboard = require("remora.keyboard")
 local notice = require("remora.notice")
 local selection = require("remora.selection")
 local text = require("remora.text")
@@ -11,7 +12,9 @@ local M = {}
 ---@param filetype? string
 local function show(title, content, filetype)
   local lines = text.lines(text.printable(content))
-  float.open({ title = title, hint = "q close", filetype = filetype or "remora_info", lines = lines })
+  keyboard.at_pause(function()
+    float.open({ title = title, hint = "q close", filetype = filetype or "remora_info", lines = lines })
+  end)
 end
 
 function M.raw_state()
@@ -37,6 +40,7 @@ function M.log()
 end
 
 function M.keys()
+  keyboard.start_command()
   local lines = vim.tbl_map(function(key)
     return (" %-6s %s"):format(key[1], key[3])
   end, require("remora.sidepanel").keys)

@@ -1,5 +1,6 @@
 -- Moving the cursor is selecting. Within a file, no motion here waits for the host.
 local buffer = require("remora.buffer")
+local keyboard = require("remora.keyboard")
 local notice = require("remora.notice")
 local prompt = require("remora.prompt")
 local selection = require("remora.selection")
@@ -76,7 +77,11 @@ local function with_selected(act)
   if selected then
     return run(selected)
   end
-  selection.resolve(nil, run)
+  selection.resolve(nil, function(resolved)
+    if keyboard.is_in_normal_mode() then
+      run(resolved)
+    end
+  end)
 end
 
 function M.go_to_parent()
@@ -119,7 +124,10 @@ local function go_to_mail_elsewhere(state, step)
     if not target then
       return notice.info("No agent has unread mail.")
     end
-    M.open(state.project, target.file_path, target.name_line, target.id)
+    -- A jump that comes late must not carry the user's typing into another file.
+    if keyboard.is_in_normal_mode() then
+      M.open(state.project, target.file_path, target.name_line, target.id)
+    end
   end)
 end
 

@@ -1,5 +1,6 @@
 -- An agent's notes, edited as one text with a line of dashes between them.
 local float = require("remora.float")
+local keyboard = require("remora.keyboard")
 local notice = require("remora.notice")
 local selection = require("remora.selection")
 local text = require("remora.text")
@@ -116,7 +117,7 @@ local function open_editor(selected, notes)
         store()
       end, function(failure)
         pending = pending - 1
-        vim.fn.setreg('"', lines, "l")
+        vim.fn.setreg('"', unsent or lines, "l")
         notice.error('The notes are not saved; their text is in the register ". ' .. failure.message)
         if vim.api.nvim_buf_is_loaded(buf) then
           vim.bo[buf].modified = true
@@ -138,7 +139,9 @@ end
 function M.edit()
   selection.resolve(nil, function(selected)
     selected.state.project:request("note.list", { agent_id = selected.agent.id }, function(result)
-      open_editor(selected, result.notes)
+      keyboard.at_pause(function()
+        open_editor(selected, result.notes)
+      end)
     end)
   end)
 end

@@ -1,3 +1,4 @@
+local keyboard = require("remora.keyboard")
 local text = require("remora.text")
 
 local M = {}
@@ -13,23 +14,21 @@ function M.choose(question, items, describe, on_choice)
     return text.one_line(describe(item))
   end
   local function ask()
-    -- If the host was slow, the user may be typing again, and their keys are not the answer.
-    if not vim.api.nvim_get_mode().mode:find("^n") then
-      vim.defer_fn(ask, 100)
-      return
-    end
     vim.cmd.redraw()
     vim.ui.select(
       items,
       { prompt = text.one_line(question), kind = "remora", format_item = format_item },
       function(item)
         if item then
+          keyboard.start_command()
           on_choice(item)
         end
       end
     )
   end
-  vim.schedule(ask)
+  vim.schedule(function()
+    keyboard.at_pause(ask)
+  end)
 end
 
 ---@param question string

@@ -1,5 +1,6 @@
 -- Accepting, rejecting and undoing proposals at the user's word.
 local buffer = require("remora.buffer")
+local keyboard = require("remora.keyboard")
 local notice = require("remora.notice")
 local prompt = require("remora.prompt")
 local selection = require("remora.selection")
@@ -41,6 +42,7 @@ end
 ---@param proposal_id string
 ---@param markers? boolean Puts both sides of a conflict in the text
 function M.accept(project, proposal_id, markers)
+  keyboard.start_command()
   buffer.flush(project)
   project:request("proposal.accept", { proposal_id = proposal_id, markers = markers }, function(applied)
     require("remora.review").close(proposal_id)

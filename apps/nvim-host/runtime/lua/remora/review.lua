@@ -1,6 +1,7 @@
 -- Shows a proposal as a diff, file by file, in a tab page of its own. Its buffers are copies: only a key accepts.
 local buffer = require("remora.buffer")
 local float = require("remora.float")
+local keyboard = require("remora.keyboard")
 local notice = require("remora.notice")
 local prompt = require("remora.prompt")
 local proposals = require("remora.proposal")
@@ -142,7 +143,9 @@ function M.open()
   local function review(proposal)
     buffer.flush(project)
     project:request("proposal.get", { proposal_id = proposal.id }, function(detail)
-      open_tab(project, detail)
+      keyboard.at_pause(function()
+        open_tab(project, detail)
+      end)
     end)
   end
 

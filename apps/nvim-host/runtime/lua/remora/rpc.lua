@@ -202,6 +202,10 @@ function Rpc:receive(line)
   if not ok or type(message) ~= "table" then
     error("the host sent a line that is not JSON-RPC", 0)
   elseif message.method and message.id then
+    -- A host that is gone cannot do its part of what it asked for.
+    if self.has_ended then
+      return
+    end
     local answered, result = pcall(self.handlers.on_call, message.method, message.params)
     local failure = { code = -32000, message = tostring(result), data = { code = "editor_failed" } }
     self:write(answered and { id = message.id, result = result or vim.NIL } or { id = message.id, error = failure })

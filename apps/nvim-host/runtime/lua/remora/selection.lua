@@ -2,6 +2,7 @@
 local bridge = require("remora.bridge")
 local buffer = require("remora.buffer")
 local events = require("remora.events")
+local keyboard = require("remora.keyboard")
 local notice = require("remora.notice")
 
 ---@class remora.Selection
@@ -128,6 +129,7 @@ end
 ---@param on_agent fun(selected: remora.Selection)
 ---@param on_none? fun(why: string) By default, the user is told
 function M.resolve(lines, on_agent, on_none)
+  keyboard.start_command()
   on_none = on_none or notice.warn
   local win = M.window()
   local state, why_not = buffer.attach(vim.api.nvim_win_get_buf(win), true)
@@ -160,6 +162,7 @@ end
 ---If there is none, the user is told why.
 ---@return remora.Project?
 function M.project()
+  keyboard.start_command()
   local buf = vim.api.nvim_win_get_buf(M.window())
   local state, why_not = buffer.attach(buf, true)
   if state then

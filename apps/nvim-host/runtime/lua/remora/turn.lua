@@ -4,6 +4,7 @@ local config = require("remora.config")
 local diagnostics = require("remora.diagnostics")
 local events = require("remora.events")
 local indicators = require("remora.indicators")
+local keyboard = require("remora.keyboard")
 local notice = require("remora.notice")
 local selection = require("remora.selection")
 local sidepanel = require("remora.sidepanel")
@@ -36,8 +37,13 @@ local function handle_proposal(selected, turn, result, may_apply)
     return leave_for_review(result.needs_review or ("It would change %s."):format(text.count(#changes, "file")))
   end
 
-  ---@param retries integer
-  local function accept(retries)
+  local retries = BUSY_RETRIES
+  local function accept()
+    if not keyboard.may_change(open.buf) then
+      transcript.add(turn, "outcome", "The edit waits for your command to end.")
+      sidepanel.redraw()
+      return keyboard.between_commands(open.buf, accept)
+    end
     buffer.flush(state.project)
     state.project:request("proposal.accept", { proposal_id = result.proposal_id, unseen = true }, function(applied)
       for _, message in ipairs(applied.notices) do
@@ -51,12 +57,11 @@ local function handle_proposal(selected, turn, result, may_apply)
         return leave_for_review(failure.code == "conflict" and "The same lines changed meanwhile." or failure.message)
       end
       -- The text never stood still, as under a held key.
-      vim.defer_fn(function()
-        accept(retries - 1)
-      end, BUSY_PAUSE_MILLISECONDS)
+      retries = retries - 1
+      vim.defer_fn(accept, BUSY_PAUSE_MILLISECONDS)
     end)
   end
-  accept(BUSY_RETRIES)
+  accept()
 end
 
 ---@param selected remora.Selection
