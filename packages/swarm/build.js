@@ -1,9 +1,9 @@
-// Fills assets/ with what must ship beside the code: the parser, its grammars, their licences and the worker.
-import { copyFileSync, existsSync, mkdirSync, readdirSync } from "node:fs";
+// Fills assets/ with what must ship beside the code: the parser, its grammars, their licences and the workers.
+import { copyFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { bundle } from "../../scripts/bundle.js";
 
-const WORKER = "src/indexing/parse-worker.ts";
+const WORKERS = { "parse-worker": "src/indexing/parse-worker.ts", "link-worker": "src/indexing/link-worker.ts" };
 const PACKAGES = [
   "web-tree-sitter",
   "tree-sitter-python",
@@ -15,9 +15,8 @@ const PACKAGES = [
 ];
 
 // First, because it empties the folder.
-if (existsSync(WORKER)) await bundle({ "parse-worker": WORKER }, { outdir: "assets" });
+await bundle(WORKERS, { outdir: "assets", splitting: false });
 
-mkdirSync("assets", { recursive: true });
 for (const name of PACKAGES) {
   const folder = join("node_modules", name);
   for (const file of readdirSync(folder)) {

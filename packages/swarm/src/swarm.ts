@@ -13,7 +13,7 @@ import {
 import * as z from "zod";
 import { createOpenAiBackend } from "./backends/openai.ts";
 import type { Context, Notify } from "./context.ts";
-import type { SourceParser } from "./discovery/parser.ts";
+import { createLazyParser } from "./discovery/lazy-parser.ts";
 import { Checkout } from "./indexing/checkout.ts";
 import { Indexer } from "./indexing/indexer.ts";
 import { Poll } from "./runner/poll.ts";
@@ -98,7 +98,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
     env,
     store,
     checkout,
-    parser: createLazyParser(sessions),
+    parser: createLazyParser((path, text) => [...sessions].map((session) => session.parsed(path, text)).find(Boolean)),
     notify,
     notice,
     closing: closing.signal,
@@ -205,17 +205,5 @@ function afterTransaction(closing: AbortSignal, announce: (items: string[]) => v
   return (item) => {
     if (items.size === 0) queueMicrotask(flush);
     items.add(item);
-  };
-}
-
-/** Loads tree-sitter at the first parse, and does not parse again what an editor has just had parsed. */
-function createLazyParser(sessions: ReadonlySet<Session>): SourceParser {
-  let parser: Promise<SourceParser> | undefined;
-  return {
-    async parse(path, text) {
-      const known = [...sessions].map((session) => session.parsed(path, text)).find(Boolean);
-      parser ??= import("./discovery/parser.ts").then(({ createParser }) => createParser());
-      return known ?? (await parser).parse(path, text);
-    },
   };
 }

@@ -3,6 +3,7 @@ import { errorMessage, RemoraError } from "@remora/protocol";
 import { Language, Parser, type Tree } from "web-tree-sitter";
 import { assetPath } from "../assets.ts";
 import type { LanguageName } from "./languages.ts";
+import { spreadParseTable, type WasmMemory } from "./parse-table.ts";
 import { RecentTrees } from "./recent-trees.ts";
 import type { SyntaxTree, Vocabulary } from "./syntax-tree.ts";
 import { copyTree } from "./tree-memory.ts";
@@ -12,7 +13,7 @@ const LONG_CHUNK = 4096;
 const SHORT_CHUNK = 128;
 
 /** web-tree-sitter starts once in a thread, and keeps a view of its memory on the options that started it. */
-const RUNTIME: { locateFile(name: string): string; HEAP32?: Int32Array; started?: Promise<void> } = {
+const RUNTIME: Partial<WasmMemory> & { locateFile(name: string): string; started?: Promise<void> } = {
   locateFile: assetPath,
 };
 
@@ -29,7 +30,14 @@ export function startRuntime(): Promise<void> {
   return RUNTIME.started;
 }
 
-export async function loadGrammar(name: LanguageName): Promise<Grammar> {
+export async function loadGrammar(name: LanguageName, { bulk = false } = {}): Promise<Grammar> {
+  const memory = RUNTIME;
+  if (!hasMemory(memory)) {
+    throw new RemoraError(
+      "parser_unavailable",
+      "Other code in this thread started web-tree-sitter first. Open the swarm before it, or in a worker thread.",
+    );
+  }
   const language = await Language.load(await readAsset(`tree-sitter-${name}.wasm`));
   const parser = new Parser().setLanguage(language);
   const vocabulary = {
@@ -37,9 +45,14 @@ export async function loadGrammar(name: LanguageName): Promise<Grammar> {
     fields: language.fields.map((field) => intern(field ?? "")),
   };
 
-  const recent = new RecentTrees();
+  if (bulk) {
+    const empty = parseInTime(parser, "", undefined);
+    spreadParseTable(memory, empty.rootNode.id);
+    empty.delete();
+  }
 
-  function parse(text: string, path?: string): SyntaxTree {
+  const recent = new RecentTrees();
+  const parse = (text: string, path?: string): SyntaxTree => {
     const earlier = path === undefined ? undefined : recent.take(path, text);
     let tree: Tree;
     try {
@@ -53,17 +66,17 @@ export async function loadGrammar(name: LanguageName): Promise<Grammar> {
       tree.delete();
       return parse(text);
     }
-    const copy = RUNTIME.HEAP32 && copyTree(RUNTIME.HEAP32, id, text, vocabulary);
+    const copy = copyTree(memory.HEAP32, id, text, vocabulary);
     if (path === undefined || hasError) tree.delete();
     else recent.keep(path, text, tree);
-    if (copy) return copy;
-    throw new RemoraError(
-      "parser_unavailable",
-      "Other code in this thread started web-tree-sitter first. Open the swarm before it, or in a worker thread.",
-    );
-  }
+    return copy;
+  };
 
   return { language, vocabulary, parse };
+}
+
+function hasMemory(runtime: Partial<WasmMemory>): runtime is WasmMemory {
+  return runtime.HEAP32 !== undefined;
 }
 
 function parseInTime(parser: Parser, text: string, earlier: Tree | undefined): Tree {

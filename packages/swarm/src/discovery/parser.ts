@@ -46,24 +46,24 @@ export interface SourceParser {
 
 type Reader = (path: string, text: string) => ParsedFile;
 
-/** With `incremental`, it keeps recent trees, which pays only where the same file is parsed again. */
-export async function createParser({ incremental = true } = {}): Promise<SourceParser> {
+/** A `bulk` parser is tuned for many files, each read once. Any other keeps recent trees, for the next edit. */
+export async function createParser({ bulk = false } = {}): Promise<SourceParser> {
   await startRuntime();
   const readers = new Map<LanguageName, Promise<Reader>>();
   return {
     async parse(path, text) {
       const language = languageOf(path);
       if (!language) throw new RemoraError("unknown_language", `${path} is not in a language that Remora reads.`);
-      const reader = readers.get(language) ?? createReader(language, incremental);
+      const reader = readers.get(language) ?? createReader(language, bulk);
       readers.set(language, reader);
       return (await reader)(path, text);
     },
   };
 }
 
-async function createReader(language: LanguageName, incremental: boolean): Promise<Reader> {
+async function createReader(language: LanguageName, bulk: boolean): Promise<Reader> {
   const rules = RULES[language];
-  const grammar = await loadGrammar(language);
+  const grammar = await loadGrammar(language, { bulk });
   const byType = new Map(Object.entries(rules.handlers));
   const handlers = grammar.vocabulary.types.map((type) => byType.get(type));
   const tokenize = createTokenizer(rules.tokens, grammar.vocabulary);
@@ -85,7 +85,7 @@ async function createReader(language: LanguageName, incremental: boolean): Promi
   }
 
   return (path, text) => {
-    const tree = grammar.parse(text, incremental ? path : undefined);
+    const tree = grammar.parse(text, bulk ? undefined : path);
     const parsed = read(path, tree);
     const repaired = parsed.errors > 0 ? repair(tree, rules.heads, grammar.parse) : undefined;
     if (!repaired) return parsed;

@@ -60,6 +60,17 @@ describe.each(Object.entries(SAMPLES))("a %s tree read from memory", (name, samp
     );
   });
 
+  it("is the same with the parse table spread out, in whole and in damaged text", async () => {
+    const [packed, spread] = [await loadGrammar(name), await loadGrammar(name, { bulk: true })];
+    const compare = (text) => void expect(byMemory(spread.parse(text))).toEqual(byMemory(packed.parse(text)));
+    compare(sample);
+    const offset = fc.nat(sample.length);
+    fc.assert(
+      fc.property(offset, offset, (from, to) => compare(sample.slice(0, from) + sample.slice(to))),
+      { seed: 4, numRuns: 60 },
+    );
+  });
+
   it("is the same after a run of edits as when parsed afresh", async () => {
     const grammar = await loadGrammar(name);
     const text = sample.repeat(Math.ceil(9000 / sample.length));

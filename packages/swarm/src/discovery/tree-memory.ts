@@ -1,5 +1,5 @@
 // Copies a tree out of web-tree-sitter's memory. Its cursor crosses into WASM several times for each node, which
-// costs as much as the parse itself. This file alone knows the C structs of the pinned version (subtree.h and
+// costs as much as the parse itself. This file knows the C structs of the pinned version (subtree.h and
 // parser.h, for wasm32), and its test compares the result with the cursor's.
 import { SyntaxTree, type Vocabulary } from "./syntax-tree.ts";
 

@@ -34,7 +34,8 @@ export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHint
   const isIndexed = store.flag("indexed");
   const known = stored ? store.agents.everIn(path) : [];
   const born = isIndexed ? store.now() : 0;
-  const agents = parsed ? identify(path, parsed.constructs, { known, ...hints, newId: store.newAgentId, born }) : [];
+  const evidence = { known, ...hints, newId: store.newAgentId, born };
+  const agents = parsed ? identify(path, JSON.parse(parsed.constructs), evidence) : [];
   const errorLine = parsed?.errorLine ?? null;
   const fileId = store.files.put({
     path,

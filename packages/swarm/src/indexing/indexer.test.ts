@@ -1,7 +1,8 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { writeFiles } from "@remora/test-kit/sandbox";
-import { expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { rig } from "../../test/rig.ts";
 
 const code = "def f():\n    pass\n";
@@ -86,6 +87,42 @@ it("takes in a checkout of many files through the workers, and keeps their ids",
   const lengths = async () => (await it.call("swarm.agents")).agents.map((agent) => agent.end_line);
   await expect.poll(async () => Math.min(...(await lengths()))).toBeGreaterThan(3);
   expect((await it.call("swarm.agents")).agents.map(({ id }) => id)).toEqual(before);
+});
+
+describe("many files, linked in a worker", () => {
+  const callers = Object.fromEntries(
+    Array.from({ length: 600 }, (_, n) => [`m${n}.py`, `import lib\n\n\ndef use():\n    lib.old()\n    lib.new()\n`]),
+  );
+  const countCallers = async (it, agent_id) => (await it.call("agent.callers", { agent_id })).total;
+
+  it("all get their edges", async () => {
+    const it = await rig({ ...callers, "lib.py": "def old():\n    pass\n" });
+    expect(await countCallers(it, "lib.py::old")).toBe(600);
+  });
+
+  it("all reach a function that is saved while they are being linked", async () => {
+    const it = await rig({ "lib.py": "def old():\n    pass\n" });
+    const editor = it.editor();
+    await editor.open("lib.py");
+    it.project.write(callers);
+    const indexing = it.call("swarm.index");
+    while ((await it.select("lib.py::old")).links.length < 2) await setImmediate();
+    it.project.write({ "lib.py": "def old():\n    pass\n\n\ndef new():\n    return 1\n" });
+    await editor.open("lib.py");
+    expect((await it.call("swarm.status")).indexing).toBe(true);
+    await indexing;
+    expect([await countCallers(it, "lib.py::old"), await countCallers(it, "lib.py::new")]).toEqual([600, 600]);
+  });
+
+  it("get the rest after a close in the middle", async () => {
+    const it = await rig({ "lib.py": "def old():\n    pass\n" });
+    it.project.write(callers);
+    const indexing = expect(it.call("swarm.index")).rejects.toThrow();
+    while ((await it.select("lib.py::old")).links.length < 2) await setImmediate();
+    await it.open();
+    await indexing;
+    expect(await countCallers(it, "lib.py::old")).toBe(600);
+  });
 });
 
 it("does not look for changes at start without auto_reconcile", async () => {

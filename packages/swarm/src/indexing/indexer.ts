@@ -6,8 +6,7 @@ import { changedLookups, isResolverConfig } from "../graph/resolver.ts";
 import { breathe } from "./breathe.ts";
 import { readOrNot } from "./checkout.ts";
 import { commitFile, type IdentityHints } from "./commit-file.ts";
-import { type LoadedFile, type LoadJob, loadFile } from "./load-file.ts";
-import { loadInWorkers } from "./parse-pool.ts";
+import { type LoadedFile, type LoadJob, loadFile, loadInWorkers } from "./load-file.ts";
 import { Settler } from "./settler.ts";
 import { currentStamp, hashOf } from "./source-file.ts";
 import { Watcher } from "./watcher.ts";
@@ -35,7 +34,7 @@ export class Indexer {
   readonly #watcher: Watcher | undefined;
   /** When each file's committed text was asked for, so that a slower, older read cannot replace it. */
   readonly #readAt = new Map<string, number>();
-  readonly #openings = new Set<Promise<unknown>>();
+  readonly #urgent = new Set<Promise<unknown>>();
   #nextScan: Promise<void> | undefined;
   #progressAt = 0;
 
@@ -46,7 +45,11 @@ export class Indexer {
     const onChange = (paths: string[] | "all"): void =>
       this.#inBackground(paths === "all" ? this.scan() : this.sync(paths));
     if (options.watch && options.whole)
-      this.#watcher = new Watcher(context.checkout, { onChange, notice: context.notice });
+      this.#watcher = new Watcher(context.checkout, {
+        onChange,
+        notice: context.notice,
+        giveWay: () => this.#giveWay(),
+      });
   }
 
   get isIndexing(): boolean {
@@ -81,8 +84,13 @@ export class Indexer {
   /** Makes one file's agents current, ahead of any scan. Its edges and mail follow. */
   async open(path: string, { isAdmitted = false } = {}): Promise<void> {
     const opening = isAdmitted ? this.#load([path]) : this.#admit([path]).then((admitted) => this.#load(admitted));
-    this.#openings.add(opening);
-    if (await opening.finally(() => this.#openings.delete(opening))) this.#inBackground(this.#batch(async () => {}));
+    if (await this.ahead(opening)) this.#inBackground(this.#batch(async () => {}));
+  }
+
+  /** Has a scan give way to work that somebody waits for. The work must not wait for a scan. */
+  ahead<T>(work: Promise<T>): Promise<T> {
+    this.#urgent.add(work);
+    return work.finally(() => this.#urgent.delete(work));
   }
 
   /** Resolves once all that has been asked for so far is done. */
@@ -93,6 +101,13 @@ export class Indexer {
   async close(): Promise<void> {
     this.#watcher?.close();
     await this.idle();
+  }
+
+  async #giveWay(): Promise<void> {
+    await breathe();
+    if (this.#urgent.size === 0) return;
+    await Promise.allSettled(this.#urgent);
+    await breathe();
   }
 
   #inBackground(work: Promise<unknown>): void {
@@ -136,7 +151,7 @@ export class Indexer {
       const file = known.get(path);
       known.delete(path);
       if (file?.parser !== PARSER_VERSION || file.stamp !== currentStamp(checkout.absolute(path))) changed.push(path);
-      if (index % 500 === 499) await breathe();
+      if (index % 500 === 0) await this.#giveWay();
     }
     // What is no longer listed has either been deleted or come under an ignore rule.
     const excluded = await checkout.excluded([...known.keys()]);
@@ -179,10 +194,9 @@ export class Indexer {
       for (const job of jobs) await take(await loadFile(checkout.root, job, parser));
       return isNews;
     }
-    // Starting workers takes every core, and somebody may be waiting for a file that is being opened.
-    await Promise.allSettled(this.#openings);
-    await breathe();
-    await loadInWorkers(checkout.root, jobs, closing, take);
+    // Starting workers takes every core.
+    await this.#giveWay();
+    for await (const file of loadInWorkers(checkout.root, jobs, closing)) await take(file);
     return isNews;
   }
 

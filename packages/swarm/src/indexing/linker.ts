@@ -1,91 +1,109 @@
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import type { Outline } from "../graph/facts.ts";
 import { createResolver, type Resolver } from "../graph/resolver.ts";
+import { AgentTable } from "../store/agent-table.ts";
+import type { Database } from "../store/database.ts";
 import type { EdgeRow } from "../store/edge-table.ts";
-import type { Store } from "../store/store.ts";
-import { type Checkout, readOrNot } from "./checkout.ts";
+import { FileTable } from "../store/file-table.ts";
+import { readOrNot } from "./checkout.ts";
+import { inWorkers } from "./worker-pool.ts";
 
 /** Of outline JSON. Past it the caches start again, so that memory does not grow with the repository. */
 const MAX_CACHED_CHARACTERS = 6_000_000;
+/** Fewer files than this are linked before a worker thread would have warmed up. */
+const MIN_FILES_FOR_WORKER = 200;
 
-interface Resolved {
+export interface LinkJob {
   id: number;
   path: string;
-  rows: EdgeRow[];
+}
+
+export interface LinkedFile extends LinkJob {
+  /** JSON, which costs the main thread less than a structured clone of the rows does. */
+  edges: string;
   lookups: string[];
 }
 
-/** Turns files' stored references into stored edges. It caches, so it must `forget` after each commit. */
+/** Works out these files' edges. What it gives holds only until the next file is committed. */
+export async function* linkFiles(
+  root: string,
+  db: Database,
+  jobs: LinkJob[],
+  signal: AbortSignal,
+): AsyncGenerator<LinkedFile> {
+  if (jobs.length < MIN_FILES_FOR_WORKER) {
+    const linker = new Linker(root, db);
+    for (const job of jobs) yield linker.link(job);
+    return;
+  }
+  db.commitBulk();
+  // One is enough, since it links about as fast as the main thread stores.
+  const workerData = { root, indexPath: db.path };
+  yield* inWorkers<LinkJob, LinkedFile>(
+    { script: "link-worker.js", workerData, size: 1, endsGently: true, signal },
+    jobs,
+  );
+}
+
+/** Turns a file's stored references into edges between ids. It only reads, and remembers what it has read. */
 export class Linker {
-  readonly #store: Store;
-  readonly #checkout: Checkout;
+  readonly #root: string;
+  readonly #files: FileTable;
+  readonly #agents: AgentTable;
   readonly #outlines = new Map<string, Outline | undefined>();
-  readonly #ids = new Map<string, string | undefined>();
-  #resolved: Resolved | undefined;
+  /** By path, then by qualified name. */
+  readonly #ids = new Map<string, Map<string, string | undefined>>();
   #cachedCharacters = 0;
-  #resolver: Resolver | undefined;
+  #resolver: Resolver;
 
-  constructor(store: Store, checkout: Checkout) {
-    this.#store = store;
-    this.#checkout = checkout;
+  constructor(root: string, db: Database) {
+    this.#root = root;
+    this.#files = new FileTable(db);
+    this.#agents = new AgentTable(db);
+    this.#resolver = this.#createResolver();
   }
 
-  /**
-   * Does half a file's work, since all of a large one's would hold up requests: it resolves the next file that needs
-   * it, or stores the one just resolved. After storing, it gives the edges that the file no longer has.
-   */
-  step(): { path: string; lost: EdgeRow[] } | "resolved" | "done" {
-    const { edges } = this.#store;
-    if (this.#resolved) {
-      const { id, path, rows, lookups } = this.#resolved;
-      this.#resolved = undefined;
-      return { path, lost: edges.replace(id, edges.inFile(id), rows, lookups) };
-    }
-    const file = edges.nextUnlinked();
-    if (!file) return "done";
-    this.#resolved = this.#resolve(file);
-    return "resolved";
-  }
-
-  #resolve({ id, path }: { id: number; path: string }): Resolved {
-    if (this.#cachedCharacters > MAX_CACHED_CHARACTERS) this.forget();
-    this.#resolver ??= this.#createResolver();
-    const { files, agents } = this.#store;
-    const references = files.references(path);
+  link({ id, path }: LinkJob): LinkedFile {
+    if (this.#cachedCharacters > MAX_CACHED_CHARACTERS) this.#forget();
+    const references = this.#files.references(path);
     const found = references ? this.#resolver.resolve(path, JSON.parse(references)) : { edges: [], lookups: [] };
-    const ids = found.edges.length > 0 ? agents.idsIn(id) : [];
-    const rows = found.edges.flatMap(({ from, toPath, toName, kind, certain, line, written, calls }) => {
-      const [fromId, toId] = [ids[from], this.#idOf(toPath, toName)];
-      if (!fromId || !toId) return [];
-      return { fromId, toId, kind, certain: Number(certain), line, written, calls: JSON.stringify(calls) };
-    });
-    return { id, path, rows, lookups: found.lookups };
+    const ids = found.edges.length > 0 ? this.#agents.idsIn(id) : [];
+    const rows: EdgeRow[] = [];
+    for (const { from, toPath, toName, kind, certain, line, written, calls } of found.edges) {
+      const fromId = ids[from];
+      const toId = this.#idOf(toPath, toName);
+      if (!fromId || !toId) continue;
+      rows.push({ fromId, toId, kind, certain: Number(certain), line, written, calls: JSON.stringify(calls) });
+    }
+    return { id, path, edges: JSON.stringify(rows), lookups: found.lookups };
   }
 
-  forget(): void {
+  #forget(): void {
     this.#outlines.clear();
     this.#ids.clear();
-    this.#resolved = undefined;
     this.#cachedCharacters = 0;
-    this.#resolver = undefined;
+    this.#resolver = this.#createResolver();
   }
 
   #idOf(path: string, qualifiedName: string): string | undefined {
-    const key = `${path}\0${qualifiedName}`;
-    if (!this.#ids.has(key)) this.#ids.set(key, this.#store.agents.idAt(path, qualifiedName));
-    return this.#ids.get(key);
+    let ids = this.#ids.get(path);
+    if (!ids) {
+      ids = new Map();
+      this.#ids.set(path, ids);
+    }
+    if (!ids.has(qualifiedName)) ids.set(qualifiedName, this.#agents.idAt(path, qualifiedName));
+    return ids.get(qualifiedName);
   }
 
   #createResolver(): Resolver {
-    const { files } = this.#store;
     return createResolver({
-      rootName: basename(this.#checkout.root),
-      paths: () => files.paths(),
-      filesIn: (folder) => files.inFolder(folder),
-      readFile: (path) => readOrNot(this.#checkout.absolute(path)),
+      rootName: basename(this.#root),
+      paths: () => this.#files.paths(),
+      filesIn: (folder) => this.#files.inFolder(folder),
+      readFile: (path) => readOrNot(join(this.#root, path)),
       outline: (path) => {
         if (!this.#outlines.has(path)) {
-          const json = files.outline(path);
+          const json = this.#files.outline(path);
           this.#cachedCharacters += json?.length ?? path.length;
           this.#outlines.set(path, json && JSON.parse(json));
         }

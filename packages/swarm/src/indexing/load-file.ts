@@ -1,7 +1,11 @@
+import { availableParallelism } from "node:os";
 import { RemoraError } from "@remora/protocol";
-import type { Construct } from "../discovery/construct.ts";
 import type { SourceParser } from "../discovery/parser.ts";
 import { readSourceFile } from "./source-file.ts";
+import { inWorkers } from "./worker-pool.ts";
+
+const MAX_WORKERS = 6;
+const FILES_PER_WORKER = 40;
 
 export interface LoadJob {
   path: string;
@@ -17,13 +21,18 @@ export type LoadedFile = { path: string } & (
       state: "parsed";
       stamp: string;
       hash: string;
-      constructs: Construct[];
       errorLine: number | null;
-      /** JSON, as it is stored. */
+      /** These three are JSON, which crosses from a worker faster than a structured clone does. */
+      constructs: string;
       outline: string;
       references: string;
     }
 );
+
+export function loadInWorkers(root: string, jobs: LoadJob[], signal: AbortSignal): AsyncIterable<LoadedFile> {
+  const size = Math.min(availableParallelism(), MAX_WORKERS, Math.ceil(jobs.length / FILES_PER_WORKER));
+  return inWorkers({ script: "parse-worker.js", workerData: root, size, signal }, jobs);
+}
 
 /** Reads and parses one file, on the main thread or in a worker. */
 export async function loadFile(root: string, { path, hash }: LoadJob, parser: SourceParser): Promise<LoadedFile> {
@@ -38,7 +47,7 @@ export async function loadFile(root: string, { path, hash }: LoadJob, parser: So
       state: "parsed",
       stamp,
       hash: file.hash,
-      constructs,
+      constructs: JSON.stringify(constructs),
       errorLine: firstErrorLine ?? null,
       outline: JSON.stringify(outline),
       references: JSON.stringify(references),

@@ -5,7 +5,7 @@ import { type AgentRow, labelOf } from "../store/agent-table.ts";
 import type { EdgeRow } from "../store/edge-table.ts";
 import { breathe } from "./breathe.ts";
 import type { AgentChange } from "./commit-file.ts";
-import { Linker } from "./linker.ts";
+import { type LinkJob, linkFiles } from "./linker.ts";
 
 /** The longest that linking keeps the main thread from requests, give or take one file. */
 const SLICE_MS = 2;
@@ -14,20 +14,20 @@ const SLICE_MS = 2;
 export class Settler {
   readonly #context: Context;
   readonly #onMove: (paths: string[]) => void;
-  readonly #linker: Linker;
   /** The files committed since the last settling. Undefined when any may have been, as after a crash. */
   #committed: Set<string> | undefined;
+  /** A file has been committed since linking began, so the edges on their way may be wrong. */
+  #isStale = false;
 
   constructor(context: Context, onMove: (paths: string[]) => void) {
     this.#context = context;
     this.#onMove = onMove;
-    this.#linker = new Linker(context.store, context.checkout);
   }
 
   noteCommit(paths: string[] | "unknown"): void {
     if (paths === "unknown") this.#committed = undefined;
     else for (const path of paths) this.#committed?.add(path);
-    this.#linker.forget();
+    this.#isStale = true;
   }
 
   async settle(onSlice: () => void): Promise<void> {
@@ -36,13 +36,12 @@ export class Settler {
     for (;;) {
       closing.throwIfAborted();
       this.#settleMoves();
-      if (store.db.bulk(() => this.#linkSlice(linked))) break;
-      if (linked.size > 50) onSlice();
-      await breathe();
+      const jobs = store.edges.unlinked();
+      if (jobs.length === 0) break;
+      await this.#link(jobs, linked, onSlice);
     }
     store.db.transaction(() => this.#settleMail(this.#committed ? linked : "all"));
     this.#committed = new Set();
-    this.#linker.forget();
   }
 
   /** Joins agents that vanished to those that appeared, where they are the same. */
@@ -61,27 +60,31 @@ export class Settler {
       }
       return { appeared, moves };
     });
-    if (moves.length > 0) {
-      this.#linker.forget();
-      this.#onMove([...new Set(moves.map(({ newcomer }) => newcomer.path))]);
-    }
+    if (moves.length > 0) this.#onMove([...new Set(moves.map(({ newcomer }) => newcomer.path))]);
     const merged = new Set(moves.map(({ newcomer }) => newcomer.id));
     for (const { id, orphaned } of appeared) {
       if (orphaned === null && !merged.has(id)) notify("swarm.agent_spawned", { agent_id: id });
     }
   }
 
-  /** Links files for a few milliseconds, and says whether none is left. */
-  #linkSlice(linked: Set<string>): boolean {
-    for (const until = performance.now() + SLICE_MS; performance.now() < until; ) {
-      const step = this.#linker.step();
-      if (step === "done") return true;
-      if (step === "resolved") continue;
-      linked.add(step.path);
-      const lost = step.lost.filter((edge) => edge.certain);
-      if (lost.length > 0) this.#noteLostExports(step.path, lost);
+  /** Stores these files' edges, unless a commit cuts it short. */
+  async #link(jobs: LinkJob[], linked: Set<string>, onSlice: () => void): Promise<void> {
+    const { store, checkout, closing } = this.#context;
+    this.#isStale = false;
+    let sliceEnd = performance.now() + SLICE_MS;
+    for await (const { id, path, edges, lookups } of linkFiles(checkout.root, store.db, jobs, closing)) {
+      if (performance.now() > sliceEnd) {
+        if (linked.size > 50) onSlice();
+        await breathe();
+        sliceEnd = performance.now() + SLICE_MS;
+      }
+      if (this.#isStale || closing.aborted) return;
+      store.db.bulk(() => {
+        const lost = store.edges.replace(id, JSON.parse(edges), lookups).filter((edge) => edge.certain);
+        if (lost.length > 0) this.#noteLostExports(path, lost);
+      });
+      linked.add(path);
     }
-    return false;
   }
 
   /** When an untouched file loses edges to agents that are still there, an export or a re-export went away. */

@@ -10,6 +10,7 @@ const QUIET_MS = 50;
 /** Changes that never pause, or a lock that git left behind, hold things up no longer than this. */
 const MAX_DELAY_MS = 5000;
 const POLL_MS = 5000;
+const FOLDERS_AT_ONCE = 32;
 /** The system drops events silently when its queue is full, so a burst this large is checked by a scan. */
 const MAX_NAMED_CHANGES = 300;
 
@@ -17,6 +18,8 @@ export interface WatcherHooks {
   /** Files that may have changed, or "all" when only a scan can tell. */
   onChange(paths: string[] | "all"): void;
   notice(message: string): void;
+  /** Resolves when more urgent work is done. */
+  giveWay(): Promise<void>;
 }
 
 /** Watches the folders that git does not ignore. Node's recursive watch would take in node_modules on Linux. */
@@ -43,19 +46,14 @@ export class Watcher {
   async refresh(): Promise<void> {
     this.#ignored = await this.#checkout.ignoredFolders();
     if (this.#checkout.gitDir) this.#gitWatcher ??= this.#watch(this.#checkout.gitDir, () => this.#onGitEvent());
-    const seen = new Set<string>();
-    const visit = async (folder: string): Promise<void> => {
-      if (this.#poll || this.#isClosed) return;
-      seen.add(folder);
-      const absolute = this.#checkout.absolute(folder);
-      const watcher =
-        this.#folders.get(folder) ?? this.#watch(absolute, (name) => this.#onEvent(posix.join(folder, name)));
-      if (watcher) this.#folders.set(folder, watcher);
-      const entries = await readdir(absolute, { withFileTypes: true }).catch(() => []);
-      const inner = entries.filter((entry) => entry.isDirectory()).map(({ name }) => posix.join(folder, name));
-      await Promise.all(inner.filter((path) => this.#isOwn(path)).map(visit));
-    };
-    await visit("");
+    const folders = [""];
+    for (let next = 0; next < folders.length && !this.#poll && !this.#isClosed; ) {
+      await this.#hooks.giveWay();
+      const some = folders.slice(next, next + FOLDERS_AT_ONCE);
+      next += some.length;
+      for (const inner of await Promise.all(some.map((folder) => this.#enter(folder)))) folders.push(...inner);
+    }
+    const seen = new Set(folders);
     this.#unwatch((folder) => !seen.has(folder));
   }
 
@@ -65,6 +63,17 @@ export class Watcher {
     clearInterval(this.#poll);
     this.#gitWatcher?.close();
     this.#unwatch(() => true);
+  }
+
+  /** Watches a folder, and gives the project's folders inside it. */
+  async #enter(folder: string): Promise<string[]> {
+    const absolute = this.#checkout.absolute(folder);
+    const watcher =
+      this.#folders.get(folder) ?? this.#watch(absolute, (name) => this.#onEvent(posix.join(folder, name)));
+    if (watcher) this.#folders.set(folder, watcher);
+    const entries = await readdir(absolute, { withFileTypes: true }).catch(() => []);
+    const inner = entries.filter((entry) => entry.isDirectory()).map(({ name }) => posix.join(folder, name));
+    return inner.filter((path) => this.#isOwn(path));
   }
 
   #isOwn(folder: string): boolean {

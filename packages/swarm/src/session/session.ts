@@ -68,7 +68,7 @@ export class Session {
       isAdmitted: earlier?.isAdmitted ?? false,
       ready: Promise.resolve(null),
     };
-    overlay.ready = this.#parse(overlay, earlier);
+    overlay.ready = this.#indexer.ahead(this.#parse(overlay, earlier));
     this.#overlays.set(path, overlay);
     const skipped = await overlay.ready;
     return { agents: (skipped === null && this.#placed(overlay)?.agents) || [], skipped };

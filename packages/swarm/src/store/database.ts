@@ -1,6 +1,6 @@
-import { closeSync, openSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { RemoraError } from "@remora/protocol";
-import Sqlite from "better-sqlite3";
+import type Sqlite from "better-sqlite3";
 import { damageMark, explain, isDamage } from "./failures.ts";
 
 /** Long enough to write each page of an index once for many files, and short enough to commit without a stall. */
@@ -20,23 +20,10 @@ export class Database {
   #bulkSince: number | undefined;
   #checkpoint: NodeJS.Timeout | undefined;
 
-  constructor(path: string, migrations: readonly string[], onDamage?: () => void) {
-    this.path = path;
+  constructor(sqlite: Sqlite.Database, onDamage?: () => void) {
+    this.path = sqlite.name;
+    this.#sqlite = sqlite;
     this.#onDamage = onDamage;
-    // SQLite gives its side files the mode of this one.
-    closeSync(openSync(path, "a", 0o600));
-    this.#sqlite = new Sqlite(path, { timeout: 5000 });
-    try {
-      this.#sqlite.pragma("journal_mode = WAL");
-      this.#sqlite.pragma("synchronous = NORMAL");
-      this.#sqlite.pragma("cache_size = -8000");
-      this.#sqlite.pragma("journal_size_limit = 8388608");
-      if (versionOf(this.#sqlite) < migrations.length)
-        this.#sqlite.transaction(() => this.#migrate(migrations)).immediate();
-    } catch (error) {
-      this.#sqlite.close();
-      throw error;
-    }
   }
 
   all<Row>(sql: string, ...params: unknown[]): Row[] {
@@ -66,14 +53,14 @@ export class Database {
   }
 
   run(sql: string, ...params: unknown[]): Sqlite.RunResult {
-    if (!this.#isWriting) this.#commitBulk();
+    if (!this.#isWriting) this.commitBulk();
     return this.#guard(() => this.#prepare(sql).run(...params));
   }
 
   /** Inside another, it is part of that one. */
   transaction<T>(work: () => T): T {
     if (this.#isWriting) return work();
-    this.#commitBulk();
+    this.commitBulk();
     const result = this.#write(work);
     this.#commit();
     return result;
@@ -82,7 +69,7 @@ export class Database {
   /** A transaction that outlives a power cut: for what people wrote, which cannot be worked out again. */
   durably<T>(work: () => T): T {
     if (this.#isWriting) return work();
-    this.#commitBulk();
+    this.commitBulk();
     this.pragma("synchronous = FULL");
     try {
       return this.transaction(work);
@@ -100,9 +87,14 @@ export class Database {
     this.#bulkSince ??= performance.now();
     if (performance.now() - this.#bulkSince < BULK_MS) return result;
     if (!this.#checkpoint) this.pragma(`wal_autocheckpoint = ${CHECKPOINT_PAGES.bulk}`);
-    this.#commitBulk();
+    this.commitBulk();
     this.#checkpoint = this.#checkpoint?.refresh() ?? setTimeout(() => this.#afterBulk(), QUIET_MS).unref();
     return result;
+  }
+
+  /** Lets other connections see the bulk work so far. */
+  commitBulk(): void {
+    if (this.#bulkSince !== undefined) this.#commit();
   }
 
   pragma(source: string): void {
@@ -137,10 +129,6 @@ export class Database {
     }
   }
 
-  #commitBulk(): void {
-    if (this.#bulkSince !== undefined) this.#commit();
-  }
-
   #rollBack(): void {
     this.#bulkSince = undefined;
     if (this.#sqlite.inTransaction) this.#prepare("ROLLBACK").run();
@@ -156,11 +144,6 @@ export class Database {
     } catch {
       // The log holds everything still, and the next write reports a disk that is full.
     }
-  }
-
-  #migrate(migrations: readonly string[]): void {
-    for (const migration of migrations.slice(versionOf(this.#sqlite))) this.#sqlite.exec(migration);
-    this.#sqlite.pragma(`user_version = ${migrations.length}`);
   }
 
   #prepare<Row>(sql: string): Sqlite.Statement<unknown[], Row> {
@@ -187,8 +170,4 @@ export class Database {
       );
     }
   }
-}
-
-export function versionOf(sqlite: Sqlite.Database): number {
-  return Number(sqlite.pragma("user_version", { simple: true }));
 }

@@ -71,9 +71,9 @@ export class EdgeTable {
     return this.#db.value("SELECT 1 FROM lookups LIMIT 1") !== undefined;
   }
 
-  /** A file whose edges are out of date. */
-  nextUnlinked(): { id: number; path: string } | undefined {
-    return this.#db.get("SELECT id, path FROM files WHERE linked = 0 LIMIT 1");
+  /** The files whose edges are out of date. */
+  unlinked(): { id: number; path: string }[] {
+    return this.#db.all("SELECT id, path FROM files WHERE linked = 0");
   }
 
   /** Marks every file whose edges depended on one of these keys. */
@@ -91,9 +91,9 @@ export class EdgeTable {
     this.#db.run("UPDATE files SET linked = 0 WHERE id IN (SELECT fileId FROM edges WHERE toId = ?) AND linked", id);
   }
 
-  /** Writes only what differs from `before`, the file's stored edges, and returns the edges that are gone. */
-  replace(fileId: number, before: EdgeRow[], edges: EdgeRow[], lookups: string[]): EdgeRow[] {
-    const gone = new Map(before.map((edge) => [edge.fromId + edge.toId, edge]));
+  /** Writes only what differs from the file's stored edges, and returns the edges that are gone. */
+  replace(fileId: number, edges: EdgeRow[], lookups: string[]): EdgeRow[] {
+    const gone = new Map(this.inFile(fileId).map((edge) => [edge.fromId + edge.toId, edge]));
     for (const { fromId, toId, kind, certain, line, written, calls } of edges) {
       const old = gone.size > 0 ? gone.get(fromId + toId) : undefined;
       if (old) gone.delete(fromId + toId);

@@ -2,8 +2,10 @@ import { closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync } from "
 import { dirname } from "node:path";
 import { errorCode, RemoraError } from "@remora/protocol";
 import Sqlite from "better-sqlite3";
-import { Database, versionOf } from "./database.ts";
+import { Database } from "./database.ts";
 import { damageMark, explain, isDamage } from "./failures.ts";
+
+const BUSY_MS = 5000;
 
 export interface OpenOptions {
   migrations: readonly string[];
@@ -18,7 +20,7 @@ export function openDatabase(path: string, { migrations, notice, onDamage }: Ope
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     if (!existsSync(damageMark(path))) {
       refuseNewer(path, migrations.length);
-      return new Database(path, migrations, onDamage);
+      return openMigrated(path, migrations, onDamage);
     }
   } catch (error) {
     if (!isDamage(error)) throw explain(error, path);
@@ -29,7 +31,34 @@ export function openDatabase(path: string, { migrations, notice, onDamage }: Ope
   notice(
     `${path} was damaged, so a new one was started. The old one is kept as ${aside}; \`sqlite3 FILE .recover\` may read it.`,
   );
-  return new Database(path, migrations, onDamage);
+  return openMigrated(path, migrations, onDamage);
+}
+
+/** Opens or creates a database, with no check of what is there. */
+export function openMigrated(path: string, migrations: readonly string[], onDamage?: () => void): Database {
+  // SQLite gives its side files the mode of this one.
+  closeSync(openSync(path, "a", 0o600));
+  const sqlite = new Sqlite(path, { timeout: BUSY_MS });
+  const migrate = sqlite.transaction(() => {
+    for (const migration of migrations.slice(versionOf(sqlite))) sqlite.exec(migration);
+    sqlite.pragma(`user_version = ${migrations.length}`);
+  });
+  try {
+    sqlite.pragma("journal_mode = WAL");
+    sqlite.pragma("synchronous = NORMAL");
+    sqlite.pragma("cache_size = -8000");
+    sqlite.pragma("journal_size_limit = 8388608");
+    if (versionOf(sqlite) < migrations.length) migrate.immediate();
+  } catch (error) {
+    sqlite.close();
+    throw error;
+  }
+  return new Database(sqlite, onDamage);
+}
+
+/** Another connection to a database that is open, for a worker thread. */
+export function openForReading(path: string): Database {
+  return new Database(new Sqlite(path, { readonly: true, timeout: BUSY_MS }));
 }
 
 /** Holds the system's lock on a file until the result is called or the process ends. Undefined if another has it. */
@@ -76,4 +105,8 @@ function refuseNewer(path: string, known: number): void {
   } finally {
     reader.close();
   }
+}
+
+function versionOf(sqlite: Sqlite.Database): number {
+  return Number(sqlite.pragma("user_version", { simple: true }));
 }

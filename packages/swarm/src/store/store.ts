@@ -5,12 +5,12 @@ import { Memory } from "../events/memory.ts";
 import { Notes } from "../events/notes.ts";
 import { ProposalTable } from "../workspace/proposal-table.ts";
 import { AgentTable } from "./agent-table.ts";
-import { Database } from "./database.ts";
+import type { Database } from "./database.ts";
 import { EdgeTable } from "./edge-table.ts";
 import { FileTable } from "./file-table.ts";
 import { createAgentIds } from "./ids.ts";
 import { INDEX_MIGRATIONS, NOTES_MIGRATIONS } from "./migrations.ts";
-import { copyDatabase, openDatabase, tryLock } from "./open.ts";
+import { copyDatabase, openDatabase, openMigrated, tryLock } from "./open.ts";
 
 export interface Storage {
   /** This checkout's index, mail, chats and proposals. */
@@ -95,7 +95,7 @@ function seed(from: string, to: string, notice: (message: string) => void): void
   try {
     for (const suffix of ["-wal", "-shm"]) rmSync(draft + suffix, { force: true });
     copyDatabase(from, draft);
-    const copy = new Database(draft, INDEX_MIGRATIONS);
+    const copy = openMigrated(draft, INDEX_MIGRATIONS);
     for (const table of ["inbox", "events", "ripples", "unsettled", "activity", "proposals", "changes", "staged"]) {
       copy.run(`DELETE FROM ${table}`);
     }

@@ -1,0 +1,20 @@
+import type { ParsedFile, SourceParser } from "./parser.ts";
+
+/**
+ * Loads tree-sitter at the first parse. The index and an editor ask for the same text one after the other, so it
+ * gives the last result again, and any that `held` has.
+ */
+export function createLazyParser(held: (path: string, text: string) => ParsedFile | undefined): SourceParser {
+  let parser: Promise<SourceParser> | undefined;
+  let last: { path: string; text: string; parsed: ParsedFile } | undefined;
+  return {
+    async parse(path, text) {
+      const known = last?.path === path && last.text === text ? last.parsed : held(path, text);
+      if (known) return known;
+      parser ??= import("./parser.ts").then(({ createParser }) => createParser());
+      const parsed = await (await parser).parse(path, text);
+      last = { path, text, parsed };
+      return parsed;
+    },
+  };
+}
