@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { parse, resolveProject } from "./fixtures/project.ts";
-import { changedLookups, isResolverConfig } from "./resolver.ts";
+import { changedLookups, isResolverConfig } from "./lookups.ts";
 
 /** Each file's versions. Any of them may also be absent. */
 const PROJECTS = {

@@ -7,7 +7,7 @@ export interface ProjectView {
   outline(path: string): Outline | undefined;
   /** The paths of the indexed source files directly in a folder. */
   filesIn(folder: string): string[];
-  /** Every indexed source file. Only a search for a workspace's packages reads this. */
+  /** Every indexed source file and resolver config. Only a search for a workspace's packages reads this. */
   paths(): Iterable<string>;
   /** The text of a file for which `isResolverConfig` holds. */
   readFile(path: string): string | undefined;
@@ -65,7 +65,7 @@ export class Project {
     };
   }
 
-  /** The folders that match a pattern such as `packages/*` and have source files below them. */
+  /** The folders that match a pattern such as `packages/*` and have any such file below them. */
   readonly foldersMatching = this.remember((pattern): string[] => {
     if (!pattern.includes("*")) return [pattern];
     const source = pattern

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { parse, resolveProject } from "./fixtures/project.ts";
-import { mentions } from "./resolver.ts";
+import { mentions } from "./uses.ts";
 
 describe("Python", () => {
   it("follows aliases, relative imports, re-exports and wildcards in a src layout", async () => {

@@ -13,10 +13,6 @@ import { NameIndex } from "./name-index.ts";
 import { Project, type ProjectView } from "./project.ts";
 import { forEachUse, type Use } from "./uses.ts";
 
-export { changedLookups, isResolverConfig } from "./lookups.ts";
-export type { ProjectView } from "./project.ts";
-export { mentions } from "./uses.ts";
-
 const MODULES: Record<LanguageName, ModuleRulesFactory> = {
   python: pythonModules,
   javascript: javascriptModules,

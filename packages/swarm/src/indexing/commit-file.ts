@@ -1,5 +1,5 @@
 import { PARSER_VERSION } from "../discovery/languages.ts";
-import { changedLookups } from "../graph/resolver.ts";
+import { changedLookups } from "../graph/lookups.ts";
 import { type Credit, identify } from "../identity/identify.ts";
 import { recordRipples, signatureBreaks } from "../ripple/ripples.ts";
 import { type AgentRow, selectorOf } from "../store/agent-table.ts";

@@ -76,6 +76,16 @@ it("watches new and empty folders, ignore rules and resolver settings", async ()
   await expect.poll(async () => Object.keys((await it.select("lib/x.ts::x")).connections)).toContain("y");
 });
 
+it("finds a workspace's package whose sources come after its package.json", async () => {
+  const it = await rig({
+    "package.json": '{ "workspaces": ["packages/*"] }',
+    "packages/new/package.json": '{ "name": "new" }',
+    "use.ts": 'import { x } from "new";\nexport const y = () => x();\n',
+  });
+  await it.save({ "packages/new/src/index.ts": "export function x() {}\n" });
+  expect(Object.keys((await it.select("packages/new/src/index.ts::x")).connections)).toContain("y");
+});
+
 it("takes in a checkout of many files through the workers, and keeps their ids", async () => {
   const many = (value) =>
     Object.fromEntries(

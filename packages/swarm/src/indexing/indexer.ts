@@ -2,7 +2,7 @@ import { errorMessage, RemoraError } from "@remora/protocol";
 import type { Context } from "../context.ts";
 import { languageOf, PARSER_VERSION } from "../discovery/languages.ts";
 import { Gate } from "../gate.ts";
-import { changedLookups, isResolverConfig } from "../graph/resolver.ts";
+import { changedLookups, isResolverConfig } from "../graph/lookups.ts";
 import { breathe } from "./breathe.ts";
 import { readOrNot } from "./checkout.ts";
 import { commitFile, type IdentityHints } from "./commit-file.ts";

@@ -98,7 +98,7 @@ export class Linker {
   #createResolver(): Resolver {
     return createResolver({
       rootName: basename(this.#root),
-      paths: () => this.#files.paths(),
+      paths: () => [...this.#files.paths(), ...this.#files.resolverConfigs()],
       filesIn: (folder) => this.#files.inFolder(folder),
       readFile: (path) => readOrNot(join(this.#root, path)),
       outline: (path) => {

@@ -3,7 +3,7 @@ import { readdir } from "node:fs/promises";
 import { posix } from "node:path";
 import { errorCode } from "@remora/protocol";
 import { languageOf } from "../discovery/languages.ts";
-import { isResolverConfig } from "../graph/resolver.ts";
+import { isResolverConfig } from "../graph/lookups.ts";
 import type { Checkout } from "./checkout.ts";
 
 const QUIET_MS = 50;

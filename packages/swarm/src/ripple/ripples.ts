@@ -1,6 +1,6 @@
 import { EXPORTS, Head, type Outline } from "../graph/facts.ts";
-import { mentions } from "../graph/resolver.ts";
 import { isBreaking } from "../graph/signatures.ts";
+import { mentions } from "../graph/uses.ts";
 import { kindOf } from "../identity/likeness.ts";
 import { type Checkout, readOrNot } from "../indexing/checkout.ts";
 import { type AgentRow, labelOf } from "../store/agent-table.ts";
