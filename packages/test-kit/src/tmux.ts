@@ -102,22 +102,10 @@ export class TestTmux {
       ...this.#size,
     });
     terminal.run("set", "-g", "status", "off", ";", "set", "-g", "remain-on-exit", "on");
-    terminal.run(
-      "respawn-pane",
-      "-k",
-      "-t",
-      "%0",
-      "env",
-      "-u",
-      "TMUX",
-      "tmux",
-      "-u",
-      "-S",
-      this.socket,
-      "attach",
-      "-t",
-      target,
-    );
+    // tmux 3.2 takes no notice of a detached session's size.
+    terminal.run("resize-window", "-t", "%0", "-x", `${this.#size.width}`, "-y", `${this.#size.height}`);
+    const attach = ["env", "-u", "TMUX", "tmux", "-u", "-S", this.socket, "attach", "-t", target];
+    terminal.run("respawn-pane", "-k", "-t", "%0", ...attach);
     const name = terminal.format("#{pane_tty}");
     await until(() => this.run("list-clients", "-F", "#{client_name}").split("\n").includes(name));
     const screen = (...flags: string[]): string => terminal.capture("%0", ...flags);
