@@ -91,6 +91,11 @@ describe("TOML", () => {
     expect(removeTomlTable(text, "s.remora")).toBe("a = 1\n\n# theirs\n[s.remora2]\nc = 1\n");
   });
 
+  it("leaves nothing when two tables go in the order in which they came", () => {
+    const text = addToml(addToml("", "tui", { title: "x" }), "s.remora", { command: "x" });
+    expect(removeTomlTable(removeToml(text, "tui", ["title"]), "s.remora")).toBe("");
+  });
+
   it("says what to add to an inline table", () => {
     expect(() => addToml("tui = { a = 1 }\n", "tui", { title: "x" })).toThrow('yourself: title = "x"');
   });
