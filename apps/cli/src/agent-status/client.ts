@@ -1,7 +1,13 @@
 import { join } from "node:path";
 import { statusSocketPath } from "@remora/config";
 import { stateHome } from "@remora/config/internal";
-import { type LiveStatus, type StatusMethods, type StatusNotifications, statusNotifications } from "@remora/protocol";
+import {
+  type LiveAgent,
+  type LiveStatus,
+  type StatusMethods,
+  type StatusNotifications,
+  statusNotifications,
+} from "@remora/protocol";
 import { type AutostartOptions, connect, createPeer, type Peer } from "@remora/rpc";
 import { askWithin, connectOrStart, retireOlderDaemon } from "@remora/rpc/internal";
 import { DAEMON_SCRIPT } from "../apps.ts";
@@ -46,4 +52,12 @@ export async function withDaemon<T>(
   } finally {
     socket.destroy();
   }
+}
+
+export async function readStatus(socket: string | undefined): Promise<LiveStatus> {
+  return (await withDaemon({ socket }, (daemon) => daemon.request("status", {}))) ?? { sessions: [] };
+}
+
+export function agentsOf({ sessions }: LiveStatus): LiveAgent[] {
+  return sessions.flatMap((session) => session.agents);
 }

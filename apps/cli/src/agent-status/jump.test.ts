@@ -1,5 +1,5 @@
 import { remora } from "@remora/test-kit/commands";
-import { TestStatus } from "@remora/test-kit/status";
+import { AGENT_STATUS, TestStatus } from "@remora/test-kit/status";
 import { TestTmux } from "@remora/test-kit/tmux";
 import { sandbox } from "@remora/test-kit/vitest";
 import { expect, it } from "vitest";
@@ -68,4 +68,14 @@ it("picks in a popup that shows state, reason, age, folder, branch and the pane"
   client.keys("/", "a", "p", "i", "Enter");
   await isAt(asking);
   expect(tmux.format("#{pane_in_mode}")).toBe("0");
+});
+
+it("cuts a long line of the preview cleanly, and has no colours under NO_COLOR", async () => {
+  const { tmux, report } = await start();
+  const pane = await report(tmux.newSession("api"), "working");
+  tmux.enter(pane, `clear; printf '\\033[31m%0100dZ\\033[0m\\n' 0`);
+  const narrow = tmux.run("split-window", "-hP", "-l", "60", "-F", "#{pane_id}", "-t", "%0");
+  tmux.enter(narrow, `NO_COLOR=1 ${AGENT_STATUS} pick --here`);
+  await expect.poll(() => tmux.capture(narrow)).toMatch(/1 ● working.*\n0{59}\n/s);
+  expect(tmux.capture(narrow, "-e")).not.toMatch(/\[3[1-7]m/);
 });

@@ -1,7 +1,7 @@
 import { homeFolder } from "@remora/config/internal";
-import type { LiveAgent, LiveStatus } from "@remora/protocol";
+import type { LiveAgent } from "@remora/protocol";
 import { print, printJson, printTable } from "../output.ts";
-import { withDaemon } from "./client.ts";
+import { agentsOf, readStatus } from "./client.ts";
 
 export async function list({ socket, json }: { socket?: string; json?: boolean }): Promise<void> {
   const status = await readStatus(socket);
@@ -18,14 +18,6 @@ export async function list({ socket, json }: { socket?: string; json?: boolean }
   ]);
   if (rows.length === 0) print("No agents.");
   else printTable([["SESSION", "PANE", "AGENT", "STATE", "REASON", "FOR", "ID", "FOLDER"], ...rows]);
-}
-
-export async function readStatus(socket: string | undefined): Promise<LiveStatus> {
-  return (await withDaemon({ socket }, (daemon) => daemon.request("status", {}))) ?? { sessions: [] };
-}
-
-export function agentsOf({ sessions }: LiveStatus): LiveAgent[] {
-  return sessions.flatMap((session) => session.agents);
 }
 
 export function age({ since }: LiveAgent): string {

@@ -1,7 +1,7 @@
 import { byUrgency } from "@remora/registry";
 import { announce, jumpTo } from "@remora/tmux/internal";
 import { print } from "../output.ts";
-import { agentsOf, readStatus } from "./list.ts";
+import { agentsOf, readStatus } from "./client.ts";
 import { findSeat, isReachable } from "./seat.ts";
 
 /** The panes that this round of jumps has visited. Unlike an option, a hidden variable repaints nothing. */
@@ -32,7 +32,7 @@ export async function next({ socket, client }: { socket?: string; client?: strin
  * The visited panes after one more jump, with its target last; empty if there is nowhere to go. A round goes on while
  * the user stays where the last jump led, so no agent is skipped when an earlier one stops waiting.
  */
-export function nextInRound(waiting: string[], visited: string[], current: string): string[] {
+function nextInRound(waiting: string[], visited: string[], current: string): string[] {
   const round = visited.at(-1) === current ? visited : [current];
   const unvisited = waiting.find((pane) => !round.includes(pane));
   if (unvisited) return [...(round === visited ? visited : []), unvisited];

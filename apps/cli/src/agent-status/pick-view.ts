@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { type LiveAgent, printable } from "@remora/protocol";
 import { age, shortFolder } from "./list.ts";
 
@@ -18,6 +19,7 @@ export interface PickView {
   preview: string;
   /** Undefined unless the user is typing one. */
   filter: string | undefined;
+  inColour: boolean;
   width: number;
   height: number;
 }
@@ -28,7 +30,7 @@ export function cellsOf({ agent, folder, branch }: Row): string[] {
 }
 
 /** The lines of the screen. The terminal cuts those that are too long. */
-export function drawPicker({ rows, selected, preview, filter, width, height }: PickView): string[] {
+export function drawPicker({ rows, selected, preview, filter, inColour, width, height }: PickView): string[] {
   const cells = rows.map((row) => cellsOf(row).map(shorten));
   const widths = cells[0]?.map((_, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0))) ?? [];
   const room = Math.max(1, Math.floor((height - 2) / 2));
@@ -37,12 +39,14 @@ export function drawPicker({ rows, selected, preview, filter, width, height }: P
     const index = top + offset;
     const [colour, glyph] = SIGNS[agent.state];
     const text = cells[index]?.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ") ?? "";
-    const lead = `${index === selected ? ">" : " "} ${index < 9 ? index + 1 : " "} ${styleText(colour, glyph)} `;
+    const sign = inColour ? styleText(colour, glyph) : glyph;
+    const lead = `${index === selected ? ">" : " "} ${index < 9 ? index + 1 : " "} ${sign} `;
     return lead + (index === selected ? styleText("bold", text) : text);
   });
   if (list.length === 0) list.push(filter ? "  No agent matches." : "  No agents.");
   const help = filter === undefined ? "Enter jump · j/k move · 1-9 jump · / filter · q close" : `/${printable(filter)}`;
-  const lines = onlyColours(preview).trimEnd().split("\n");
+  const pane = onlyColours(preview);
+  const lines = (inColour ? pane : stripVTControlCharacters(pane)).trimEnd().split("\n");
   const shown = lines.slice(Math.max(0, lines.length - (height - list.length - 1)));
   return [...list, styleText("dim", `── ${help} `.padEnd(width, "─")), ...shown];
 }

@@ -1,30 +1,19 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { emitKeypressEvents, type Key } from "node:readline";
-import { findProject } from "@remora/config";
-import { type LiveAgent, type LiveStatus, RemoraError } from "@remora/protocol";
-import { byUrgency } from "@remora/registry";
+import { RemoraError } from "@remora/protocol";
 import { jumpTo, readLayout } from "@remora/tmux/internal";
 import { BIN_FOLDER } from "../apps.ts";
-import { withDaemon } from "./client.ts";
-import { agentsOf, readStatus } from "./list.ts";
-import { cellsOf, drawPicker, type Row } from "./pick-view.ts";
+import { readStatus, withDaemon } from "./client.ts";
+import { Picker } from "./picker.ts";
 import { findSeat, type Seat } from "./seat.ts";
 
-/** Ages and the preview move on this often. */
-const REFRESH_MS = 500;
-/** The alternate screen, with no cursor and no wrapping; and back. */
-const SCREEN = { enter: "\x1b[?1049h\x1b[?25l\x1b[?7l", leave: "\x1b[?7h\x1b[?25h\x1b[?1049l" };
-
-export async function pick({
-  socket,
-  client,
-  here,
-}: {
+export interface PickOptions {
   socket?: string;
   client?: string;
   here?: boolean;
-}): Promise<void> {
+}
+
+/** Opens a popup that runs this command again with `--here`. */
+export async function pick({ socket, client, here }: PickOptions): Promise<void> {
   const status = await readStatus(socket);
   const seat = await findSeat(status, client);
   if (!seat) throw new RemoraError("no_server", "Run this inside tmux. `agent-status list` works anywhere.");
@@ -36,8 +25,9 @@ export async function pick({
     await seat.tmux.run([[...popup, ...(chosen ? ["--socket", chosen] : [])]], Infinity);
     return;
   }
-  if (!process.stdin.isTTY)
-    throw new RemoraError("no_terminal", "No tmux client is attached, and there is no terminal.");
+  if (!process.stdin.isTTY) {
+    throw new RemoraError("no_terminal", "There is no terminal to draw on. Run this in one, or from a tmux key.");
+  }
   const picker = new Picker(seat, status, await paneFolders(seat));
   const live = withDaemon({ socket, onChanged: (changed) => picker.show(changed) }, async (daemon) => {
     picker.show(await daemon.request("subscribe", {}));
@@ -48,102 +38,8 @@ export async function pick({
   if (pane) await jumpTo(seat.tmux, pane, seat.client);
 }
 
-/** The list on this terminal. The selection stays with its agent when the order changes. */
-class Picker {
-  /** Undefined if the user closed it. */
-  readonly chosen: Promise<LiveAgent | undefined>;
-  readonly #seat: Seat;
-  readonly #folders: Map<string, string>;
-  #all: Row[] = [];
-  #selectedId: string | undefined;
-  #filter: string | undefined;
-  #isOpen = true;
-
-  constructor(seat: Seat, status: LiveStatus, folders: Map<string, string>) {
-    this.#folders = folders;
-    this.#seat = seat;
-    const { stdin, stdout } = process;
-    const timer = setInterval(() => this.#draw(), REFRESH_MS);
-    this.chosen = new Promise((resolve) => {
-      const finish = (agent?: LiveAgent): void => {
-        this.#isOpen = false;
-        clearInterval(timer);
-        stdin.setRawMode(false).removeAllListeners("keypress").pause();
-        stdout.write(SCREEN.leave);
-        resolve(agent);
-      };
-      emitKeypressEvents(stdin);
-      stdin.setRawMode(true).on("keypress", (_, key: Key) => this.#press(key, finish));
-      // Readline waits half a second to tell Esc from the start of a sequence.
-      stdin.on("data", (bytes) => this.#isOpen && bytes.toString() === "\x1b" && finish());
-    });
-    stdout.write(SCREEN.enter);
-    this.show(status);
-  }
-
-  show(status: LiveStatus): void {
-    const agents = agentsOf(status).filter(({ server }) => (server ?? this.#seat.server) === this.#seat.server);
-    this.#all = agents.sort(byUrgency).map((agent) => {
-      const folder = agent.cwd ?? this.#folders.get(agent.pane ?? "") ?? null;
-      return { agent, folder, branch: branchOf(folder) };
-    });
-    void this.#draw();
-  }
-
-  #view(): { rows: Row[]; selected: number } {
-    const words = this.#filter?.toLowerCase().split(" ") ?? [];
-    const rows = this.#all.filter((row) => words.every((word) => cellsOf(row).join(" ").toLowerCase().includes(word)));
-    return {
-      rows,
-      selected: Math.max(
-        0,
-        rows.findIndex(({ agent }) => agent.agent_id === this.#selectedId),
-      ),
-    };
-  }
-
-  #press({ name, ctrl, sequence = "" }: Key, finish: (agent?: LiveAgent) => void): void {
-    const { rows, selected } = this.#view();
-    const isText = this.#filter !== undefined && /^\P{Cc}+$/u.test(sequence);
-    const key = isText ? "text" : `${ctrl ? "C-" : ""}${name ?? sequence}`;
-    const move = (by: number): unknown => (this.#selectedId = rows.at((selected + by) % rows.length)?.agent.agent_id);
-    if (["return", "enter"].includes(key)) finish(rows[selected]?.agent);
-    else if (["q", "C-c", "C-d"].includes(key)) finish();
-    else if (/^[1-9]$/.test(key) && rows[Number(key) - 1]) finish(rows[Number(key) - 1]?.agent);
-    else if (["down", "j", "C-n", "tab"].includes(key)) move(1);
-    else if (["up", "k", "C-p"].includes(key)) move(-1);
-    else if (key === "/") this.#filter = "";
-    else if (key === "text") this.#filter += sequence;
-    else if (key === "backspace") this.#filter = this.#filter ? this.#filter.slice(0, -1) : undefined;
-    void this.#draw();
-  }
-
-  async #draw(): Promise<void> {
-    const selectedAgent = ({ rows, selected } = this.#view()): LiveAgent | undefined => rows[selected]?.agent;
-    const agent = selectedAgent();
-    this.#selectedId = agent?.agent_id;
-    const capture = agent?.server && agent.pane ? this.#seat.tmux.run([["capture-pane", "-ep", "-t", agent.pane]]) : "";
-    const preview = await Promise.resolve(capture).catch(() => "");
-    if (!this.#isOpen || selectedAgent()?.agent_id !== agent?.agent_id) return;
-    const { columns: width, rows: height } = process.stdout;
-    const note = agent && !capture ? "Its pane is not known." : "";
-    const lines = drawPicker({ ...this.#view(), preview: preview || note, filter: this.#filter, width, height });
-    process.stdout.write(`\x1b[H${lines.map((line) => `\x1b[2K${line}\x1b[0m`).join("\r\n")}\x1b[J`);
-  }
-}
-
 /** For agents that name no folder of their own. */
 async function paneFolders({ tmux }: Seat): Promise<Map<string, string>> {
   const listing = await tmux.run([["list-panes", "-aF", "#{pane_id} #{pane_current_path}"]]);
   return new Map([...listing.matchAll(/^(%\d+) (.+)$/gm)].map(([, pane = "", folder = ""]) => [pane, folder]));
-}
-
-function branchOf(folder: string | null): string {
-  try {
-    const gitDir = folder && findProject(folder).git?.dir;
-    const head = gitDir ? readFileSync(join(gitDir, "HEAD"), "utf8").trim() : "";
-    return /^ref: refs\/heads\/(.+)/.exec(head)?.[1] ?? head.slice(0, 7);
-  } catch {
-    return "";
-  }
 }

@@ -5,7 +5,7 @@ import { statusSocketPath } from "@remora/config";
 const GIVE_UP_MS = 600;
 
 /** Prints the bar, or nothing if no daemon answers in time, and ends the process. It starts nothing and never fails. */
-export function printBar({ socket: given, plain }: { socket?: string; plain: boolean }): void {
+export function printBar({ socket: given, plain }: { socket?: string; plain?: boolean }): void {
   const path = statusSocketPath(process.env, given);
   if (!isOwn(path)) return;
   const socket = createConnection(path);

@@ -28,22 +28,22 @@ await runProgram(program, () => {
 });
 
 function addViews(): void {
-  command("status", "print the bar, for #(agent-status)", ["tmux set -g status-right '#(agent-status)'"], true)
-    .option("--plain", "without colours", false)
+  command("status", "Print the bar, for #(agent-status)", ["tmux set -g status-right '#(agent-status)'"], true)
+    .option("--plain", "without colours")
     .allowExcessArguments()
     .action((options, { args }: Command) => {
       if (args[0]) throw new RemoraError("usage", `There is no command "${args[0]}". Add --help for the list.`);
       printBar(options);
     });
-  command("list", "list the agents", ["agent-status list --json | jq '.sessions[].agents[]'"])
+  command("list", "List the agents", ["agent-status list --json | jq '.sessions[].agents[]'"])
     .option("--json", "print the result of the status method")
     .action(list);
-  command("next", "jump to the most urgent, longest waiting agent; again for the one after", [
+  command("next", "Jump to the most urgent, longest waiting agent; again for the one after", [
     "bind a run-shell -b 'agent-status next --client #{q:client_name}'",
   ])
     .option("--client <name>", "the tmux client to move; else the one in use")
     .action(next);
-  command("pick", "choose an agent in a popup, with a preview of its pane", [
+  command("pick", "Choose an agent in a popup, with a preview of its pane", [
     "bind A run-shell -b 'agent-status pick --client #{q:client_name}'",
   ])
     .option("--client <name>", "the tmux client to show it on; else the one in use")
@@ -54,7 +54,7 @@ function addViews(): void {
 function addReports(): void {
   const state = (): Option => new Option("--state <state>", "its state").choices(liveStateSchema.options);
   const reason = (): Option => new Option("--reason <reason>", "why it waits").choices(waitReasonSchema.options);
-  command("register", "show an agent until it is unregistered, and print its id", [
+  command("register", "Show an agent until it is unregistered, and print its id", [
     'id=$(agent-status register --session api --pane "$TMUX_PANE" --agent deploy --state working)',
   ])
     .requiredOption("--session <name>", "its session, if tmux does not know the pane")
@@ -68,22 +68,22 @@ function addReports(): void {
         print((await daemon.request("upsert", { ...fields, ...place, pinned: true })).agent_id);
       }),
     );
-  command("update", "change an agent's state", ['agent-status update --id "$id" --state waiting --reason done'])
+  command("update", "Change an agent's state", ['agent-status update --id "$id" --state waiting --reason done'])
     .requiredOption("--id <id>", "the id that register printed")
     .addOption(state().makeOptionMandatory())
     .addOption(reason())
     .action(({ socket, id, ...status }) =>
       ask(socket, (daemon) => daemon.request("update", { agent_id: id, ...status })),
     );
-  command("unregister", "remove an agent", ['agent-status unregister --id "$id"'])
+  command("unregister", "Remove an agent", ['agent-status unregister --id "$id"'])
     .requiredOption("--id <id>", "the id that register or list printed")
     .action(({ socket, id }) => ask(socket, (daemon) => daemon.request("unregister", { agent_id: id })));
-  command("notify", "take Codex's notice of a finished turn", [
+  command("notify", "Take Codex's notice of a finished turn", [
     'notify = ["agent-status", "notify"]  # in ~/.codex/config.toml',
   ])
     .argument("<json>", "what Codex adds as the last argument")
     .action(notify);
-  command("wrap", "run any program, and show it for as long as it lives", ["agent-status wrap -- aider --yes"])
+  command("wrap", "Run any program, and show it for as long as it lives", ["agent-status wrap -- aider --yes"])
     .argument("<program>")
     .argument("[args...]")
     .option("--agent <name>", "its name; else the program's")
@@ -94,14 +94,14 @@ function addReports(): void {
 }
 
 function addLifecycle(): void {
-  command("daemon", "run the daemon in the foreground; otherwise it starts by itself", ["agent-status daemon"])
+  command("daemon", "Run the daemon in the foreground; otherwise it starts by itself", ["agent-status daemon"])
     .addOption(new Option("--on-demand").hideHelp())
     .action(async ({ socket, onDemand }) => {
       // In this process, so that whoever supervises it holds the daemon's own pid.
       process.argv.splice(2, Infinity, ...(socket ? ["--socket", socket] : []), ...(onDemand ? [] : ["--foreground"]));
       await import(pathToFileURL(DAEMON_SCRIPT).href);
     });
-  command("stop", "stop the daemon and clear the bars; agents return at their next event", [
+  command("stop", "Stop the daemon and clear the bars; agents return by themselves, except those made by register", [
     "agent-status stop",
   ]).action(({ socket }) =>
     withDaemon({ socket, isQuiet: true }, async (daemon) => {

@@ -1,7 +1,7 @@
 import { errorCode, type LiveAgent, type LiveStatus, RemoraError } from "@remora/protocol";
 import { byUrgency } from "@remora/registry";
 import { type Client, type Layout, pickClient, readLayout, serverOf, Tmux } from "@remora/tmux/internal";
-import { agentsOf } from "./list.ts";
+import { agentsOf } from "./client.ts";
 
 /** Where the user sits: a tmux server and, if one is attached, a client of it. */
 export interface Seat {

@@ -33,8 +33,8 @@ export async function wrap(program: string, args: string[], options: WrapOptions
   const reporter = reportStatus({
     socketPath: statusSocketPath(env, options.socket),
     autostart: autostartOf(options.socket),
-    agent: options.agent ?? basename(program),
-    session: options.session ?? basename(process.cwd()),
+    agent: options.agent || basename(program),
+    session: options.session || basename(process.cwd()),
     pane: env.TMUX_PANE,
     tmux: env.TMUX,
     cwd: process.cwd(),
