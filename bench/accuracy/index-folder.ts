@@ -35,7 +35,7 @@ export async function indexFolder(root: string, wanted: RegExp): Promise<FolderI
   return { files, edges: resolveAll(root, files) };
 }
 
-export function resolveAll(root: string, files: Map<string, ParsedFile>): Map<string, Edge[]> {
+function resolveAll(root: string, files: Map<string, ParsedFile>): Map<string, Edge[]> {
   const folders = new Map<string, string[]>();
   for (const path of files.keys()) folders.set(folderOf(path), [...(folders.get(folderOf(path)) ?? []), path]);
   const resolver = createResolver({

@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import type { Sandbox, TestProject } from "@remora/test-kit/sandbox";
 
 /** CPython's Lib: `$REMORA_BENCH_LIB`, or that of the `python3` on PATH. */
-export function pythonLib(): string {
+function pythonLib(): string {
   const ask = (): string =>
     execFileSync("python3", ["-c", "import sysconfig; print(sysconfig.get_path('stdlib'))"], { encoding: "utf8" });
   return process.env.REMORA_BENCH_LIB ?? ask().trim();

@@ -5,6 +5,7 @@ import { type ClientMethods, type HostMethods, hostMethods, RemoraError, type Tu
 import { createPeer, type Handlers } from "@remora/rpc";
 import type { Swarm } from "@remora/swarm";
 import type { Log } from "./log.ts";
+import { describeModel } from "./model.ts";
 import { Presence } from "./presence.ts";
 import type { Settings } from "./settings.ts";
 
@@ -47,7 +48,7 @@ export async function serveConnection(socket: Socket, host: HostServices, token?
     version: REMORA_VERSION,
     pid: process.pid,
     on_demand: host.onDemand,
-    model: settings.modelName,
+    model: describeModel(settings.config.model),
     notices: host.notices(),
   });
   const turn = (run: () => Promise<TurnResult>): Promise<TurnResult> => {

@@ -11,6 +11,7 @@ import { openSwarm, type Swarm } from "@remora/swarm";
 import { type HostServices, refuseConnection, serveConnection } from "./connection.ts";
 import { listenOnPort, takeOver } from "./listeners.ts";
 import { createLog, type Log } from "./log.ts";
+import { ChosenModel } from "./model.ts";
 import { Settings } from "./settings.ts";
 
 const EXPLAIN_MS = 1000;
@@ -37,6 +38,7 @@ export async function startHost({ env, folder, socket, port, onDemand }: HostOpt
   const project = findProject(folder);
   const { root } = project;
   const settings = new Settings(env, project);
+  const backend = new ChosenModel(settings, env, root);
   const log = createLog(() => settings.config, onDemand);
   const stopping = new AbortController();
   const stop = (): void => stopping.abort();
@@ -99,7 +101,7 @@ export async function startHost({ env, folder, socket, port, onDemand }: HostOpt
     if (!whole) notices.add(`${root} is not a project, so only the files that you open or name get agents.`);
     const storage = swarmStorage(env, project, settings.config);
     const onDamage = (): unknown => setTimeout(stop, 100);
-    swarm = openSwarm({ root, ...storage, env, config: settings.config, backend: settings, whole, onNotice, onDamage });
+    swarm = openSwarm({ root, ...storage, env, config: settings.config, backend, whole, onNotice, onDamage });
   } catch (error) {
     open(new RemoraError("start_failed", errorMessage(error)));
     // The client that started this host can then be told why, instead of finding it gone.
@@ -127,7 +129,7 @@ export async function startHost({ env, folder, socket, port, onDemand }: HostOpt
   const stopped = new Promise((resolve) => stopping.signal.addEventListener("abort", resolve)).then(async () => {
     // The databases first: whoever sees the socket close may start the next host at once.
     await swarm?.close();
-    await settings.close();
+    await backend.close();
     await Promise.all(listeners.map((listener) => listener.close()));
   });
   return { log, stop, stopped };

@@ -50,6 +50,12 @@ function collectSettings(path: string, text: string, file: ConfigFile): void {
     const pair = isMap(parent) && parent.items.find(({ key }) => isScalar(key) && key.value === keys.at(-1));
     return at(pair && isNode(pair.key) ? pair.key.range?.[0] : 0);
   };
+  // Text copied from a web page has these, and YAML would take one for a letter of the key.
+  const hardSpace = /^ *(?:\w+:)?\u00a0/m.exec(text);
+  if (hardSpace) {
+    file.errors.push(`${at(hardSpace.index)}: this line has a no-break space (U+00A0). Replace it with a plain space.`);
+    return;
+  }
   const [syntaxError] = document.errors;
   if (syntaxError) {
     file.errors.push(`${at(syntaxError.pos[0])}: ${syntaxError.message}`);

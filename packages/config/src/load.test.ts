@@ -46,6 +46,11 @@ it("takes a number in quotes, and a key made of digits", () => {
   });
 });
 
+it.each(["model:\n  backend:\u00a0claude\n", "model:\n\u00a0\u00a0backend: claude\n"])(
+  "names the line of a no-break space in %j",
+  (text) => expect(load(text).errors).toEqual([expect.stringMatching(/remora.yaml:2: .* no-break space/)]),
+);
+
 it("fills in variables, and points out unknown keys", () => {
   const { config, notices } = load("model:\n  api_key: ${KEY}\n  modle: x\n", { KEY: "sk-$&1" });
   expect([config.model.api_key, notices]).toEqual(["sk-$&1", [expect.stringContaining('3: model has no key "modle"')]]);

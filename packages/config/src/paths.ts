@@ -42,7 +42,7 @@ export function hostLogPath(env: Env, root: string): string {
 }
 
 /** A path too long for a socket stands for a short one in a private folder of /tmp. */
-export function fitSocketPath(path: string): string {
+function fitSocketPath(path: string): string {
   const absolute = resolve(path);
   if (Buffer.byteLength(absolute) <= MAX_SOCKET_PATH_BYTES) return absolute;
   return `/tmp/remora-${process.getuid?.()}/${digest(absolute)}.sock`;

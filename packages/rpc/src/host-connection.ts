@@ -9,6 +9,7 @@ import {
 } from "@remora/protocol";
 import { type AutostartOptions, connectOrStart } from "./connect.ts";
 import { createPeer, type Handlers, type Peer } from "./peer.ts";
+import { isOlder } from "./versions.ts";
 
 const MAX_RESULT_BYTES = 500 * 1024 * 1024;
 const HELLO_TIMEOUT_MS = 20_000;
@@ -45,8 +46,7 @@ export async function connectToHost(target: HostTarget): Promise<HostConnection>
     const timeout = sleep(HELLO_TIMEOUT_MS, undefined, { ref: false }).then(() => Promise.reject(silent));
     try {
       const greeting = await Promise.race([host.request("client.hello", hello), timeout]);
-      const isOlder = greeting.version.localeCompare(version, "en", { numeric: true }) < 0;
-      if (!isOlder && !greeting.outdated) return { ...host, notices: greeting.notices };
+      if (!isOlder(greeting.version, version) && !greeting.outdated) return { ...host, notices: greeting.notices };
       if (tries === TRIES || !(await host.request("host.stop", { if_idle: true })).stopping) {
         const notice = `An older host (${greeting.version}) is still at work here. When its turns have ended, run \`remora stop\`.`;
         return { ...host, notices: [...greeting.notices, notice] };

@@ -1,5 +1,6 @@
 import { errorCode, RemoraError, type StatusMethods } from "@remora/protocol";
 import type { Peer } from "./peer.ts";
+import { isOlder } from "./versions.ts";
 
 const ANSWER_TIMEOUT_MS = 5000;
 
@@ -31,15 +32,10 @@ export async function retireOlderDaemon(
       "Another program has the status socket. Stop it, or set AGENT_STATUS_SOCKET.",
     );
   });
-  if (sortKey(running.version) >= sortKey(version)) return { hasGone: false };
+  if (!isOlder(running.version, version)) return { hasGone: false };
   const { stopping } = await daemon.request("daemon.stop", { if_idle: true });
   const advice = `The daemon is version ${running.version}, and has agents. To move to ${version}, run: agent-status stop`;
   if (!stopping) return { hasGone: false, advice };
   await daemon.closed;
   return { hasGone: true };
-}
-
-/** A pre-release sorts before its release. */
-function sortKey(version: string): string {
-  return `${version.replace(/\d+/g, (digits) => digits.padStart(9, "0"))}~`;
 }

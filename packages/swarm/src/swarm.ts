@@ -36,13 +36,13 @@ export interface SwarmOptions extends Storage {
   env?: NodeJS.ProcessEnv;
   /** Whether to follow changes on disk. On by default. */
   watch?: boolean;
-  /** False for a folder that is no project, of which only the files that are named get agents. */
+  /** @internal False for a folder that is no project, of which only the files that are named get agents. */
   whole?: boolean;
   /** Hears what the user should be told. Clients get it too, as `host.notice`. */
   onNotice?(message: string): void;
   /** The database has turned out damaged. Close the swarm: opening it again sets the file aside. */
   onDamage?(): void;
-  /** Unix seconds. */
+  /** @internal Unix seconds. */
   now?(): number;
 }
 
@@ -53,7 +53,7 @@ export interface SwarmSession {
     params: ParamsOf<HostMethods[M]>,
     signal?: AbortSignal,
   ): Promise<SwarmResult<M>>;
-  /** The same methods, for a server that has validated the params itself. */
+  /** @internal The same methods, for a server that has validated the params itself. */
   readonly handlers: SwarmHandlers;
   /** Forgets the client's unsaved text. Turns that it started go on. */
   close(): void;
@@ -61,9 +61,9 @@ export interface SwarmSession {
 
 export interface Swarm {
   connect(client?: Client): SwarmSession;
-  /** Takes new settings, for the turns and accepts that follow. */
+  /** @internal Takes new settings, for the turns and accepts that follow. */
   configure(config: Config): void;
-  /** Whether a turn is running. */
+  /** @internal Whether a turn is running. */
   readonly isBusy: boolean;
   /** Cancels turns, lets an accept finish, and closes the databases. */
   close(): Promise<void>;

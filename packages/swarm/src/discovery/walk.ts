@@ -18,7 +18,7 @@ import { NONE, type Node, type SyntaxTree } from "./syntax-tree.ts";
 import { hashNode, type Tokens } from "./tokens.ts";
 
 /** How deep definitions, blocks and calls may lie inside one another. */
-export const MAX_NESTING = 500;
+const MAX_NESTING = 500;
 
 /** What a language's rules say about a construct. */
 export interface Declaration {

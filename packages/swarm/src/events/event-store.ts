@@ -1,7 +1,7 @@
 import { type Message, RemoraError } from "@remora/protocol";
 import type { Database } from "../store/database.ts";
 
-export const MAX_INBOX_LENGTH = 200;
+const MAX_INBOX_LENGTH = 200;
 const MAX_SUMMARY_LENGTH = 200;
 
 /** `poll` is the start of a background turn, and `rename` holds a type's former name. */

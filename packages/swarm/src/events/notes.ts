@@ -86,8 +86,7 @@ export class Notes {
   }
 
   #ownerOf(note: Note): AgentRow | undefined {
-    const [path = "", ...name] = note.selector.split("::");
-    return this.#agents.get(note.agent_id) ?? this.#agents.get(this.#agents.idAt(path, name.join("::")) ?? "");
+    return this.#agents.get(note.agent_id) ?? this.#agents.at(note.selector);
   }
 
   #write(id: string, sql: string, ...params: unknown[]): Note {

@@ -1,92 +1,91 @@
-import type { Message } from "@remora/protocol";
-import { type CallShape, callFits, isBreaking, type Parameter, type Shape } from "../graph/signatures.ts";
+import { EXPORTS, Head, type Outline } from "../graph/facts.ts";
+import { mentions } from "../graph/uses.ts";
+import { kindOf } from "../identity/likeness.ts";
+import { type Checkout, readOrNot } from "../indexing/checkout.ts";
 import type { AgentRow } from "../store/agent-table.ts";
-import type { EdgeRow } from "../store/edge-table.ts";
+import type { Store } from "../store/store.ts";
+import { describeLoss, judgeUse, type Ripple, type Verdict } from "./verdict.ts";
 
-/** One use of an agent that has changed, with that agent as the caller last knew it. */
-export interface Ripple extends Omit<EdgeRow, "fromId" | "toId"> {
-  callerId: string;
-  targetId: string;
-  oldName: string;
-  oldPath: string;
-  oldSignature: string;
-  oldShape: string | null;
-  /** The summary of the message that the caller has had. */
-  announced: string | null;
-}
+type Judge = (ripple: Ripple, caller: AgentRow, target: AgentRow) => Verdict;
 
-/** `unsure` leaves things as they are until a half-typed file parses again. */
-export type Verdict = "fine" | "unsure" | Message["content"];
+/** Decides whether a caller needs mail, from the index as it is now. `edited` holds the agents that have just changed. */
+export function createJudge(store: Store, checkout: Checkout, edited: ReadonlySet<string>): Judge {
+  const referencesOf = memoize((path) => JSON.parse(store.files.references(path) ?? "null"));
+  const errorLineOf = memoize((path) => store.files.get(path)?.errorLine ?? undefined);
+  const textOf = memoize((path) => readOrNot(checkout.absolute(path)) ?? "");
+  const cameWithCommit = memoize((path) => checkout.cameWithCommit(path));
+  // Imports that lead nowhere in the project, and never did.
+  const foreignImportsOf = memoize((path) =>
+    store.db.column<string>(
+      `SELECT signature FROM agents WHERE fileId = (SELECT id FROM files WHERE path = ?) AND type = 'import'
+       AND orphaned IS NULL AND id NOT IN (SELECT callerId FROM ripples)
+       AND NOT EXISTS (SELECT 1 FROM edges WHERE edges.fileId = agents.fileId AND fromId = agents.id)`,
+      path,
+    ),
+  );
+  const isHalfTyped = (agent: AgentRow): boolean => {
+    const line = errorLineOf(agent.path);
+    if (line === undefined) return false;
+    if (agent.orphaned !== null) return hasWord(textOf(agent.path), agent.name);
+    if (agent.shape === null && kindOf(agent) === "function") return true;
+    return agent.type !== "file" && line >= agent.startLine && line <= agent.endLine;
+  };
+  const outlineOf = memoize((path): Outline | null => JSON.parse(store.files.outline(path) ?? "null"));
+  // A function that is now the result of `memo(…)` or `partial(…)` is no agent, but its name is still there.
+  const isNowVariable = ({ oldPath, oldName }: Ripple, target: AgentRow): boolean => {
+    if (target.orphaned === null && target.name === oldName && target.path === oldPath) return false;
+    const name = target.qualifiedName.slice(0, -target.name.length) + oldName;
+    const aliases = new Map(Object.entries(outlineOf(oldPath)?.aliases ?? {}));
+    const trails = aliases.get(name) ?? aliases.get(`${EXPORTS}.${name}`);
+    const isDangling = (trail: string[]): boolean =>
+      trail.at(-1) === oldName && (trail[0]?.startsWith(Head.module) || trail.length === 2);
+    return trails !== undefined && !trails.some(isDangling);
+  };
+  const newNamesOf = memoize((name) => store.events.formerlyNamed(name).map((id) => store.agents.get(id)?.name));
+  const onlyRenamesTypes = ({ oldSignature }: Ripple, { signature }: AgentRow): boolean => {
+    const [before = [], after = []] = [oldSignature, signature].map((text) => text.split(/([^\p{L}\p{N}_$]+)/u));
+    if (oldSignature === signature || before.length !== after.length) return false;
+    return before.every((word, index) => word === after[index] || newNamesOf(word).includes(after[index]));
+  };
+  const comesFromLibrary = ({ oldPath, oldName }: Ripple, caller: AgentRow): boolean =>
+    [...foreignImportsOf(oldPath), ...foreignImportsOf(caller.path)].some((text) => hasWord(text, oldName));
 
-export interface Circumstances {
-  /** The caller has only just changed. */
-  wasEdited: boolean;
-  /** The change came together with an edit of the caller, or in a commit, whose author has presumably seen to it. */
-  isAccompanied: boolean;
-}
-
-/** Judges a use that still reaches an agent. */
-export function judgeUse(
-  ripple: Ripple,
-  edge: EdgeRow,
-  target: AgentRow,
-  { wasEdited, isAccompanied }: Circumstances,
-): Verdict {
-  if (edge.kind === "import" || !ripple.oldShape || !target.shape) return "fine";
-  const [before, after]: [Shape, Shape] = [JSON.parse(ripple.oldShape), JSON.parse(target.shape)];
-  if (!isBreaking(before, after)) return "fine";
-  const calls: CallShape[] = JSON.parse(edge.calls);
-  const fits = (shape: Shape): boolean => calls.every((call) => callFits(shape, call));
-  if (calls.length > 0 && fits(after) && calls.every((call) => isUnaffected(call, before, after))) return "fine";
-  // A new return type, or a function passed as a value, is dealt with outside the arguments.
-  const showsInCalls = calls.length > 0 && isBreaking(before, { ...before, parameters: after.parameters });
-  const isUpdated = edge.calls !== ripple.calls || !fits(before) || isAccompanied || (wasEdited && !showsInCalls);
-  if (fits(after) && isUpdated) return "fine";
-  // A likely edge may be another method of the same name, so it takes a call that this very change broke.
-  if (!edge.certain && (fits(after) || !fits(before))) return "fine";
-  return {
-    type: "dependency_changed",
-    summary: `${ripple.oldSignature} is now ${target.signature}`,
-    path: target.path,
-    old_signature: ripple.oldSignature,
-    new_signature: target.signature,
+  return (ripple, caller, target) => {
+    if (isHalfTyped(target) || (caller.orphaned !== null && isHalfTyped(caller))) return "unsure";
+    // A caller that was cut may be pasted elsewhere, still broken. An orphan's mail badges nothing meanwhile.
+    if (caller.orphaned !== null && caller.type !== "import" && ripple.announced) return "unsure";
+    if (caller.orphaned !== null || caller.id === target.id) return "fine";
+    const edges = store.edges.from(caller.id);
+    const edge =
+      edges.find(({ toId }) => toId === target.id) ?? edges.find(({ written }) => written === ripple.written);
+    const reached = edge && store.agents.get(edge.toId);
+    const wasEdited = edited.has(caller.id);
+    const isAccompanied = !ripple.announced && (wasEdited || cameWithCommit(target.path));
+    // An import of a name that is gone still has an edge, to the file.
+    if (edge && reached && (reached.type !== "file" || target.type === "file")) {
+      const verdict = judgeUse(ripple, edge, reached, { wasEdited, isAccompanied });
+      return verdict !== "fine" && onlyRenamesTypes(ripple, reached) ? "fine" : verdict;
+    }
+    if (isHalfTyped(caller)) return "unsure";
+    const references = referencesOf(caller.path);
+    if (!ripple.certain || !references || !mentions(references, caller.position, ripple.written)) return "fine";
+    if (isNowVariable(ripple, target)) return "fine";
+    if (target.type !== "method") return comesFromLibrary(ripple, caller) ? "fine" : describeLoss(ripple, target);
+    // A method is not imported, so it can move freely, and its name may stand in the caller for another type's.
+    const hasOnlyMoved = target.orphaned === null && target.name === ripple.oldName;
+    return hasOnlyMoved || isAccompanied ? "fine" : describeLoss(ripple, target);
   };
 }
 
-/** Whether all that changed is what this call does not rely on: a parameter it leaves out, or a name it never spells. */
-function isUnaffected({ count, keywords = [], spread }: CallShape, before: Shape, after: Shape): boolean {
-  const inOrder = ({ parameters }: Shape): Parameter[] => parameters.filter(({ by }) => !by || by === "either");
-  if (spread || count > inOrder(before).length) return false;
-  const [olds, news] = [before, after].map((shape) => new Set(shape.parameters.map(({ name }) => name)));
-  const hasMoved = ({ name }: Parameter, index: number): boolean => {
-    const now = inOrder(after)[index]?.name ?? "";
-    return index < count && now !== name && Boolean(news?.has(name) || olds?.has(now));
-  };
-  if (inOrder(before).some(hasMoved)) return false;
-  const given = (shape: Shape): Shape => ({
-    ...shape,
-    parameters: [
-      ...inOrder(shape).slice(0, count),
-      ...keywords.flatMap((keyword) => shape.parameters.filter(({ name }) => name === keyword)),
-    ].map(({ by: _by, optional: _optional, ...parameter }) => parameter),
-  });
-  return !isBreaking(given(before), given(after));
+function hasWord(text: string, word: string): boolean {
+  return text.split(/[^\p{L}\p{N}_$]+/u).includes(word);
 }
 
-/** The message for a name that the caller still uses and that no longer reaches the agent. */
-export function describeLoss(ripple: Ripple, target: AgentRow): Message["content"] {
-  return {
-    type: "dependency_changed",
-    summary: `${ripple.oldName} ${fateOf(ripple, target)}`,
-    path: ripple.oldPath,
-    old_signature: ripple.oldSignature,
-    new_signature: target.orphaned === null ? target.signature : null,
+function memoize<T>(compute: (key: string) => T): (key: string) => T {
+  const known = new Map<string, { value: T }>();
+  return (key) => {
+    const entry = known.get(key) ?? { value: compute(key) };
+    known.set(key, entry);
+    return entry.value;
   };
-}
-
-function fateOf({ oldName, oldPath }: Ripple, { name, path, type, orphaned }: AgentRow): string {
-  if (orphaned !== null) return `was removed from ${type === "file" ? "the project" : oldPath}`;
-  if (path !== oldPath)
-    return `moved from ${oldPath} to ${path}${name === oldName || type === "file" ? "" : ` as ${name}`}`;
-  return name === oldName ? `of ${path} can no longer be reached by that name` : `was renamed to ${name} in ${path}`;
 }

@@ -96,7 +96,7 @@ export class Cascade {
   #mailOf(agent: AgentRow): Message[] {
     const { context, session } = this.#options;
     const had = this.done.filter((turn) => turn.agent.id === agent.id).flatMap(({ outcome }) => outcome.mail);
-    const all = [...context.store.events.unseen(agent.id), ...session.problemsOf(agent)];
+    const all = [...context.store.events.unseen(agent.id), ...session.problems.of(agent)];
     return all.filter(({ id }) => !had.some((message) => message.id === id));
   }
 

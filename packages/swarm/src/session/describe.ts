@@ -42,7 +42,7 @@ export function describeInDetail(store: Store, busy: Busy, session: Session, row
 }
 
 export function inboxOf(store: Store, session: Session, row: AgentRow): Message[] {
-  return [...store.events.inbox(row.id), ...session.problemsOf(row)];
+  return [...store.events.inbox(row.id), ...session.problems.of(row)];
 }
 
 export function callerLink(caller: Neighbour): Link {

@@ -31,7 +31,7 @@ export type SwarmHandlers = {
   ) => Promise<SwarmResult<M>>;
 };
 
-export interface Parts {
+interface Parts {
   context: Context;
   indexer: Indexer;
   scheduler: Scheduler;
@@ -39,7 +39,7 @@ export interface Parts {
   proposals: Proposals;
 }
 
-export function statusOf({ context: { store, checkout }, indexer, scheduler }: Parts): SwarmStatus {
+function statusOf({ context: { store, checkout }, indexer, scheduler }: Parts): SwarmStatus {
   return {
     root: checkout.root,
     ...store.files.counts(),
@@ -163,9 +163,12 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
       await indexer.sync([path]);
       return { agents_notified: checkout.isMidOperation() ? 0 : (store.files.get(path)?.notified ?? 0) };
     },
-    "buffer.diagnostics": async ({ path, source, items }) => {
+    "buffer.diagnostics": async ({ path: given, source, items }) => {
       await session.caughtUp();
-      session.setProblems(checkout.canonical(path), source, items);
+      const path = checkout.canonical(given);
+      for (const agent_id of session.problems.set(path, source, items, session.agentsIn(path))) {
+        session.client.notify?.("agent.inbox_updated", { agent_id, count: store.events.unread(agent_id) });
+      }
       return {};
     },
 

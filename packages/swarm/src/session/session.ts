@@ -1,23 +1,15 @@
 import { posix } from "node:path";
-import {
-  type ClientMethods,
-  type Diagnostic,
-  type EditorBuffer,
-  type Message,
-  type ParamsOf,
-  RemoraError,
-  type ResultOf,
-} from "@remora/protocol";
+import { type ClientMethods, type EditorBuffer, type ParamsOf, RemoraError, type ResultOf } from "@remora/protocol";
 import type { Context, Notify } from "../context.ts";
 import { languageOf } from "../discovery/languages.ts";
 import type { ParsedFile } from "../discovery/parser.ts";
-import { summarise } from "../events/event-store.ts";
 import { type Credit, identify } from "../identity/identify.ts";
 import type { Indexer } from "../indexing/indexer.ts";
 import { readSourceFile, reasonToSkip } from "../indexing/source-file.ts";
 import type { AgentRow } from "../store/agent-table.ts";
 import { normaliseText } from "../workspace/text-format.ts";
-import { agentAtLine, type View } from "../workspace/view.ts";
+import type { View } from "../workspace/view.ts";
+import { Problems } from "./problems.ts";
 
 type Apply = ClientMethods["editor.apply"];
 
@@ -41,17 +33,17 @@ interface Overlay extends EditorBuffer {
 /** One client's picture of the project: the disk, with the client's unsaved text and its diagnostics over it. */
 export class Session {
   readonly client: Client;
+  readonly problems: Problems;
   readonly #context: Context;
   readonly #indexer: Indexer;
   readonly #creditsOf: (path: string) => Credit[] | undefined;
   readonly #overlays = new Map<string, Overlay>();
-  /** By path, then by source. */
-  readonly #problems = new Map<string, Map<string, { agentId: string; message: Message }[]>>();
 
   constructor(context: Context, indexer: Indexer, client: Client, creditsOf: (path: string) => Credit[] | undefined) {
     this.#context = context;
     this.#indexer = indexer;
     this.client = client;
+    this.problems = new Problems(context.store.now);
     this.#creditsOf = creditsOf;
   }
 
@@ -76,7 +68,7 @@ export class Session {
 
   forget(path: string): void {
     this.#overlays.delete(path);
-    this.#problems.delete(path);
+    this.problems.forget(path);
   }
 
   buffer(path: string): EditorBuffer | undefined {
@@ -144,30 +136,6 @@ export class Session {
     const reason =
       (await this.#refusal(path)) ?? this.#context.store.files.get(path)?.skipped ?? "its unsaved text was refused";
     return new RemoraError("file_skipped", `${path} has no agents: ${reason}.`);
-  }
-
-  setProblems(path: string, source: string, items: Diagnostic[]): void {
-    const agents = this.agentsIn(path);
-    const bySource = this.#problems.get(path) ?? new Map<string, { agentId: string; message: Message }[]>();
-    const before = bySource.get(source) ?? [];
-    const now = items.flatMap(({ line, severity, message }, index) => {
-      const agentId = (agentAtLine(agents, line) ?? agents[0])?.id;
-      const text = `${severity} on line ${line}: ${message}`;
-      const content = { type: "diagnostic" as const, summary: summarise(text), message: text.slice(0, 4000), path };
-      const from = { from_agent: source, from_name: source, action: "notify" as const };
-      const mail = { id: `${source}:${index}`, ...from, content, read: true, created_at: this.#context.store.now() };
-      return agentId ? { agentId, message: mail } : [];
-    });
-    this.#problems.set(path, bySource.set(source, now));
-    for (const agent_id of new Set([...before, ...now].map(({ agentId }) => agentId))) {
-      this.client.notify?.("agent.inbox_updated", { agent_id, count: this.#context.store.events.unread(agent_id) });
-    }
-  }
-
-  /** The editor's diagnostics on an agent's lines, as mail that is never stored. */
-  problemsOf({ id, path }: AgentRow): Message[] {
-    const all = [...(this.#problems.get(path)?.values() ?? [])].flat();
-    return all.filter(({ agentId }) => agentId === id).map(({ message }) => message);
   }
 
   async #parse(overlay: Overlay, earlier: Overlay | undefined): Promise<string | null> {

@@ -25,13 +25,9 @@ export function exportStates(
 
 /** Adds what each agent does not have yet. Notes that match no agent are kept, as an orphan's would be. */
 export function importStates(store: Store, states: AgentState[]): { imported: number; unmatched: string[] } {
-  const agentAt = (selector: string): AgentRow | undefined => {
-    const { path, name = "" } = parseSelector(selector);
-    return store.agents.get(store.agents.idAt(path, name) ?? "");
-  };
   const unmatched: string[] = [];
   for (const state of states) {
-    const agent = agentAt(state.selector);
+    const agent = store.agents.at(state.selector);
     const { path, name: qualifiedName = "" } = parseSelector(state.selector);
     const owner = agent ?? { id: `imported:${state.selector}`, path, qualifiedName };
     for (const note of missing(state.notes, store.notes.of(owner), ({ text }) => text)) store.notes.add(owner, note);
@@ -52,7 +48,8 @@ export function importStates(store: Store, states: AgentState[]): { imported: nu
       for (const { read, created_at, ...mail } of missing(letters, store.events.inbox(agent.id), key)) {
         store.events.deliver(agent.id, mail, { read, seen: read, time: created_at });
       }
-      for (const other of state.connections.map(agentAt)) if (other) store.memory.introduce(agent.id, other.id);
+      const others = state.connections.flatMap((selector) => store.agents.at(selector) ?? []);
+      for (const other of others) store.memory.introduce(agent.id, other.id);
     });
   }
   return { imported: states.length - unmatched.length, unmatched };

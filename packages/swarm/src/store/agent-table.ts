@@ -65,6 +65,12 @@ export class AgentTable {
     );
   }
 
+  /** The live agent whose `selectorOf` is this. */
+  at(selector: string): AgentRow | undefined {
+    const [path = "", ...name] = selector.split("::");
+    return this.get(this.idAt(path, name.join("::")) ?? "");
+  }
+
   /** Orphans, and agents born after the first index, with this body or this name. */
   moversLike({ bodyHash, name }: AgentRow): AgentRow[] {
     return this.#db.all(

@@ -31,10 +31,6 @@ export class EdgeTable {
     this.#db = db;
   }
 
-  inFile(fileId: number): EdgeRow[] {
-    return this.#db.all("SELECT * FROM edges WHERE fileId = ?", fileId);
-  }
-
   from(id: string): EdgeRow[] {
     return this.#db.all(`SELECT * FROM edges WHERE fileId = ${FILE_OF} AND fromId = @id`, { id });
   }
@@ -93,7 +89,8 @@ export class EdgeTable {
 
   /** Writes only what differs from the file's stored edges, and returns the edges that are gone. */
   replace(fileId: number, edges: EdgeRow[], lookups: string[]): EdgeRow[] {
-    const gone = new Map(this.inFile(fileId).map((edge) => [edge.fromId + edge.toId, edge]));
+    const stored = this.#db.all<EdgeRow>("SELECT * FROM edges WHERE fileId = ?", fileId);
+    const gone = new Map(stored.map((edge) => [edge.fromId + edge.toId, edge]));
     for (const { fromId, toId, kind, certain, line, written, calls } of edges) {
       const old = gone.size > 0 ? gone.get(fromId + toId) : undefined;
       if (old) gone.delete(fromId + toId);

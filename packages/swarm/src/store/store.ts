@@ -17,7 +17,7 @@ export interface Storage {
   indexPath: string;
   /** The repository's notes. */
   notesPath: string;
-  /** An index to start from when there is none yet. */
+  /** @internal An index to start from when there is none yet. */
   seedPath?: string | undefined;
 }
 

@@ -2,7 +2,7 @@ import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { type Proposal, RemoraError } from "@remora/protocol";
 import type { EventStore } from "../events/event-store.ts";
 import type { Credit } from "../identity/identify.ts";
-import type { Ripple } from "../ripple/judge.ts";
+import type { Ripple } from "../ripple/verdict.ts";
 import type { Database } from "../store/database.ts";
 import { randomId } from "../store/ids.ts";
 

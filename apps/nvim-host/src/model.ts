@@ -1,0 +1,69 @@
+import { dataHome } from "@remora/config/internal";
+import { type ModelBackend, type ModelConfig, RemoraError, type TurnEvent, type TurnRequest } from "@remora/protocol";
+import { createOpenAiBackend } from "@remora/swarm";
+import { createLocalBackend } from "@remora/swarm/internal";
+import type { Settings } from "./settings.ts";
+
+/** Whichever backend the settings name when a turn starts. One that they no longer name ends with its last turn. */
+export class ChosenModel implements ModelBackend {
+  readonly #settings: Settings;
+  readonly #env: NodeJS.ProcessEnv;
+  readonly #root: string;
+  #backend: { key: string; made: Promise<ModelBackend>; turns: number } | undefined;
+
+  constructor(settings: Settings, env: NodeJS.ProcessEnv, root: string) {
+    this.#settings = settings;
+    this.#env = env;
+    this.#root = root;
+  }
+
+  async *runTurn(request: TurnRequest): AsyncIterable<TurnEvent> {
+    const { config, errors, notices } = this.#settings.loaded;
+    // The setting that could not be read may be the one that says where code is to be sent.
+    if (errors.length > 0)
+      throw new RemoraError("bad_config", `No turn runs until this is mended:\n${errors.join("\n")}`);
+    const key = JSON.stringify(config.model);
+    if (this.#backend?.key !== key && this.#backend?.turns === 0) await this.close();
+    // Another turn may have made the new backend while the old one closed.
+    if (this.#backend?.key !== key) this.#backend = { key, made: this.#create(config.model), turns: 0 };
+    const backend = this.#backend;
+    backend.turns++;
+    try {
+      yield* (await backend.made).runTurn(request);
+    } catch (error) {
+      // The settings that would have worked may be among those that were passed over.
+      if (!(error instanceof RemoraError) || request.signal.aborted || notices.length === 0) throw error;
+      throw new RemoraError(error.code, [error.message, ...notices].join("\n"));
+    } finally {
+      if (--backend.turns === 0 && backend !== this.#backend) await (await backend.made).close?.();
+    }
+  }
+
+  async close(): Promise<void> {
+    const made = this.#backend?.made;
+    this.#backend = undefined;
+    await (await made)?.close?.();
+  }
+
+  async #create(config: ModelConfig): Promise<ModelBackend> {
+    switch (config.backend) {
+      case "openai":
+        return createOpenAiBackend(config);
+      case "local":
+        return createLocalBackend({ config, env: this.#env, dataFolder: dataHome(this.#env) });
+      case "claude": {
+        const { createClaudeBackend } = await import("@remora/claude");
+        return createClaudeBackend({ cwd: this.#root, env: this.#env, model: config.claude_model });
+      }
+    }
+  }
+}
+
+export function describeModel({ backend, default_model, base_url, claude_model, local_model }: ModelConfig): string {
+  const address = new URL(base_url);
+  return {
+    openai: `${default_model} at ${address.origin}${address.pathname}`,
+    claude: `Claude Code${claude_model ? ` (${claude_model})` : ""}`,
+    local: `${local_model} on llama.cpp`,
+  }[backend];
+}
