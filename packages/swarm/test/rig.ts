@@ -73,6 +73,8 @@ function editor({ swarm, project }) {
   const buffers = new Map();
   const self = {
     beforeApply: () => {},
+    /** Runs between the edits, with their saves, and the answer. */
+    beforeAnswer: async () => {},
     session: swarm.connect({
       async apply({ files }) {
         self.beforeApply();
@@ -83,6 +85,7 @@ function editor({ swarm, project }) {
           self.typeSilently(path, lines.join("\n"), !save);
           if (save) project.write({ [path]: self.text(path) });
         }
+        await self.beforeAnswer();
         return { applied, buffers: files.map(({ path }) => buffers.get(path)) };
       },
     }),

@@ -251,3 +251,24 @@ describe("with Jujutsu", () => {
     await expect.poll(log).toHaveLength(1);
   });
 });
+
+it("undo gives callers their badges back, even if the index read the editor's saves before its answer", async () => {
+  const caller = (name) => `from lib import price\n\n\ndef ${name}(item):\n    return price(item)\n`;
+  const files = { "lib.py": "def price(item):\n    return 1\n", "a.py": caller("one"), "b.py": caller("two") };
+  const { save, model, badges, call, editor } = await rig(files);
+  await save({ "lib.py": "def price(item, rate):\n    return 1\n" });
+  const broken = await badges();
+  expect(Object.keys(broken)).toHaveLength(2);
+  const client = editor();
+  for (const path of ["a.py", "b.py"]) await client.open(path);
+  client.beforeAnswer = () => call("swarm.index");
+  model.play(({ body }) =>
+    body.messages.at(-1).role === "tool"
+      ? { text: "Fixed." }
+      : calls("edit_self", { old_text: "price(item)", new_text: "price(item, 1)" }),
+  );
+  await client.call("proposal.accept", { proposal_id: (await client.call("ripple.run")).proposal_id });
+  expect(await badges()).toEqual({});
+  await client.call("proposal.undo");
+  expect(await badges()).toEqual(broken);
+});

@@ -4,7 +4,7 @@ import { Gate } from "../gate.ts";
 import type { Credit } from "../identity/identify.ts";
 import type { Indexer } from "../indexing/indexer.ts";
 import { readSourceFile } from "../indexing/source-file.ts";
-import { announcedRipples, reopenRipples, restoreRipples } from "../ripple/ripples.ts";
+import { announcedRipples, reopenRipples, restoreRipples, reviewRipples } from "../ripple/ripples.ts";
 import type { Session } from "../session/session.ts";
 import type { AgentRow } from "../store/agent-table.ts";
 import { applyChanges } from "./apply.ts";
@@ -80,7 +80,11 @@ export class Proposals {
       const changes = store.proposals.changes(id);
       for (const { path, credits } of changes) this.#credits.set(path, credits);
       const files = await applyChanges(this.#context, {
-        changes,
+        // Read now, since an editor saves before it answers, and the index may have withdrawn them by then.
+        changes: changes.map((change) => ({
+          ...change,
+          credits: change.credits.map((credit) => ({ ...credit, ripples: announcedRipples(store, credit.id) })),
+        })),
         session,
         others: this.#others(session),
         markers,
@@ -89,11 +93,7 @@ export class Proposals {
           if (reason) throw new RemoraError("needs_review", reason);
         },
         record: (applied) => {
-          const withRipples = applied.map((change) => ({
-            ...change,
-            credits: change.credits.map((credit) => ({ ...credit, ripples: announcedRipples(store, credit.id) })),
-          }));
-          store.proposals.decide(proposal, "accepted", { changes: withRipples });
+          store.proposals.decide(proposal, "accepted", { changes: applied });
           if (config.jujutsu.enabled && config.jujutsu.auto_commit) store.proposals.setJujutsu(id, "due");
         },
       });
@@ -103,7 +103,7 @@ export class Proposals {
 
   undo(session: Session, id: string | undefined): Promise<Applied> {
     return this.#decisions.run(async () => {
-      const { store } = this.#context;
+      const { store, checkout } = this.#context;
       const proposal = id ? store.proposals.get(id) : store.proposals.lastAccepted();
       if (!proposal)
         throw new RemoraError("unknown_proposal", "No proposal has been accepted, so there is nothing to undo.");
@@ -124,7 +124,11 @@ export class Proposals {
           }
         },
       });
-      return this.#conclude(proposal.id, files);
+      const applied = await this.#conclude(proposal.id, files);
+      // The index may have read an editor's saves before the ripples were back.
+      if (!checkout.isMidOperation())
+        store.db.transaction(() => reviewRipples(store, checkout, new Set(savedPaths(files)), new Set()));
+      return applied;
     });
   }
 
@@ -160,7 +164,7 @@ export class Proposals {
 
   async #conclude(id: string, files: Applied["files"]): Promise<Applied> {
     const { status } = this.#announce(id);
-    const saved = files.filter((file) => file.saved).map(({ path }) => path);
+    const saved = savedPaths(files);
     // The files have changed whatever becomes of the index. During a long scan, the answer does not wait for it.
     const wasIndexing = this.#indexer.isIndexing && !this.#context.store.flag("indexed");
     const synced = saved.length > 0 ? this.#indexer.sync(saved).catch(() => {}) : undefined;
@@ -184,6 +188,10 @@ export class Proposals {
   #others(session: Session): Session[] {
     return [...this.#sessions].filter((other) => other !== session);
   }
+}
+
+function savedPaths(files: Applied["files"]): string[] {
+  return files.filter(({ saved }) => saved).map(({ path }) => path);
 }
 
 function summaryOf({ head: _head, doubt: _doubt, ...proposal }: StoredProposal): Proposal {
