@@ -124,6 +124,27 @@ it("carries state to another clone, once, and names a bad line", async () => {
   await expect(clone.json("import", project.path("bad.jsonl"))).rejects.toThrow(/bad.jsonl:3: /);
 });
 
+it("leaves no copy of the notes behind when an export fails", async () => {
+  const { run, project } = await shell();
+  expect(await run("export", "src")).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("Cannot write src"),
+  });
+  expect(project.git("status", "--short")).toBe("");
+});
+
+it("says how to answer the agent that asks, in a command that a shell can run", async () => {
+  const { run, model } = await shell();
+  const ask = (question) => ({ calls: [{ name: "ask_user", input: { question } }] });
+  model.play([ask("Which name?")]);
+  expect((await run("chat", "src/shop.py:1", "rename it")).stdout).toContain("remora chat 'src/shop.py::import lib' ");
+  const message = { name: "send_message", input: { to: "price", message: "add tax" } };
+  model.play([{ calls: [message] }, { text: "Asked." }, ask("Which rate?")]);
+  const { stdout, stderr } = await run("chat", "src/shop.py::checkout", "add tax");
+  expect(stdout).toMatch(/It asks: Which rate\?$/);
+  expect(stderr).toContain("src/lib.py::price waits for your answer.");
+});
+
 it("prints escape sequences in names and replies as text", async () => {
   const { run, model, project } = await shell();
   project.write({ "src/\x1b[2J.py": "x = 1\n" });
@@ -138,9 +159,11 @@ it("prints escape sequences in names and replies as text", async () => {
 });
 
 it.each([
-  [["show", "src/lib.py::prise"], 1, "Did you mean src/lib.py::price?"],
+  [["show", "src/lib.py::prise"], 1, 'no agent "src/lib.py::prise". Did you mean src/lib.py::price?'],
+  [["export", "nowhere/state.jsonl"], 1, "Cannot write nowhere/state.jsonl (ENOENT: no such file or directory)."],
+  [["note", "--edit", "n0"], 2, "--edit needs the note's new text"],
   [["accept", "p0"], 1, "There is no proposal p0"],
-  [["import", "nothing.jsonl"], 1, "nothing.jsonl"],
+  [["import", "nothing.jsonl"], 1, "There is no file nothing.jsonl"],
   [["index", "--root", "nowhere"], 1, "nowhere is not a folder"],
   [["chat", "src/lib.py"], 2, "missing required argument"],
   [["chat", "src/lib.py", " "], 2, "must not be empty"],

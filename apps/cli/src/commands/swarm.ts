@@ -10,15 +10,15 @@ const lifecycle = () => import("./swarm/lifecycle.ts");
 
 /** The commands of code agents. Each one's code is loaded only when it runs. */
 export function addSwarmCommands(program: Command): void {
-  const add = (usage: string, summary: string, examples: string[], parent = program): Command =>
-    parent
-      .command(usage, { isDefault: usage.startsWith("list") })
+  const add = (usage: string, summary: string, examples: string[]): Command =>
+    program
+      .command(usage)
       .description(summary)
       .option("--root <dir>", "any folder of the project (default: the current one)")
       .option("--json", "print JSON")
       .addHelpText(
         "after",
-        `${usage.includes("agent") ? `\nAn agent is ${AGENT}.\n` : ""}\nExamples:\n${examples.map((each) => `  remora ${each}`).join("\n")}`,
+        `${/[<[]agent[>\]]/.test(usage) ? `\nAn agent is ${AGENT}.\n` : ""}\nExamples:\n${examples.map((each) => `  remora ${each}`).join("\n")}`,
       );
 
   program.commandsGroup("Code agents:");

@@ -1,4 +1,5 @@
 import type { Agent, AgentDetail, Link, Message } from "@remora/protocol";
+import { selectorOf } from "../swarm/with-host.ts";
 
 /** About 4,000 tokens. */
 const PAGE_LENGTH = 16_000;
@@ -13,10 +14,6 @@ const RELATIONS: Record<Link["relation"], string> = {
   callee: "Uses",
   learned: "Has exchanged mail with",
 };
-
-export function selectorOf({ file_path, node_type, qualified_name }: Agent): string {
-  return node_type === "file" ? file_path : `${file_path}::${qualified_name}`;
-}
 
 export function agentLine(agent: Agent): string {
   const { node_type, start_line, end_line, status, unread } = agent;

@@ -1,4 +1,4 @@
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import {
   type AgentState,
@@ -10,7 +10,7 @@ import {
 } from "@remora/protocol";
 import { plural, print, printJson, printTable, warn } from "../../output.ts";
 import { describeMessage, printSection, search } from "./browse.ts";
-import { type CommonOptions, fromHere, type Host, maybeAgent, selectorOf, withHost } from "./with-host.ts";
+import { asWord, type CommonOptions, fromHere, type Host, maybeAgent, selectorOf, withHost } from "./with-host.ts";
 
 const STATE_FILE = "state.jsonl";
 /** Well under the limit of one line on the wire. */
@@ -47,7 +47,7 @@ export function send(selector: string, message: string, options: CommonOptions &
       message,
       from: options.from,
     });
-    return options.json ? printJson(result) : print(`Sent. \`remora trigger ${selector}\` runs a turn on it.`);
+    return options.json ? printJson(result) : print(`Sent. \`remora trigger ${asWord(selector)}\` runs a turn on it.`);
   });
 }
 
@@ -56,6 +56,7 @@ type NoteOptions = CommonOptions & { orphaned?: boolean; edit?: string; delete?:
 export function note(selector: string | undefined, words: string[], options: NoteOptions): Promise<void> {
   if (options.attach && !selector)
     throw new RemoraError("usage", "--attach needs the agent that the note is to go to.");
+  if (options.edit && !selector) throw new RemoraError("usage", "--edit needs the note's new text after its id.");
   return withHost(options, async (host) => {
     if (options.delete) {
       const result = await host.request("note.delete", { note_id: options.delete });
@@ -94,15 +95,32 @@ export function exportState(file = STATE_FILE, options: CommonOptions): Promise<
       total = page.total;
     }
     if (file === "-") return void process.stdout.write(lines.join(""));
-    writeFileSync(`${file}.${process.pid}`, lines.join(""), { mode: 0o600 });
-    renameSync(`${file}.${process.pid}`, file);
+    writeStates(file, lines.join(""));
     return options.json
       ? printJson({ file, agents: lines.length })
       : print(`Wrote the state of ${plural(lines.length, "agent")} to ${file}.`);
   });
 }
 
+/** An earlier export stays whole if this one fails. */
+function writeStates(file: string, text: string): void {
+  const draft = `${file}.${process.pid}`;
+  try {
+    writeFileSync(draft, text, { mode: 0o600 });
+    renameSync(draft, file);
+  } catch (error) {
+    if (existsSync(draft)) rmSync(draft);
+    const cause = errorMessage(error).replace(/, \w+ '.*/s, "");
+    throw new RemoraError(
+      "write_failed",
+      `Cannot write ${file} (${cause}). Name a file in a folder that you can write.`,
+    );
+  }
+}
+
 export async function importState(file = STATE_FILE, options: CommonOptions): Promise<void> {
+  if (file !== "-" && !existsSync(file))
+    throw new RemoraError("bad_state_file", `There is no file ${file}. \`remora export\` writes one.`);
   const batches = readStates(file, file === "-" ? await buffer(process.stdin) : readFileSync(file));
   await withHost(options, async (host) => {
     const results = [];

@@ -1,7 +1,7 @@
 import { printable, RemoraError, type TurnEvent, type TurnResult } from "@remora/protocol";
 import { plural, print, printJson, warn } from "../../output.ts";
 import { printApplied, printDiff } from "./review.ts";
-import { type CommonOptions, fromHere, type Host, maybeAgent, selectorOf, withHost } from "./with-host.ts";
+import { asWord, type CommonOptions, fromHere, type Host, maybeAgent, selectorOf, withHost } from "./with-host.ts";
 
 type TurnOptions = CommonOptions & { accept?: boolean };
 
@@ -76,8 +76,11 @@ async function converse(
       const agent = await host.request("agent.select", { agent_id: fromHere(host, selector) });
       ownId = agent.id;
       const result = await cancellable((signal) => run(host, agent.id, signal)).finally(endLine);
-      if (result.question && !options.json)
-        print(`It asks: ${result.question}\nAnswer with: remora chat ${selectorOf(agent)} "…"`);
+      if (result.question && !options.json) {
+        print(`It asks: ${result.question}`);
+        // If the question is that of an agent which this one woke, a notice names that agent.
+        if (result.output.includes(result.question)) print(`Answer with: remora chat ${asWord(selectorOf(agent))} "…"`);
+      }
       await conclude(host, result, options);
     },
     { "agent.stream": ({ agent_id, origin_id, event }) => origin_id === ownId && show(agent_id, event) },

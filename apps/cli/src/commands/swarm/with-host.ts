@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import type { Agent } from "@remora/protocol";
 import { connectHost, type HostChoice } from "../../host-client.ts";
 import { warn } from "../../output.ts";
@@ -30,7 +30,7 @@ export function fromHere(host: Host, selector: string): string {
   const path = selector.replace(/::.*|(:\d+)+$/s, "");
   const local = resolve(path);
   const isOwn = local === host.root || local.startsWith(`${host.root}/`);
-  return isOwn && existsSync(local) ? local + selector.slice(path.length) : selector;
+  return isOwn && existsSync(local) ? (relative(host.root, local) || ".") + selector.slice(path.length) : selector;
 }
 
 /** The `agent_id` of a method for which the agent is optional. */
@@ -40,4 +40,9 @@ export function maybeAgent(host: Host, selector: string | undefined): { agent_id
 
 export function selectorOf({ file_path, qualified_name, node_type }: Agent): string {
   return node_type === "file" ? file_path : `${file_path}::${qualified_name}`;
+}
+
+/** A selector as one word of a command that the user is shown. An import's has a space in it. */
+export function asWord(selector: string): string {
+  return /^[\w./:#-]+$/.test(selector) ? selector : `'${selector.replaceAll("'", `'\\''`)}'`;
 }
