@@ -58,6 +58,18 @@ onEachNeovim(({ edit, stage }) => {
     await expect.poll(() => nvim.screen()).not.toContain("has a question");
   });
 
+  it("names the agent that asks, when it is one that the chat woke", async () => {
+    const { nvim } = await edit({
+      model: [
+        { calls: [{ name: "send_message", input: { to: "reminder", message: "pass a zone" } }] },
+        { text: "Asked." },
+        { calls: [{ name: "ask_user", input: { question: "Which zone?" } }] },
+      ],
+    });
+    await nvim.keys(":RemoraChat add zones<CR>");
+    await expect.poll(nvim.messages).toContain("Remora: agenda.py::reminder waits for your answer. Which zone?");
+  });
+
   it("takes keys while 10,000 deltas stream, and loses none of either", async () => {
     const rest = gate();
     const words = Array.from({ length: 10_000 }, (_, index) => `w${index} `);

@@ -1,7 +1,13 @@
 import { expect, it } from "vitest";
-import { onEachNeovim, rightOf } from "./rig.ts";
+import { DATES, onEachNeovim, rightOf } from "./rig.ts";
 
 onEachNeovim(({ edit }) => {
+  it("names the files that import a file", async () => {
+    const { nvim } = await edit({ files: { "dates.py": DATES, "agenda.py": "import dates\n" } });
+    await nvim.keys("2G\\ra");
+    await expect.poll(nvim.panel).toContain("← import in agenda.py");
+  });
+
   it("shows the agent under the cursor, and jumps along a connection", async () => {
     const { nvim, host } = await edit({ model: [{ text: "It formats a day." }] });
     const agent_id = "dates.py::format_date";

@@ -33,7 +33,7 @@ onEachNeovim(({ edit }) => {
     const pasted = () => readFileSync(received, "utf8").replaceAll("\r", "\n");
     await expect.poll(pasted).toBe(`\u001b[200~fix this
 
-The function format_date (dates.py:4-5):
+\u001b[201~\u001b[200~The function format_date (dates.py:4-5):
 \`\`\`python
 def format_date(moment):
     return moment.strftime("%d %b")

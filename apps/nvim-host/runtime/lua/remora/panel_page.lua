@@ -70,7 +70,10 @@ local function add_connections(page, links, limit)
   heading(page, "CONNECTIONS", #links)
   for _, link in ipairs(vim.list_slice(links, 1, limit)) do
     local remark = (link.certain and "" or "?") .. (link.relation == "test" and " (test)" or "")
-    page:add(("%s %s%s"):format(ARROWS[link.relation] or "•", text.one_line(link.name), remark), "RemoraLink", link)
+    -- Every file's import of a module has the same name.
+    local name = vim.startswith(link.name, "import ") and link.relation == "caller" and "import in " .. link.file_path
+      or link.name
+    page:add(("%s %s%s"):format(ARROWS[link.relation] or "•", text.one_line(name), remark), "RemoraLink", link)
   end
   if #links > limit then
     page:add(("  and %d more (C)"):format(#links - limit), "RemoraMuted")

@@ -48,12 +48,11 @@ local function problems_in(buf, lines)
   return found
 end
 
----Reads the buffer now, and gives a function that writes the message once the rest is known.
+---Reads the buffer now, and gives a function that describes the agent once the rest is known.
 ---@param selected remora.Selection
----@param message string
 ---@param lines? remora.Range
 ---@return fun(detail: remora.AgentDetail, target: remora.TerminalAgent): string
-local function composer(selected, message, lines)
+local function composer(selected, lines)
   local state, agent = selected.state, selected.agent
   local start_line, _, end_line = assert(state.outline):range(agent)
   local range = lines or { start_line = start_line, end_line = end_line }
@@ -65,7 +64,7 @@ local function composer(selected, message, lines)
     local prefix = target.cwd and roots.real(target.cwd) ~= state.project.root and state.project.root .. "/" or ""
     local place = ("%s%s:%d-%d"):format(prefix, agent.file_path, range.start_line, range.end_line)
     local subject = ("%s%s %s"):format(lines and "Part of the " or "The ", agent.node_type, agent.qualified_name)
-    local parts = { message, ("%s (%s%s):\n%s"):format(subject, place, unsaved, source) }
+    local parts = { ("%s (%s%s):\n%s"):format(subject, place, unsaved, source) }
     local callers, notes = {}, {}
     for _, link in ipairs(detail.links) do
       if link.relation == "caller" or link.relation == "test" then
@@ -88,11 +87,27 @@ local function describe(agent)
   return ("%s in %s %s (%s)%s"):format(agent.agent, agent.session, agent.pane, agent.reason or agent.state, folder)
 end
 
+---Claude Code folds a long paste away, and tells its model that it was pasted. So the user's words go by themselves.
+---@param target remora.TerminalAgent
+---@param message string
+---@param context string
+local function deliver(target, message, context)
+  terminal.paste(target, message ~= "" and message .. "\n\n" or context, function(problem)
+    if problem then
+      notice.error(problem)
+    elseif message ~= "" then
+      deliver(target, "", context)
+    else
+      notice.info(("Pasted into %s in %s. Press Enter there to send it."):format(target.agent, target.session))
+    end
+  end)
+end
+
 ---@param message string Goes before the code
 ---@param lines? remora.Range
 function M.start(message, lines)
   selection.resolve(lines, function(selected)
-    local compose = composer(selected, message, lines)
+    local compose = composer(selected, lines)
 
     ---@param target remora.TerminalAgent
     local function send_to(target)
@@ -100,12 +115,7 @@ function M.start(message, lines)
         return notice.warn(target.agent .. " is asking for permission. Answer that first.")
       end
       selected.state.project:request("agent.select", { agent_id = selected.agent.id }, function(detail)
-        terminal.paste(target, compose(detail, target), function(problem)
-          if problem then
-            return notice.error(problem)
-          end
-          notice.info(("Pasted into %s in %s. Press Enter there to send it."):format(target.agent, target.session))
-        end)
+        deliver(target, vim.trim(message), compose(detail, target))
       end)
     end
 

@@ -71,7 +71,7 @@ function M.paste(agent, content, done)
   local on_exit = vim.schedule_wrap(function(exit)
     done(exit.code ~= 0 and "tmux could not paste: " .. vim.trim(exit.stderr) or nil)
   end)
-  vim.system(argv, { stdin = vim.trim(text.printable(content)), timeout = 10000 }, on_exit)
+  vim.system(argv, { stdin = text.printable(content), timeout = 10000 }, on_exit)
 end
 
 return M

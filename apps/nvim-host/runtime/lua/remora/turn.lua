@@ -81,7 +81,11 @@ local function handle_result(selected, turn, result, may_apply)
   if result.proposal_id then
     handle_proposal(selected, turn, result, may_apply)
   elseif result.question then
-    notice.info(("%s asks: %s"):format(selected.agent.name, result.question))
+    -- If the question is that of an agent which this one woke, one of the notices names that agent.
+    local is_own = result.output:find(result.question, 1, true)
+    notice.info(
+      (is_own and selected.agent.name .. " asks:" or table.concat(result.notices, " ")) .. " " .. result.question
+    )
   elseif not sidepanel.shows(selected.agent.id) then
     notice.info(("%s: %s"):format(selected.agent.name, result.output ~= "" and result.output or "Nothing changed."))
   end
