@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { type ModelConfig, turnResultSchema } from "@remora/protocol";
+import type { ModelConfig } from "@remora/protocol";
+import { turnResultSchema } from "@remora/protocol/internal";
 import { REMORA } from "@remora/test-kit/commands";
 import type { Sandbox, TestProject } from "@remora/test-kit/sandbox";
 import { execa } from "execa";

@@ -1,4 +1,4 @@
-import { printable } from "@remora/protocol";
+import { printable } from "@remora/protocol/internal";
 
 /** A line on standard output, with control characters made harmless. */
 export function print(line = ""): void {

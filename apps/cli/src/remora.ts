@@ -1,4 +1,4 @@
-import { configJsonSchema } from "@remora/protocol";
+import { configJsonSchema } from "@remora/protocol/internal";
 import { Command } from "commander";
 import { addMcpCommand } from "./commands/mcp.ts";
 import { addSetupCommands } from "./commands/setup.ts";

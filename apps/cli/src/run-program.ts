@@ -1,4 +1,5 @@
-import { errorCode, errorMessage, printable, RemoraError } from "@remora/protocol";
+import { errorCode, errorMessage, RemoraError } from "@remora/protocol";
+import { printable } from "@remora/protocol/internal";
 import { type Command, CommanderError } from "commander";
 
 const WRONG_USAGE = 2;

@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { lstatSync, watch } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { statusSocketPath } from "@remora/config";
-import { homeFolder } from "@remora/config/internal";
+import { usualStatusSocket } from "@remora/config/internal";
 import { Registry } from "@remora/registry";
 import { listenAlone } from "@remora/rpc/internal";
 import { Attention } from "./attention.ts";
@@ -81,7 +81,7 @@ function assemble({ env, socket, log, version }: DaemonOptions, stop: () => void
 
 /** Beside the socket as the user named it: the hook does not know the short name that stands for a long one. */
 function spoolFolder(env: NodeJS.ProcessEnv, given: string | undefined): string {
-  const usual = env.AGENT_STATUS_SOCKET || join(homeFolder(env), ".config/agents/agent-status.sock");
+  const usual = usualStatusSocket(env);
   return resolve(`${given && statusSocketPath(env, given) !== statusSocketPath(env) ? given : usual}.spool`);
 }
 

@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { printable } from "@remora/protocol";
+import { printable } from "@remora/protocol/internal";
 
 const MAX_FILE_BYTES = 256 * 1024;
 const MAX_LINE_LENGTH = 1000;

@@ -1,7 +1,6 @@
-import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { setFlagsFromString } from "node:v8";
-import { stateHome } from "@remora/config/internal";
+import { statusLogPath } from "@remora/config/internal";
 import { errorMessage } from "@remora/protocol";
 import { startDaemon } from "./daemon.ts";
 import { createLog } from "./log.ts";
@@ -17,7 +16,7 @@ setFlagsFromString("--semi-space-growth-factor=1 --heap-growing-percent=20");
 try {
   const { socket, foreground } = parseArgs({ options }).values;
   const { env } = process;
-  const log = createLog(join(stateHome(env), "status.log"), foreground);
+  const log = createLog(statusLogPath(env), foreground);
   const idleMs = foreground ? undefined : IDLE_MS;
   const daemon = await startDaemon({ env, socket, idleMs, log, version: REMORA_VERSION });
   if (daemon) {

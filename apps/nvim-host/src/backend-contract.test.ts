@@ -1,11 +1,6 @@
 import { createClaudeBackend } from "@remora/claude";
-import {
-  chatMessageSchema,
-  modelConfigSchema,
-  type ToolResult,
-  type TurnEvent,
-  type TurnRequest,
-} from "@remora/protocol";
+import { modelConfigSchema, type ToolResult, type TurnEvent, type TurnRequest } from "@remora/protocol";
+import { chatMessageSchema } from "@remora/protocol/internal";
 import { createOpenAiBackend } from "@remora/swarm";
 import { apiError, claudeEnv, startAnthropicServer } from "@remora/test-kit/anthropic";
 import { startModelServer } from "@remora/test-kit/model-server";

@@ -3,6 +3,7 @@ import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync
 import { readdir } from "node:fs/promises";
 import { remora } from "@remora/test-kit/commands";
 import { startModelServer } from "@remora/test-kit/model-server";
+import { isRunning } from "@remora/test-kit/processes";
 import { CHECKOUT } from "@remora/test-kit/sandbox";
 import { serve } from "@remora/test-kit/serve";
 import { until } from "@remora/test-kit/until";
@@ -11,15 +12,6 @@ import { Wire } from "@remora/test-kit/wire";
 import { describe, expect, it } from "vitest";
 
 const files = { "a.py": "def f():\n    return 1\n" };
-const isAlive = (pid) => {
-  try {
-    return (
-      process.kill(pid, 0) && !/\) Z /.test(existsSync("/proc/self") ? readFileSync(`/proc/${pid}/stat`, "utf8") : "")
-    );
-  } catch {
-    return false;
-  }
-};
 
 async function setUp(more = {}, config = {}) {
   const box = sandbox();
@@ -175,7 +167,7 @@ describe("a host that was started on demand", () => {
   it("exits after a while without clients", async () => {
     const { status } = await setUp({}, { daemon: { idle_seconds: 2 } });
     const { pid } = await status();
-    await expect.poll(() => isAlive(pid)).toBe(false);
+    await expect.poll(() => isRunning(pid)).toBe(false);
   });
 
   it("gives way to one in the foreground, which a second does not disturb", async () => {

@@ -1,5 +1,6 @@
 import { fstatSync, ftruncateSync } from "node:fs";
-import { type Config, printable } from "@remora/protocol";
+import type { Config } from "@remora/protocol";
+import { printable } from "@remora/protocol/internal";
 
 const LEVELS = ["debug", "info", "warn", "error"] as const;
 const MAX_FILE_BYTES = 1024 * 1024;

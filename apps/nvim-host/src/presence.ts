@@ -1,7 +1,7 @@
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { statusSocketPath } from "@remora/config";
-import { stateHome } from "@remora/config/internal";
+import { statusLogPath } from "@remora/config/internal";
 import type { TurnResult } from "@remora/protocol";
 import { reportStatus, type StatusReporter } from "@remora/rpc";
 
@@ -25,7 +25,7 @@ export class Presence {
     this.#asking?.close();
     const socketPath = statusSocketPath(this.#env);
     const command = [process.execPath, DAEMON_SCRIPT, "--socket", socketPath] as const;
-    const autostart = { command, env: this.#env, logPath: join(stateHome(this.#env), "daemon-start.log") };
+    const autostart = { command, env: this.#env, logPath: statusLogPath(this.#env) };
     const identity = { agent: "remora", session: basename(this.#root) || "remora", cwd: this.#root, ...this.place };
     const reporter = reportStatus({ socketPath, autostart, ...identity, state: "working" });
     try {

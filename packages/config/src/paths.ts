@@ -29,7 +29,16 @@ export function stateHome(env: Env): string {
 }
 
 export function statusSocketPath(env: Env, given?: string): string {
-  return fitSocketPath(given || env.AGENT_STATUS_SOCKET || join(homeFolder(env), ".config/agents/agent-status.sock"));
+  return fitSocketPath(given || usualStatusSocket(env));
+}
+
+/** Before it is fitted to a socket's length, which is how the hook's shell script knows it. */
+export function usualStatusSocket(env: Env): string {
+  return env.AGENT_STATUS_SOCKET || join(homeFolder(env), ".config/agents/agent-status.sock");
+}
+
+export function statusLogPath(env: Env): string {
+  return join(stateHome(env), "status.log");
 }
 
 /** Not under `$XDG_RUNTIME_DIR`, which some of a user's processes have and others lack: all must find the one host. */

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { chatMessageSchema } from "./turn.ts";
 
-export const nodeTypeSchema = z.enum([
+const nodeTypeSchema = z.enum([
   "file",
   "class",
   "function",

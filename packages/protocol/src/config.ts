@@ -14,7 +14,7 @@ const daemonConfigSchema = z.object({
   idle_seconds: z.number().positive().default(600).describe("How long a host started on demand outlives its clients"),
 });
 
-export const swarmConfigSchema = z.object({
+const swarmConfigSchema = z.object({
   workspace_path: z
     .string()
     .min(1)
@@ -30,7 +30,6 @@ export const swarmConfigSchema = z.object({
   max_turns: z.int().positive().default(8).describe("The most turns that one request may cause"),
   max_tokens: z.int().positive().default(200_000).describe("The most tokens that one request may use"),
 });
-export type SwarmConfig = z.infer<typeof swarmConfigSchema>;
 
 const jujutsuConfigSchema = z.object({
   enabled: z.boolean().default(false).describe("Use Jujutsu"),

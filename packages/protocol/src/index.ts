@@ -1,14 +1,35 @@
-export * from "./agent.ts";
-export * from "./config.ts";
+export type {
+  Agent,
+  AgentDetail,
+  AgentState,
+  AgentStatus,
+  Diagnostic,
+  Link,
+  Message,
+  NodeType,
+  Note,
+} from "./agent.ts";
+export { type Config, configSchema } from "./config.ts";
 export { parseDuration } from "./duration.ts";
-export * from "./editor.ts";
-export * from "./error.ts";
-export * from "./host.ts";
-export * from "./methods.ts";
-export * from "./model.ts";
-export * from "./printable.ts";
-export * from "./proposal.ts";
-export * from "./status.ts";
-export * from "./tasks.ts";
-export * from "./turn.ts";
-export * from "./user-text.ts";
+export { type ClientMethods, clientMethods, type EditorBuffer } from "./editor.ts";
+export { errorCode, errorMessage, RemoraError } from "./error.ts";
+export { type HostMethods, hostMethods, type SwarmStatus } from "./host.ts";
+export type { Method, MethodTable, ParamsOf, ParsedParamsOf, ResultOf } from "./methods.ts";
+export { type ModelConfig, modelConfigSchema } from "./model.ts";
+export type { Applied, Change, Proposal, ProposalDetail, TurnResult } from "./proposal.ts";
+export {
+  type LiveAgent,
+  type LiveState,
+  type LiveStatus,
+  liveStateSchema,
+  type StatusConfig,
+  type StatusMethods,
+  type StatusNotifications,
+  statusConfigSchema,
+  statusMethods,
+  statusNotifications,
+  type WaitReason,
+} from "./status.ts";
+export { type TasksConfig, tasksConfigSchema } from "./tasks.ts";
+export type { ChatMessage, ModelBackend, ToolResult, TurnEvent, TurnRequest, TurnTool } from "./turn.ts";
+export { decodeUserText } from "./user-text.ts";

@@ -3,23 +3,29 @@ import { readFileSync } from "node:fs";
 import { CHECKOUT } from "@remora/test-kit/sandbox";
 import { expect, it } from "vitest";
 import * as z from "zod";
-import * as protocol from "./index.ts";
+import { agentSchema, agentStateSchema, linkSchema, messageSchema, noteSchema } from "./agent.ts";
+import { configJsonSchema, configSchema } from "./config.ts";
+import { bufferSchema, clientMethods } from "./editor.ts";
+import { hostMethods, swarmStatusSchema } from "./host.ts";
+import { appliedSchema, changeSchema, proposalSchema, turnResultSchema } from "./proposal.ts";
+import { liveAgentSchema, liveStatusSchema, statusMethods, statusNotifications } from "./status.ts";
+import { turnEventSchema } from "./turn.ts";
 
 const TYPES = {
-  Agent: protocol.agentSchema,
-  Message: protocol.messageSchema,
-  Note: protocol.noteSchema,
-  Link: protocol.linkSchema,
-  Change: protocol.changeSchema,
-  Proposal: protocol.proposalSchema,
-  Applied: protocol.appliedSchema,
-  TurnResult: protocol.turnResultSchema,
-  TurnEvent: protocol.turnEventSchema,
-  Buffer: protocol.bufferSchema,
-  AgentState: protocol.agentStateSchema,
-  SwarmStatus: protocol.swarmStatusSchema,
-  LiveAgent: protocol.liveAgentSchema,
-  LiveStatus: protocol.liveStatusSchema,
+  Agent: agentSchema,
+  Message: messageSchema,
+  Note: noteSchema,
+  Link: linkSchema,
+  Change: changeSchema,
+  Proposal: proposalSchema,
+  Applied: appliedSchema,
+  TurnResult: turnResultSchema,
+  TurnEvent: turnEventSchema,
+  Buffer: bufferSchema,
+  AgentState: agentStateSchema,
+  SwarmStatus: swarmStatusSchema,
+  LiveAgent: liveAgentSchema,
+  LiveStatus: liveStatusSchema,
 };
 
 const asJson = (schema) => z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
@@ -62,8 +68,8 @@ function methods(all) {
 }
 
 function keys() {
-  const defaults = protocol.configSchema.parse({});
-  return Object.entries(asJson(protocol.configSchema).properties)
+  const defaults = configSchema.parse({});
+  return Object.entries(asJson(configSchema).properties)
     .map(([section, { properties }]) => {
       const rows = Object.entries(properties).map(([key, json]) => [
         code(key),
@@ -82,9 +88,9 @@ const PARTS = {
       ["Type", "Fields"],
       Object.entries(TYPES).map(([name, type]) => [name, code(describe(asJson(type), name))]),
     ),
-  host: () => methods(protocol.hostMethods),
-  client: () => methods(protocol.clientMethods),
-  status: () => methods({ ...protocol.statusMethods, ...protocol.statusNotifications }),
+  host: () => methods(hostMethods),
+  client: () => methods(clientMethods),
+  status: () => methods({ ...statusMethods, ...statusNotifications }),
 };
 
 it.each(["protocol.md", "configuration.md"])("docs/%s agrees with the schemas", async (name) => {
@@ -98,6 +104,6 @@ it.each(["protocol.md", "configuration.md"])("docs/%s agrees with the schemas", 
 });
 
 it("docs/remora.schema.json agrees with the schema", async () => {
-  const json = `${JSON.stringify(protocol.configJsonSchema(), null, 2)}\n`;
+  const json = `${JSON.stringify(configJsonSchema(), null, 2)}\n`;
   await expect(json).toMatchFileSnapshot(`${CHECKOUT}/docs/remora.schema.json`);
 });

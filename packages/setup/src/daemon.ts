@@ -1,6 +1,5 @@
-import { join } from "node:path";
 import { statusSocketPath } from "@remora/config";
-import { stateHome } from "@remora/config/internal";
+import { statusLogPath } from "@remora/config/internal";
 import type { StatusMethods } from "@remora/protocol";
 import { connect, createPeer, type Peer } from "@remora/rpc";
 import { askWithin, connectOrStart } from "@remora/rpc/internal";
@@ -15,9 +14,7 @@ export async function withDaemon<T>(
   const { env } = machine;
   const path = statusSocketPath(env);
   const command = [launcher(machine, "agent-status"), "daemon", "--on-demand"] as const;
-  const socket = await (start
-    ? connectOrStart(path, { command, env, logPath: join(stateHome(env), "status.log") })
-    : connect(path));
+  const socket = await (start ? connectOrStart(path, { command, env, logPath: statusLogPath(env) }) : connect(path));
   if (!socket) return undefined;
   try {
     return await work(askWithin(createPeer<StatusMethods>(socket), path));

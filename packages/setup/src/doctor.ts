@@ -1,6 +1,5 @@
-import { join } from "node:path";
 import { loadConfig } from "@remora/config";
-import { stateHome } from "@remora/config/internal";
+import { statusLogPath } from "@remora/config/internal";
 import { errorMessage } from "@remora/protocol";
 import { withDaemon } from "./daemon.ts";
 import { isWired, planSetup } from "./plan.ts";
@@ -56,6 +55,6 @@ async function checkDaemon(machine: Machine): Promise<Finding[]> {
       { level: "problem", text: `it is version ${info.version}, and this is ${version}`, fix: "agent-status stop" },
     ];
   }
-  const log = join(stateHome(machine.env), "status.log");
+  const log = statusLogPath(machine.env);
   return [{ level: "ok", text: `running as process ${info.pid}; it logs problems to ${log}` }];
 }

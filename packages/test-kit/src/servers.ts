@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
-import { connect } from "node:net";
 import { join } from "node:path";
 import { isRunning } from "./processes.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { until } from "./until.ts";
+import { Wire } from "./wire.ts";
 
 /** Makes the sandbox end the hosts, and then the status daemon, that its programs started on demand. */
 export function stopServersWith(box: Sandbox): void {
@@ -24,21 +24,11 @@ export async function stopHosts(box: Sandbox): Promise<void> {
 }
 
 /** Asks on a connection of its own. Gives undefined if nothing listens, or if the call fails. */
-export function callOnce<T>(path: string, method: string, params: object = {}): Promise<T | undefined> {
-  return new Promise((resolve) => {
-    let received = "";
-    const socket = connect(path).setEncoding("utf8");
-    socket.on("error", () => {}).on("close", () => resolve(undefined));
-    socket.on("data", (chunk) => {
-      received += chunk;
-      const lines = received.split("\n").slice(0, -1);
-      const reply = lines.map((line) => JSON.parse(line)).find(({ id }) => id === 1);
-      if (!reply) return;
-      resolve(reply.result);
-      socket.destroy();
-    });
-    socket.write(`${JSON.stringify({ id: 1, method, params })}\n`);
-  });
+export async function callOnce<T>(path: string, method: string, params: object = {}): Promise<T | undefined> {
+  const wire = await Wire.open(path).catch(() => undefined);
+  const result = await wire?.call(method, params).catch(() => undefined);
+  wire?.socket.destroy();
+  return result;
 }
 
 async function stop(socket: string, method: string): Promise<void> {

@@ -1,6 +1,5 @@
-import { join } from "node:path";
 import { statusSocketPath } from "@remora/config";
-import { stateHome } from "@remora/config/internal";
+import { statusLogPath } from "@remora/config/internal";
 import {
   type LiveAgent,
   type LiveStatus,
@@ -29,7 +28,7 @@ export function autostartOf(socket: string | undefined): AutostartOptions {
   return {
     command: [execPath, DAEMON_SCRIPT, "--socket", statusSocketPath(env, socket)],
     env,
-    logPath: join(stateHome(env), "status.log"),
+    logPath: statusLogPath(env),
   };
 }
 

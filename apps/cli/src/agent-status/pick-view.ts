@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
-import { type LiveAgent, printable } from "@remora/protocol";
+import type { LiveAgent } from "@remora/protocol";
+import { printable } from "@remora/protocol/internal";
 import { age, shortFolder } from "./list.ts";
 
 const SIGNS = { waiting: ["yellow", "◉"], working: ["green", "●"], idle: ["gray", "○"] } as const;

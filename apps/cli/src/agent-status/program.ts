@@ -1,5 +1,6 @@
 import { pathToFileURL } from "node:url";
-import { liveStateSchema, RemoraError, waitReasonSchema } from "@remora/protocol";
+import { liveStateSchema, RemoraError } from "@remora/protocol";
+import { waitReasonSchema } from "@remora/protocol/internal";
 import { Command, Option } from "commander";
 import { DAEMON_SCRIPT } from "../apps.ts";
 import { addCompletionCommand } from "../completion.ts";

@@ -1,5 +1,6 @@
 import * as prompts from "@clack/prompts";
-import { type ModelConfig, printable, RemoraError } from "@remora/protocol";
+import { type ModelConfig, RemoraError } from "@remora/protocol";
+import { printable } from "@remora/protocol/internal";
 import * as z from "zod";
 import { ask, hasTerminal } from "./dialog.ts";
 import type { ModelOptions } from "./options.ts";

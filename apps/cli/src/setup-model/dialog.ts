@@ -1,5 +1,6 @@
 import * as prompts from "@clack/prompts";
-import { printable, RemoraError } from "@remora/protocol";
+import { RemoraError } from "@remora/protocol";
+import { printable } from "@remora/protocol/internal";
 import { warn } from "../output.ts";
 
 const INTERRUPTED = 130;

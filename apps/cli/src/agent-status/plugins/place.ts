@@ -1,6 +1,6 @@
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { statusSocketPath } from "@remora/config";
-import { stateHome } from "@remora/config/internal";
+import { statusLogPath } from "@remora/config/internal";
 import type { ReportOptions } from "@remora/rpc";
 
 /** The `agent-status` launcher. Set-up defines it at the top of each plugin that it installs. */
@@ -11,6 +11,6 @@ export function placeOfAgent(cwd: string): Omit<ReportOptions, "agent" | "state"
   const { env } = process;
   const socketPath = statusSocketPath(env);
   const command = [AGENT_STATUS_LAUNCHER, "daemon", "--on-demand", "--socket", socketPath] as const;
-  const autostart = { command, env, logPath: join(stateHome(env), "status.log") };
+  const autostart = { command, env, logPath: statusLogPath(env) };
   return { socketPath, autostart, session: basename(cwd), pane: env.TMUX_PANE, tmux: env.TMUX, cwd };
 }

@@ -1,5 +1,6 @@
 import { styleText } from "node:util";
-import { type Applied, type ProposalDetail, printable, RemoraError } from "@remora/protocol";
+import { type Applied, type ProposalDetail, RemoraError } from "@remora/protocol";
+import { printable } from "@remora/protocol/internal";
 import { structuredPatch } from "diff";
 import { print, printJson, printTable, warn } from "../../output.ts";
 import { type CommonOptions, type Host, withHost } from "./with-host.ts";

@@ -1,4 +1,5 @@
-import { printable, RemoraError, type TurnEvent, type TurnResult } from "@remora/protocol";
+import { RemoraError, type TurnEvent, type TurnResult } from "@remora/protocol";
+import { printable } from "@remora/protocol/internal";
 import { plural, print, printJson, warn } from "../../output.ts";
 import { printApplied, printDiff } from "./review.ts";
 import { asWord, type CommonOptions, fromHere, type Host, maybeAgent, selectorOf, withHost } from "./with-host.ts";

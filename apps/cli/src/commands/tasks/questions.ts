@@ -1,5 +1,5 @@
 import type { PermissionAnswer } from "@remora/claude";
-import { printable } from "@remora/protocol";
+import { printable } from "@remora/protocol/internal";
 import type { RunOptions } from "@remora/tasks";
 import type { Bar } from "./bar.ts";
 import type { Progress } from "./progress.ts";

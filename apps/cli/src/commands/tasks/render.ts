@@ -1,4 +1,4 @@
-import { printable } from "@remora/protocol";
+import { printable } from "@remora/protocol/internal";
 import type { TaskEvent } from "@remora/tasks";
 
 const COLOURS = { plain: "", bold: "1", dim: "2", red: "31", green: "32", yellow: "33", cyan: "36" };
