@@ -14,5 +14,16 @@ it("publishes these names and no others", async () => {
       .sort()
       .join(" ");
   }
-  expect(published).toMatchInlineSnapshot();
+  expect(published).toMatchInlineSnapshot(`
+    {
+      "claude": "ClaudeError EventRouter SessionManager SignalParser createClaudeBackend loadPersona parseSignals personaNames runClaude",
+      "config": "findProject hostSocketPath loadConfig statusSocketPath",
+      "guard": "spawnGuarded",
+      "protocol": "RemoraError clientMethods configSchema decodeUserText errorCode errorMessage hostMethods liveStateSchema modelConfigSchema parseDuration statusConfigSchema statusMethods statusNotifications tasksConfigSchema",
+      "rpc": "connect createPeer reportStatus",
+      "swarm": "createOpenAiBackend openSwarm",
+      "tasks": "Tasks",
+      "tmux": "renderBar",
+    }
+  `);
 });
