@@ -127,6 +127,19 @@ onEachNeovim(({ edit }) => {
     ]);
   });
 
+  it("tells the host of the first unsaved key at once, so that no other client writes the file", async () => {
+    const { nvim, host, project } = await edit({ model: [rewrite(WITH_ZONE)] });
+    const { proposal_id } = await host("agent.chat", { agent_id: "dates.py::format_date", message: "add zones" });
+    await nvim.keys("GA#");
+    await nvim.sees('"%H:%M")#');
+    // Answered after whatever the editor has sent so far.
+    await nvim.lua(`local _, project = next(require("remora.bridge").projects)
+      project:request("ping", {}, function() pong = true end)
+      vim.wait(20000, function() return pong end, 1)`);
+    await host("proposal.accept", { proposal_id });
+    expect(project.read("dates.py")).toBe(DATES);
+  });
+
   it("keeps a message that reached no agent for the next input", async () => {
     const { nvim } = await edit();
     await nvim.keys(":e notes.txt<CR>:RemoraChat not now<CR>:RemoraChat no<CR>");

@@ -12,12 +12,9 @@ import { encodeLike } from "./text-format.ts";
 const MAX_TRIES = 20;
 
 /** A file as it is now for one client: its buffer if it has one open, else the disk. */
-export type Current = { text: string } & (
-  | { buffer: EditorBuffer }
-  | { buffer?: undefined; bytes: Buffer; hash: string }
-);
+type Current = { text: string } & ({ buffer: EditorBuffer } | { buffer?: undefined; bytes: Buffer; hash: string });
 
-export interface Application {
+interface Application {
   changes: FileChange[];
   session: Session;
   others: Session[];
@@ -43,7 +40,7 @@ export async function applyChanges(context: Context, application: Application): 
   throw new RemoraError("busy", "The files kept changing, so nothing was applied. Try again.");
 }
 
-export function currentOf({ checkout }: Context, session: Session, path: string): Current {
+function currentOf({ checkout }: Context, session: Session, path: string): Current {
   const buffer = session.buffer(path);
   if (buffer) return { buffer, text: buffer.text };
   const file = readSourceFile(checkout.root, path);

@@ -17,6 +17,7 @@ local SYNC_MILLISECONDS = 200
 ---@field outline? remora.Outline
 ---@field skipped? string Why it has no agents
 ---@field sent? integer The version that the host has
+---@field is_sent_clean? boolean The host takes it to have no unsaved changes
 ---@field placed? integer The version that the outline was made from
 
 local M = {}
@@ -107,7 +108,7 @@ function M.sync(state, done)
     place(state, {}, snapshot and "it holds bytes that are not text" or "it is over 2 MiB")
     return done()
   end
-  state.sent = snapshot.version
+  state.sent, state.is_sent_clean = snapshot.version, not snapshot.modified
   local function on_answer(result)
     if M.attached[state.buf] == state and M.version(state) == snapshot.version then
       place(state, result.agents, result.skipped)
@@ -238,17 +239,19 @@ function M.attach(buf, is_asked)
 
   local state = { buf = buf, path = path, project = bridge.project(root) }
   M.attached[buf] = state
+  local flush_now = vim.schedule_wrap(function()
+    M.flush(state.project)
+  end)
   local function on_change()
+    -- Until the host hears of the first change, it lets other clients write the file.
+    if state.is_sent_clean then
+      state.is_sent_clean = false
+      flush_now()
+    end
     flush_soon()
     return M.attached[buf] ~= state
   end
-  vim.api.nvim_buf_attach(buf, false, {
-    on_lines = on_change,
-    on_changedtick = on_change,
-    on_reload = vim.schedule_wrap(function()
-      M.flush(state.project)
-    end),
-  })
+  vim.api.nvim_buf_attach(buf, false, { on_lines = on_change, on_changedtick = on_change, on_reload = flush_now })
   -- Its autocmds follow the cursor.
   require("remora.selection")
   if not state.project.problem then
