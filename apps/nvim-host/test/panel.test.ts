@@ -1,7 +1,13 @@
 import { expect, it } from "vitest";
 import { DATES, onEachNeovim, rightOf } from "./rig.ts";
 
-onEachNeovim(({ edit }) => {
+onEachNeovim(({ edit, stage }) => {
+  it("gains the callers when a small project's first index ends after it opened", async () => {
+    const { launch } = await stage();
+    const nvim = await launch({ args: ["+4", "+RemoraToggle", "dates.py"] });
+    await expect.poll(nvim.panel).toContain("← reminder");
+  });
+
   it("names the files that import a file", async () => {
     const { nvim } = await edit({ files: { "dates.py": DATES, "agenda.py": "import dates\n" } });
     await nvim.keys("2G\\ra");

@@ -106,7 +106,7 @@ async function stage(program: string, { files, model: script = [], ...defaults }
 
 /** A turn starts the status daemon and does not wait for it, so a short test can end before there is one to stop. */
 async function daemonHasStarted({ home }: Sandbox) {
-  if (!existsSync(join(home, ".local/state/remora/daemon-start.log"))) return;
+  if (!existsSync(join(home, ".local/state/remora/status.log"))) return;
   await until(() => callOnce(join(home, ".config/agents/agent-status.sock"), "ping"));
 }
 

@@ -37,6 +37,8 @@ export class Indexer {
   readonly #urgent = new Set<Promise<unknown>>();
   #nextScan: Promise<void> | undefined;
   #progressAt = 0;
+  /** The batches that have yet to end. The gate also counts those who only wait for them. */
+  #unsettled = 0;
 
   constructor(context: Context, options: IndexerOptions) {
     this.#context = context;
@@ -69,6 +71,8 @@ export class Indexer {
     this.#nextScan ??= this.#batch(
       () => this.#scan(),
       () => {
+        // A small project reports no progress, and its clients must still hear that the graph is whole.
+        if (!store.flag("indexed")) this.#progress(0, 0);
         store.setFlag("indexed", true);
         store.setFlag("seeded", false);
       },
@@ -118,6 +122,7 @@ export class Indexer {
 
   async #batch(load: () => Promise<unknown>, onSettled?: () => void): Promise<void> {
     const { closing, notify } = this.#context;
+    this.#unsettled++;
     try {
       await this.#batches.run(async () => {
         await load();
@@ -125,7 +130,7 @@ export class Indexer {
         onSettled?.();
       }, closing);
     } finally {
-      if (this.#progressAt > 0 && this.#batches.isIdle) {
+      if (--this.#unsettled === 0 && this.#progressAt > 0) {
         this.#progressAt = 0;
         notify("swarm.progress", { indexing: false, done: 0, total: 0 });
       }
