@@ -4,10 +4,19 @@ import { Sandbox, type TestProject } from "@remora/test-kit/sandbox";
 import type { Wire } from "@remora/test-kit/wire";
 import { type Figure, percentile } from "../measure.ts";
 import { libProject } from "../swarm/corpus.ts";
-import { ctagsMilliseconds, median, type Start, saveTimes, selectTimes, start } from "../swarm/measures.ts";
+import {
+  coldStartMilliseconds,
+  ctagsMilliseconds,
+  median,
+  type Start,
+  saveTimes,
+  selectTimes,
+  start,
+} from "../swarm/measures.ts";
 import { cpuMilliseconds, residentMegabytes } from "../swarm/process-use.ts";
 
-const ROUNDS = 3;
+const COLD_INDEXES = 3;
+const STARTS = 9;
 const ms = (value: number): string => `${Math.round(value)} ms`;
 
 /** The project host on CPython's Lib and on ten times that, beside Universal Ctags. */
@@ -15,87 +24,74 @@ export default async function* (): AsyncIterable<Figure> {
   const box = new Sandbox();
   try {
     const lib = libProject(box, 1);
-    const [tags, colds, warms]: [number[], Start[], Start[]] = [[], [], []];
-    for (let round = 0; round < ROUNDS; round++) {
-      tags.push(await ctagsMilliseconds(lib));
-      for (const [runs, cold] of [
-        [colds, true],
-        [warms, false],
-      ] as const) {
-        runs.push(await start(box, lib, { cold }));
-        await runs.at(-1)?.stop();
-      }
-    }
-    const ctags = median(tags);
-    const ratio = (work: string, value: number, atMost: number, more = ""): Figure => ({
-      work,
-      value: value / ctags,
-      unit: "x",
-      atMost,
-      detail: `${ms(value)} against Ctags' ${ms(ctags)}${more}`,
-    });
-    const coldIndex = median(colds.map(({ toIndexed }) => toIndexed));
-    yield ratio("Cold start to the open file's agents", median(colds.map(({ toAgents }) => toAgents)), 0.4);
-    yield ratio(
-      "Cold index with the graph stored",
-      coldIndex,
-      6,
-      `; ${ms(median(colds.map(({ cpu }) => cpu)))} of CPU`,
+    yield await besideCtags(lib, "Cold start to the open file's agents", 0.4, STARTS, () =>
+      coldStartMilliseconds(box, lib),
     );
-    yield ratio("Restart with nothing changed", median(warms.map(({ toIndexed }) => toIndexed)), 0.5);
-    yield {
-      work: "agent.select during a cold index, p99",
-      value: percentile(
-        colds.flatMap(({ selects }) => selects),
-        99,
-      ),
-      unit: "ms",
-      atMost: 20,
-    };
+    const colds: Start[] = [];
+    yield await besideCtags(lib, "Cold index with the graph stored", 6, COLD_INDEXES, async () => {
+      const run = await start(box, lib, { cold: true });
+      colds.push(run);
+      await run.stop();
+      return run.toIndexed;
+    });
+    yield { work: "CPU of that index", value: median(colds.map(({ cpu }) => cpu)), unit: "ms" };
+    yield atPercentile(
+      "agent.select during a cold index",
+      colds.flatMap(({ selects }) => selects),
+      99,
+      20,
+    );
+    yield await besideCtags(lib, "Restart with nothing changed", 0.5, STARTS, async () => {
+      const run = await start(box, lib, { cold: false });
+      await run.stop();
+      return run.toIndexed;
+    });
 
     const host = await start(box, lib, { cold: true });
     yield* idleUse(host);
-    yield {
-      work: "agent.select when idle, p99",
-      value: percentile(await selectTimes(host.wire), 99),
-      unit: "ms",
-      atMost: 2,
-    };
-    const saves = await saveTimes(lib, host.wire, 200);
-    yield {
-      work: "Save of 2,000 lines to its callers' mail, p95",
-      value: percentile(saves, 95),
-      unit: "ms",
-      atMost: 50,
-      detail: `median ${ms(median(saves))}`,
-    };
+    yield atPercentile("agent.select when idle", await selectTimes(host.wire), 99, 2);
+    yield atPercentile("Save of 2,000 lines to its callers' mail", await saveTimes(lib, host.wire, 200), 95, 50);
     yield await growth(box, lib, host);
     await host.stop();
-    if (process.env.REMORA_BENCH_SMALL) return;
-
-    const tenfold = libProject(box, 10);
-    const large = await start(box, tenfold, { cold: true });
-    yield ratio("Ten times Lib: cold start to the open file's agents", large.toAgents, 0.4);
-    yield {
-      work: "Ten times Lib: cold index, against Lib's",
-      value: large.toIndexed / coldIndex,
-      unit: "x",
-      atMost: 12,
-      detail: ms(large.toIndexed),
-    };
-    const largeSaves = await saveTimes(tenfold, large.wire, 200);
-    yield {
-      work: "Ten times Lib: the same save, p95",
-      value: percentile(largeSaves, 95),
-      unit: "ms",
-      atMost: 50,
-      detail: `median ${ms(median(largeSaves))}`,
-    };
-    yield { work: "Ten times Lib: memory", value: residentMegabytes(large.pid), unit: "MB" };
-    await large.stop();
+    if (!process.env.REMORA_BENCH_SMALL) yield* tenfold(box, lib, median(colds.map(({ toIndexed }) => toIndexed)));
   } finally {
     await box.dispose();
   }
+}
+
+async function* tenfold(box: Sandbox, lib: TestProject, coldIndex: number): AsyncIterable<Figure> {
+  const project = libProject(box, 10);
+  yield await besideCtags(lib, "Ten times Lib: cold start to the open file's agents", 0.4, STARTS, () =>
+    coldStartMilliseconds(box, project),
+  );
+  const { toIndexed, wire, pid, stop } = await start(box, project, { cold: true });
+  const work = "Ten times Lib: cold index, against Lib's";
+  yield { work, value: toIndexed / coldIndex, unit: "x", atMost: 12, detail: ms(toIndexed) };
+  yield atPercentile("Ten times Lib: the same save", await saveTimes(project, wire, 200), 95, 50);
+  yield { work: "Ten times Lib: memory", value: residentMegabytes(pid), unit: "MB" };
+  await stop();
+}
+
+/** Runs Ctags on Lib and the work in turn, so that both meet the same machine, and compares their medians. */
+async function besideCtags(
+  lib: TestProject,
+  work: string,
+  atMost: number,
+  rounds: number,
+  measure: () => Promise<number>,
+): Promise<Figure> {
+  const [tags, times]: [number[], number[]] = [[], []];
+  for (let round = 0; round < rounds; round++) {
+    tags.push(await ctagsMilliseconds(lib));
+    times.push(await measure());
+  }
+  const [ctags, time] = [median(tags), median(times)];
+  return { work, value: time / ctags, unit: "x", atMost, detail: `${ms(time)} against Ctags' ${ms(ctags)}` };
+}
+
+function atPercentile(work: string, times: number[], rank: number, atMost: number): Figure {
+  const detail = `median ${median(times).toFixed(1)} ms`;
+  return { work: `${work}, p${rank}`, value: percentile(times, rank), unit: "ms", atMost, detail };
 }
 
 async function* idleUse({ pid }: Start): AsyncIterable<Figure> {

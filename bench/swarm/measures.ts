@@ -1,7 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isRunning } from "@remora/test-kit/processes";
 import { CHECKOUT, type Sandbox, type TestProject } from "@remora/test-kit/sandbox";
+import { until } from "@remora/test-kit/until";
 import { Wire } from "@remora/test-kit/wire";
 import { percentile, time } from "../measure.ts";
 import { cpuMilliseconds } from "./process-use.ts";
@@ -14,7 +16,6 @@ export interface Start {
   wire: Wire;
   pid: number;
   /** Milliseconds from the launch. */
-  toAgents: number;
   toIndexed: number;
   cpu: number;
   /** Of each `agent.select` made meanwhile. */
@@ -31,21 +32,34 @@ export function ctagsMilliseconds(project: TestProject): Promise<number> {
   );
 }
 
-/** Starts a host as the plugin does, opens one file, and waits for the index while it selects an agent 50 times a second. */
-export async function start(box: Sandbox, project: TestProject, { cold }: { cold: boolean }): Promise<Start> {
+/** Starts a host as the plugin does, and opens one file. */
+async function open(box: Sandbox, project: TestProject, { cold }: { cold: boolean }) {
   if (cold) rmSync(`${box.home}/.local/share`, { recursive: true, force: true });
+  const text = project.read("textwrap.py");
   const launched = performance.now();
-  const attach = [`${CHECKOUT}/apps/nvim-host/dist/attach.js`, "--root", project.root];
+  const attach = [`${CHECKOUT}/apps/nvim-host/dist/attach.cjs`, "--root", project.root];
   const { socket } = JSON.parse(execFileSync(process.execPath, attach, { env: box.env, encoding: "utf8" }));
   const wire = await Wire.open(socket, { keepsLines: false });
   await wire.call("client.hello", { root: project.root });
-  const { agents } = await wire.call("buffer.update", {
-    path: "textwrap.py",
-    version: 1,
-    text: project.read("textwrap.py"),
-    modified: false,
-  });
-  const toAgents = performance.now() - launched;
+  const { agents } = await wire.call("buffer.update", { path: "textwrap.py", version: 1, text, modified: false });
+  const stop = async (): Promise<void> => {
+    const { pid } = await wire.call("host.stop");
+    await until(() => !isRunning(pid));
+  };
+  return { wire, agents, launched, stop };
+}
+
+/** From a launch with no index to the open file's agents. */
+export async function coldStartMilliseconds(box: Sandbox, project: TestProject): Promise<number> {
+  const { launched, stop } = await open(box, project, { cold: true });
+  const elapsed = performance.now() - launched;
+  await stop();
+  return elapsed;
+}
+
+/** Opens one file, and waits for the index while it selects an agent 50 times a second. */
+export async function start(box: Sandbox, project: TestProject, options: { cold: boolean }): Promise<Start> {
+  const { wire, agents, launched, stop } = await open(box, project, options);
   const selects: number[] = [];
   let isIndexed = false;
   // Listing a folder waits for the index, and this one is small.
@@ -58,11 +72,7 @@ export async function start(box: Sandbox, project: TestProject, { cold }: { cold
   const toIndexed = await indexed;
   const { pid, indexing } = await wire.call("swarm.status");
   if (indexing) throw new Error("The host is still indexing");
-  const stop = async (): Promise<void> => {
-    await wire.call("host.stop");
-    await wire.closed;
-  };
-  return { wire, pid, toAgents, toIndexed, cpu: cpuMilliseconds(pid), selects, stop };
+  return { wire, pid, toIndexed, cpu: cpuMilliseconds(pid), selects, stop };
 }
 
 /** From the write of a changed signature until the host says that its callers' mail is stored. */

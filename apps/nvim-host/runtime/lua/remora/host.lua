@@ -18,7 +18,7 @@ end
 ---@return string
 function M.attach_script()
   local this_file = assert(vim.uv.fs_realpath(debug.getinfo(1, "S").source:sub(2)))
-  return (this_file:gsub("/[^/]+/lua/remora/host%.lua$", "/dist/attach.js"))
+  return (this_file:gsub("/[^/]+/lua/remora/host%.lua$", "/dist/attach.cjs"))
 end
 
 ---@return string?
