@@ -15,7 +15,7 @@ import {
 } from "../swarm/measures.ts";
 import { cpuMilliseconds, residentMegabytes } from "../swarm/process-use.ts";
 
-const COLD_INDEXES = 3;
+const COLD_INDEXES = 5;
 const STARTS = 9;
 const ms = (value: number): string => `${Math.round(value)} ms`;
 

@@ -24,6 +24,8 @@ export interface Start {
 }
 
 export function ctagsMilliseconds(project: TestProject): Promise<number> {
+  // The baseline must not pay for writing back the last index.
+  execFileSync("sync");
   return time(() =>
     execFileSync("ctags", ["-R", "-f", "../tags", "."], {
       cwd: project.root,
