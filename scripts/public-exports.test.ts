@@ -1,15 +1,22 @@
 // Whatever a published package exports must keep working. A name may be added here, and never taken out.
+import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 
-const packages = new URL("../packages/", import.meta.url);
+const manifestOf = (folder) => JSON.parse(readFileSync(`packages/${folder}/package.json`, "utf8"));
+const folders = readdirSync("packages").filter((folder) => !manifestOf(folder).private);
+
+it("publishes types that hold without what is marked internal", () => {
+  const options = "--ignoreConfig --noEmit --strict --module nodenext --target es2023 --types node".split(" ");
+  const entries = folders.map((folder) => `packages/${folder}/dist/index.d.ts`);
+  const { stdout, status } = spawnSync("node_modules/.bin/tsc", [...options, ...entries], { encoding: "utf8" });
+  expect({ stdout, status }).toEqual({ stdout: "", status: 0 });
+});
 
 it("publishes these names and no others", async () => {
   const published = {};
-  for (const folder of readdirSync(packages)) {
-    const manifest = JSON.parse(readFileSync(new URL(`${folder}/package.json`, packages), "utf8"));
-    if (manifest.private) continue;
-    expect(Object.keys(manifest.publishConfig.exports)).toEqual(["."]);
+  for (const folder of folders) {
+    expect(Object.keys(manifestOf(folder).publishConfig.exports)).toEqual(["."]);
     published[folder] = Object.keys(await import(`../packages/${folder}/src/index.ts`))
       .sort()
       .join(" ");

@@ -65,6 +65,15 @@ export class Project {
     };
   }
 
+  /** The same for finding a module, whose answer is one for all the files of a folder. */
+  rememberByFolder<T>(find: (specifier: string, folder: string) => T): (specifier: string, from: string) => T {
+    const remembered = this.remember((key) => {
+      const [folder = "", specifier = ""] = key.split("\0");
+      return find(specifier, folder);
+    });
+    return (specifier, from) => remembered(`${folderOf(from)}\0${specifier}`);
+  }
+
   /** The folders that match a pattern such as `packages/*` and have any such file below them. */
   readonly foldersMatching = this.remember((pattern): string[] => {
     if (!pattern.includes("*")) return [pattern];

@@ -1,7 +1,5 @@
 import type { CallShape } from "./facts.ts";
 
-export type { CallShape } from "./facts.ts";
-
 export interface Parameter {
   /** Empty for a pattern. */
   name: string;

@@ -1,5 +1,6 @@
 import type { Message } from "@remora/protocol";
-import { type CallShape, callFits, isBreaking, type Parameter, type Shape } from "../graph/signatures.ts";
+import type { CallShape } from "../graph/facts.ts";
+import { callFits, isBreaking, type Parameter, type Shape } from "../graph/signatures.ts";
 import type { AgentRow } from "../store/agent-table.ts";
 import type { EdgeRow } from "../store/edge-table.ts";
 

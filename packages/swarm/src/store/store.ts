@@ -47,7 +47,8 @@ export class Store {
   readonly newAgentId = createAgentIds();
   readonly #closers: (() => void)[] = [];
 
-  constructor({ indexPath, notesPath, seedPath }: Storage, { now, notice, onDamage, ...hooks }: StoreHooks) {
+  constructor(storage: Storage, { now, notice, onDamage, ...hooks }: StoreHooks) {
+    const { indexPath, notesPath, seedPath } = storage;
     const unlock = tryLock(`${indexPath}.lock`);
     if (!unlock) {
       throw new RemoraError(

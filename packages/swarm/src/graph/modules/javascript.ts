@@ -99,8 +99,7 @@ export function javascriptModules(project: Project): ModuleRules {
     });
   }
 
-  const find = project.remember((key): string | undefined => {
-    const [folder = "", written = ""] = key.split("\0");
+  const find = project.rememberByFolder((written, folder): string | undefined => {
     const specifier = written.replace(/\?.*/, "");
     if (specifier.startsWith("node:")) return undefined;
     if (!/^\.\.?(\/|$)/.test(specifier)) return findMapped(specifier, folder) ?? findPackage(specifier, folder);
@@ -110,7 +109,7 @@ export function javascriptModules(project: Project): ModuleRules {
   });
 
   return {
-    find: (specifier, from) => find(`${folderOf(from)}\0${specifier}`),
+    find,
     hasExports: true,
     constructors: ["constructor"],
   };

@@ -1,14 +1,13 @@
 import { moduleKey } from "../lookups.ts";
 import type { ModuleRules } from "../module-rules.ts";
-import { ancestors, baseName, folderOf, joinPath } from "../paths.ts";
+import { ancestors, baseName, joinPath } from "../paths.ts";
 import type { Project } from "../project.ts";
 
 /** Where modules are kept, below any folder above the file that requires them. `lua` is Neovim's. */
 const ROOTS = ["lua", "src", "lib"];
 
 export function luaModules(project: Project): ModuleRules {
-  const find = project.remember((key): string | undefined => {
-    const [folder = "", specifier = ""] = key.split("\0");
+  const find = project.rememberByFolder((specifier, folder): string | undefined => {
     const path = specifier.replaceAll(".", "/");
     project.lookups.add(moduleKey(baseName(path)));
     // From the top down, so that `require("util")` in lua/app/ is lua/util.lua before it is lua/app/util.lua.
@@ -20,5 +19,5 @@ export function luaModules(project: Project): ModuleRules {
     return places.flatMap((place) => [`${place}.lua`, `${place}/init.lua`]).find((file) => project.has(file));
   });
 
-  return { find: (specifier, from) => find(`${folderOf(from)}\0${specifier}`), hasExports: true };
+  return { find, hasExports: true };
 }

@@ -69,8 +69,7 @@ export function pythonModules(project: Project): ModuleRules {
     return joinPath(ancestors(folderOf(inner))[levels] ?? "", "__init__.py");
   }
 
-  const find = project.remember((key): string | undefined => {
-    const [folder = "", specifier = ""] = key.split("\0");
+  const find = project.rememberByFolder((specifier, folder): string | undefined => {
     if (specifier.endsWith(TOP_PACKAGE)) return findTopPackage(specifier.slice(0, -1), folder);
     const name = specifier.replace(/^\.+/, "");
     if (name === specifier) return findAbsolute(name, folder);
@@ -82,7 +81,7 @@ export function pythonModules(project: Project): ModuleRules {
   const submodule = project.remember((path) => moduleAt(path, true));
 
   return {
-    find: (specifier, from) => find(`${folderOf(from)}\0${specifier}`),
+    find,
     child(path, name, isBound) {
       if (!/__init__\.pyi?$/.test(path)) return undefined;
       const folder = joinPath(folderOf(path), name);
