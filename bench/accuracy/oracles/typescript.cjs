@@ -1,9 +1,9 @@
 // @ts-nocheck: it runs on TypeScript 5's API, which this workspace does not have.
 // What the TypeScript compiler and its language service say about a folder. Usage: typescript.cjs ROOT EVERY, with
-// the files' paths on stdin and typescript 5 on NODE_PATH. The output is described in ../compare.ts.
+// the files' paths on stdin and TypeScript 5 at $ORACLE_TYPESCRIPT. The output is described in ../compare.ts.
 const { readFileSync } = require("node:fs");
 const { delimiter, join, relative } = require("node:path");
-const ts = require(join(process.env.NODE_PATH.split(delimiter)[0], "typescript"));
+const ts = require(process.env.ORACLE_TYPESCRIPT ?? "typescript");
 
 const [root, every] = process.argv.slice(2);
 const files = readFileSync(0, "utf8").split("\n");
