@@ -2,7 +2,7 @@
 // What the TypeScript compiler and its language service say about a folder. Usage: typescript.cjs ROOT EVERY, with
 // the files' paths on stdin and TypeScript 5 at $ORACLE_TYPESCRIPT. The output is described in ../compare.ts.
 const { readFileSync } = require("node:fs");
-const { delimiter, join, relative } = require("node:path");
+const { join, relative } = require("node:path");
 const ts = require(process.env.ORACLE_TYPESCRIPT ?? "typescript");
 
 const [root, every] = process.argv.slice(2);
