@@ -2,7 +2,6 @@
 import { startModelServer } from "@remora/test-kit/model-server";
 import { installedNeovims, TestNeovim } from "@remora/test-kit/neovim";
 import { Sandbox } from "@remora/test-kit/sandbox";
-import { stopServersWith } from "@remora/test-kit/servers";
 import { until } from "@remora/test-kit/until";
 import { type Figure, percentile } from "../measure.ts";
 
@@ -63,7 +62,6 @@ const WATCH_STALLS = `
 export default async function* neovim(): AsyncIterable<Figure> {
   for (const { version, program } of installedNeovims()) {
     const box = new Sandbox();
-    stopServersWith(box);
     try {
       for await (const figure of measure(box, program)) yield { ...figure, work: `${version}: ${figure.work}` };
     } finally {

@@ -1,6 +1,5 @@
 import { claudeEnv, startAnthropicServer } from "@remora/test-kit/anthropic";
 import { TestNeovim } from "@remora/test-kit/neovim";
-import { stopServersWith } from "@remora/test-kit/servers";
 import { sandbox } from "@remora/test-kit/vitest";
 import { expect, it } from "vitest";
 
@@ -8,7 +7,6 @@ it("runs a chat in Neovim on Claude Code, with the swarm's tools alone", async (
   const before = "def format_date(day):\n    return str(day)\n";
   const source = "def format_date(day):\n    return day.isoformat()";
   const box = sandbox();
-  stopServersWith(box);
   box.configure({ model: { backend: "claude", claude_model: "claude-haiku-4-5" } });
   const project = box.project({ "dates.py": before });
   const server = await startAnthropicServer(box, [

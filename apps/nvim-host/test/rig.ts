@@ -1,9 +1,7 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { type ModelReply, type Script, startModelServer } from "@remora/test-kit/model-server";
 import { installedNeovims, type NeovimOptions, TestNeovim } from "@remora/test-kit/neovim";
-import type { Files, Sandbox } from "@remora/test-kit/sandbox";
-import { callOnce, hostSockets, stopServersWith } from "@remora/test-kit/servers";
+import type { Files } from "@remora/test-kit/sandbox";
+import { callOnce, hostSockets } from "@remora/test-kit/servers";
 import { until } from "@remora/test-kit/until";
 import { sandbox } from "@remora/test-kit/vitest";
 import { describe, expect } from "vitest";
@@ -62,8 +60,6 @@ interface Scene extends NeovimOptions {
 /** A project, a scripted model and a way to open editors on them. */
 async function stage(program: string, { files, model: script = [], ...defaults }: Scene = {}) {
   const box = sandbox();
-  stopServersWith(box);
-  box.defer(() => daemonHasStarted(box));
   const project = box.project(files ?? { "dates.py": DATES, "agenda.py": AGENDA });
   const model = await startModelServer(box, script ?? []);
   const url = script ? model.url : await closedPort();
@@ -102,12 +98,6 @@ async function stage(program: string, { files, model: script = [], ...defaults }
   }
 
   return { box, project, model, launch, open, host };
-}
-
-/** A turn starts the status daemon and does not wait for it, so a short test can end before there is one to stop. */
-async function daemonHasStarted({ home }: Sandbox) {
-  if (!existsSync(join(home, ".local/state/remora/status.log"))) return;
-  await until(() => callOnce(join(home, ".config/agents/agent-status.sock"), "ping"));
 }
 
 async function closedPort() {

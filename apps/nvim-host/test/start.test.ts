@@ -2,7 +2,6 @@ import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { CHECKOUT, writeFiles } from "@remora/test-kit/sandbox";
-import { stopServersWith } from "@remora/test-kit/servers";
 import { TestTmux } from "@remora/test-kit/tmux";
 import { sandbox } from "@remora/test-kit/vitest";
 import { expect, it } from "vitest";
@@ -11,7 +10,6 @@ const START = join(CHECKOUT, "scripts/start.js");
 
 function demo() {
   const box = sandbox();
-  stopServersWith(box);
   const project = box.project({}, { name: "my demo" });
   cpSync(join(CHECKOUT, "examples/demo"), project.root, { recursive: true });
   project.commit("Add the example");

@@ -2,6 +2,8 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { killProcessesOf } from "./processes.ts";
+import { until } from "./until.ts";
 
 /** The top of this repository. */
 export const CHECKOUT = fileURLToPath(new URL("../../..", import.meta.url)).replace(/\/$/, "");
@@ -52,9 +54,14 @@ export class Sandbox {
     this.#cleanups.push(cleanup);
   }
 
+  /** Also ends what its programs started on demand. A server that is still loading has no socket to be stopped by. */
   async dispose(): Promise<void> {
     for (const cleanup of this.#cleanups.splice(0).reverse()) await cleanup();
-    rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });
+    await until(() => {
+      if (killProcessesOf(this.dir) > 0) return false;
+      rmSync(this.dir, { recursive: true, force: true });
+      return true;
+    });
   }
 }
 

@@ -5,14 +5,6 @@ import type { Sandbox } from "./sandbox.ts";
 import { until } from "./until.ts";
 import { Wire } from "./wire.ts";
 
-/** Makes the sandbox end the hosts, and then the status daemon, that its programs started on demand. */
-export function stopServersWith(box: Sandbox): void {
-  box.defer(async () => {
-    await stopHosts(box);
-    await stop(join(box.home, ".config/agents/agent-status.sock"), "daemon.stop");
-  });
-}
-
 export function hostSockets(box: Sandbox): string[] {
   const folder = join(box.home, ".local/state/remora");
   const names = existsSync(folder) ? readdirSync(folder) : [];
@@ -20,7 +12,10 @@ export function hostSockets(box: Sandbox): string[] {
 }
 
 export async function stopHosts(box: Sandbox): Promise<void> {
-  for (const socket of hostSockets(box)) await stop(socket, "host.stop");
+  for (const socket of hostSockets(box)) {
+    const stopping = await callOnce<{ pid: number }>(socket, "host.stop");
+    if (stopping) await until(() => !isRunning(stopping.pid));
+  }
 }
 
 /** Asks on a connection of its own. Gives undefined if nothing listens, or if the call fails. */
@@ -29,9 +24,4 @@ export async function callOnce<T>(path: string, method: string, params: object =
   const result = await wire?.call(method, params).catch(() => undefined);
   wire?.socket.destroy();
   return result;
-}
-
-async function stop(socket: string, method: string): Promise<void> {
-  const stopping = await callOnce<{ pid: number }>(socket, method);
-  if (stopping) await until(() => !isRunning(stopping.pid));
 }

@@ -1,7 +1,6 @@
 import { installAgent } from "@remora/test-kit/agent-programs";
 import { claudeEnv, startAnthropicServer } from "@remora/test-kit/anthropic";
 import { REMORA, remora } from "@remora/test-kit/commands";
-import { stopServersWith } from "@remora/test-kit/servers";
 import { sandbox } from "@remora/test-kit/vitest";
 import { execa } from "execa";
 import { beforeAll, expect, it } from "vitest";
@@ -16,7 +15,6 @@ beforeAll(async () => {
 
 async function setUp(script) {
   const box = sandbox();
-  stopServersWith(box);
   const project = box.project({
     "dates.py": "def format_date(day):\n    return str(day)\n",
     "report.py": "from dates import format_date\n\n\ndef title(day):\n    return format_date(day)\n",

@@ -3,7 +3,6 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { claudeEnv, startAnthropicServer } from "@remora/test-kit/anthropic";
 import { REMORA, remora } from "@remora/test-kit/commands";
 import { TestNeovim } from "@remora/test-kit/neovim";
-import { stopServersWith } from "@remora/test-kit/servers";
 import { sandbox } from "@remora/test-kit/vitest";
 import { describe, expect, it } from "vitest";
 
@@ -18,7 +17,6 @@ const agent = "dates.py::format_date";
 
 function setUp(files = {}) {
   const box = sandbox();
-  stopServersWith(box);
   const project = box.project({ ...FILES, ...files });
   const cli = (args: string[], options = {}) => remora(box, args, { cwd: project.root, ...options });
   return { box, project, cli };

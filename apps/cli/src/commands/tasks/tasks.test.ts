@@ -4,7 +4,6 @@ import { bash, claudeEnv, startAnthropicServer, write } from "@remora/test-kit/a
 import { REMORA, remora } from "@remora/test-kit/commands";
 import { isRunning, pidsIn } from "@remora/test-kit/processes";
 import { writeFiles } from "@remora/test-kit/sandbox";
-import { stopServersWith } from "@remora/test-kit/servers";
 import { TestTmux } from "@remora/test-kit/tmux";
 import { until } from "@remora/test-kit/until";
 import { sandbox } from "@remora/test-kit/vitest";
@@ -15,7 +14,6 @@ const DONE = { text: "Finished. <axiom>COMPLETE</axiom>" };
 
 async function setUp(script, files = {}) {
   const box = sandbox();
-  stopServersWith(box);
   const project = box.project({ "a.txt": "a\n", ...files });
   const server = await startAnthropicServer(box, script);
   const env = claudeEnv(box, server);
