@@ -1,5 +1,5 @@
 /** Raise this whenever the same text would give other constructs, hashes, outlines or references. */
-export const PARSER_VERSION = 1;
+export const PARSER_VERSION = 2;
 
 export type LanguageName = "python" | "javascript" | "typescript" | "tsx" | "go" | "rust" | "lua";
 

@@ -1,10 +1,12 @@
 import type { CallShape } from "./facts.ts";
 
+/** The hash of a declared type, or of each member of a union. */
+export type TypeHash = number | number[];
+
 export interface Parameter {
   /** Empty for a pattern. */
   name: string;
-  /** A hash of its declared type. */
-  type?: number;
+  type?: TypeHash;
   optional?: true;
   /** How it can be given, if not by position alone: `rest` and `keywords` take all that are left over. */
   by?: "either" | "keyword" | "rest" | "keywords";
@@ -13,22 +15,21 @@ export interface Parameter {
 /** What a function's callers rely on. The receiver is not among the parameters, except in Lua. */
 export interface Shape {
   parameters: Parameter[];
-  /** A hash of the declared return type. */
-  result?: number;
+  result?: TypeHash;
   /** Words for whatever else changes how it is called, such as `async`, `static` or `get`. */
   manner?: string;
 }
 
 /** Whether a call that was right before the change may be wrong after it. */
 export function isBreaking(before: Shape, after: Shape): boolean {
-  if (before.manner !== after.manner || differ(before.result, after.result)) return true;
+  if (before.manner !== after.manner || !covers(before.result, after.result)) return true;
   const oldOrder = before.parameters.filter(isPositional);
   const newOrder = after.parameters.filter(isPositional);
   const kept = new Set<Parameter>();
 
   for (const old of before.parameters) {
     const now = successor(old, oldOrder, newOrder, after);
-    if (!now || differ(old.type, now.type) || (old.optional && !now.optional)) return true;
+    if (!now || !covers(now.type, old.type) || (old.optional && !now.optional)) return true;
     kept.add(now);
   }
   const added = after.parameters.filter((parameter) => !kept.has(parameter));
@@ -67,8 +68,10 @@ function successor(old: Parameter, oldOrder: Parameter[], newOrder: Parameter[],
 }
 
 /** Declaring a type for the first time, or no longer, changes no call. */
-function differ(before: number | undefined, after: number | undefined): boolean {
-  return before !== undefined && after !== undefined && before !== after;
+function covers(wide: TypeHash | undefined, narrow: TypeHash | undefined): boolean {
+  if (wide === undefined || narrow === undefined) return true;
+  const members = [wide].flat();
+  return [narrow].flat().every((member) => members.includes(member));
 }
 
 function isPositional({ by }: Parameter): boolean {

@@ -1,5 +1,5 @@
 import { Head } from "../../../graph/facts.ts";
-import type { Parameter, Shape } from "../../../graph/signatures.ts";
+import type { Parameter, Shape, TypeHash } from "../../../graph/signatures.ts";
 import { elementOf, head, instanceOf, qualify, type Scope, type Term, UNKNOWN } from "../../scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax-tree.ts";
 import { hashNode } from "../../tokens.ts";
@@ -110,11 +110,21 @@ export function shapeOf(walk: Walk, node: Node): Shape {
   return { parameters, result: typeHash(walk, tree.child(node, "return_type")), manner: manner || undefined };
 }
 
+function typeHash(walk: Walk, annotation: Node): TypeHash | undefined {
+  if (annotation === NONE) return undefined;
+  const { tree } = walk;
+  const hashes: number[] = [];
+  const pending = tree.children(annotation);
+  for (const type of pending) {
+    if (["union_type", "parenthesized_type"].includes(tree.type(type))) pending.push(...tree.children(type));
+    else hashes.push(memberHash(walk, type));
+  }
+  return hashes.length === 1 ? hashes[0] : hashes;
+}
+
 /** Leaves out optional properties, so that adding one to a type written in place breaks nothing. */
-function typeHash({ tree, tokens }: Walk, node: Node): number | undefined {
-  if (node === NONE) return undefined;
-  const type = tree.first(node);
-  if (tree.type(type) !== "object_type") return hashNode(tokens, node);
+function memberHash({ tree, tokens }: Walk, type: Node): number {
+  if (tree.type(type) !== "object_type") return hashNode(tokens, type);
   const required = tree.children(type).filter((member) => !tree.hasToken(member, "?"));
   return required.reduce((sum, member) => (sum + hashNode(tokens, member)) & 0xffffff, 0);
 }

@@ -2,8 +2,8 @@ import type { DefinitionKind } from "../../../graph/facts.ts";
 import type { Parameter, Shape } from "../../../graph/signatures.ts";
 import { definitionNamed, instanceOf, OUTSIDE, type Term } from "../../scope.ts";
 import { NONE, type Node } from "../../syntax-tree.ts";
-import { hashText } from "../../tokens.ts";
 import type { Walk } from "../../walk.ts";
+import { annotationHash } from "./annotations.ts";
 import { assign, CLASS, firstLeaf, RECEIVER } from "./bindings.ts";
 
 export function definition(walk: Walk, node: Node, whole: Node): undefined {
@@ -90,16 +90,4 @@ function shapeOf(walk: Walk, node: Node, hasReceiver: boolean, isProperty: boole
   if (hasReceiver && parameters[0]?.by !== "rest") parameters.shift();
   const manner = isProperty ? "property" : tree.hasToken(node, "async") ? "async" : undefined;
   return { parameters, result: annotationHash(walk, tree.child(node, "return_type")), manner };
-}
-
-/** The same for each way to spell a type: in quotes or not, `List` or `list`, `Optional[X]` or `X | None`. */
-function annotationHash({ tree }: Walk, node: Node): number | undefined {
-  if (node === NONE) return undefined;
-  const text = tree
-    .source(node)
-    .replace(/#.*|[\s"'()]|\b(typing|t)\./g, "")
-    .replaceAll(",]", "]")
-    .replace(/\b(List|Dict|Set|FrozenSet|Tuple|Type)\b/g, (name) => name.toLowerCase())
-    .replace(/^Optional\[(.*)\]$/, "$1|None");
-  return hashText(text, 0, text.length) >>> 8;
 }
