@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { DATES, gate, onEachNeovim } from "./rig.ts";
+import { DATES, DATES_WITH_ZONE, gate, onEachNeovim, rewrite, WITH_ZONE } from "./rig.ts";
 
 onEachNeovim(({ edit, stage }) => {
   it("takes several lines in its input, typed before the host has even started, and keeps a draft", async () => {
@@ -22,6 +22,19 @@ onEachNeovim(({ edit, stage }) => {
     expect(model.requests[0].prompt).toContain("# not saved");
     await nvim.keys("4GV8G:RemoraChat compare them<CR>3G");
     await nvim.sees(/compare them\n.*▌dates.py\n.*Done/);
+  });
+
+  it("sends the lines that were selected, after an edit has moved them under the open input", async () => {
+    const reply = gate();
+    const { nvim, model } = await edit({ model: [{ text: [reply.opened], ...rewrite(WITH_ZONE) }] });
+    await nvim.keys(":RemoraChat add zones<CR>9GV\\rcexplain");
+    await nvim.sees("Chat with format_time, lines 9-9");
+    reply.open();
+    await nvim.holds(DATES_WITH_ZONE, "dates.py");
+    await nvim.keys("<C-s>");
+    await expect
+      .poll(() => model.requests.at(-1).prompt)
+      .toContain('selected these lines:\n```\n    return moment.strftime("%H:%M")\n```');
   });
 
   it("runs two agents at once, each with a spinner, while the user types, and cancels one", async () => {

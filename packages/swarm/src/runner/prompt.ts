@@ -14,7 +14,8 @@ export interface PromptInput {
   view: View;
   /** What the user said. A turn that mail started has none. */
   message: string | undefined;
-  range: { start_line: number; end_line: number } | undefined;
+  /** The lines that the user had selected on saying it. */
+  selected: string | undefined;
   mail: Message[];
   notes: Note[];
   chat: ChatMessage[];
@@ -123,13 +124,7 @@ export function isContainerType({ type }: Pick<AgentRow, "type">): boolean {
   return ["file", "class", "impl", "trait"].includes(type);
 }
 
-function requestOf({ message, range, view, mail, hasPendingEdit }: PromptInput): string {
-  const selected =
-    range &&
-    view.text
-      .split("\n")
-      .slice(range.start_line - 1, range.end_line)
-      .join("\n");
+function requestOf({ message, selected, mail, hasPendingEdit }: PromptInput): string {
   const fallback = mail.some(({ content }) => content.type === "dependency_changed")
     ? "Update your code to match that change. Check the name that you call, and the number and order of its arguments."
     : mail.length > 0

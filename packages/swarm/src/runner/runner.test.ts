@@ -113,6 +113,22 @@ describe("a turn", () => {
     );
   });
 
+  it("shows a queued chat the lines that were selected when it was sent", async () => {
+    const it = await rig({ "a.py": "def f():\n    chosen()\n" });
+    const editor = it.editor();
+    await editor.open("a.py");
+    let release = () => {};
+    it.model.play([{ text: [new Promise((resolve) => (release = resolve)), "one"] }]);
+    const first = editor.call("agent.chat", { agent_id: "a.py::f", message: "one" });
+    const range = { start_line: 2, end_line: 2 };
+    const second = editor.call("agent.chat", { agent_id: "a.py::f", message: "two", range });
+    await expect.poll(() => it.model.requests).toHaveLength(1);
+    await editor.type("a.py", "def f():\n    above()\n    chosen()\n");
+    release();
+    await Promise.all([first, second]);
+    expect(it.model.requests[1].prompt).toContain("selected these lines:\n```\n    chosen()\n```");
+  });
+
   it("waits after ask_user, through a restart, until the next chat", async () => {
     const it = await rig(files);
     it.model.play([calls("ask_user", { question: "Which zone?" })]);

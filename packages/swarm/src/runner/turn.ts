@@ -12,7 +12,7 @@ const CHAT_LENGTH = 10;
 const MAX_NEIGHBOURS = 20;
 const MAX_OUTPUT_CHARACTERS = 1_000_000;
 
-export interface Job extends Partial<Pick<PromptInput, "message" | "range">> {
+export interface Job extends Partial<Pick<PromptInput, "message" | "selected">> {
   agent: AgentRow;
 }
 
@@ -32,7 +32,10 @@ export interface TurnOutcome {
 }
 
 /** One agent's turn: its prompt, the model's answer and tool calls, and what it then remembers. */
-export async function runTurn({ agent: addressed, message, range }: Job, options: TurnOptions): Promise<TurnOutcome> {
+export async function runTurn(
+  { agent: addressed, message, selected }: Job,
+  options: TurnOptions,
+): Promise<TurnOutcome> {
   const { context, workspace, backend, signal } = options;
   const { store, config } = context;
   const chat = store.memory.recentChat(addressed.id, CHAT_LENGTH);
@@ -47,7 +50,7 @@ export async function runTurn({ agent: addressed, message, range }: Job, options
     agent,
     view,
     message,
-    range,
+    selected,
     chat,
     mail: options.mail,
     notes: store.notes.of(agent),

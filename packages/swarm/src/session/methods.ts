@@ -109,10 +109,7 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
       if (!agent) throw new RemoraError("orphaned", `${selectorOf(found)} is no longer in the code.`);
       return {
         ...agent,
-        source: text
-          .split("\n")
-          .slice(agent.start_line - 1, agent.end_line)
-          .join("\n"),
+        source: linesIn(text, agent),
       };
     },
     "agent.callers": async ({ agent_id, limit, offset }) => {
@@ -140,8 +137,12 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
         return { message_id: store.events.deliver(id, letter(signed, message)) };
       });
     },
-    "agent.chat": async ({ agent_id, message, range }, { signal }) =>
-      run({ jobs: [{ agent: await find(agent_id), message, range }], signal }),
+    "agent.chat": async ({ agent_id, message, range }, { signal }) => {
+      const agent = await find(agent_id);
+      // Read now, because the lines may move while the turn is queued.
+      const selected = range && linesIn((await session.view(agent.path)).text, range);
+      return run({ jobs: [{ agent, message, selected }], signal });
+    },
     "agent.trigger": async ({ agent_id }, { signal }) => {
       const agent = await find(agent_id);
       // A save's mail must be there for the turn that the user starts right after it.
@@ -209,4 +210,11 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
     "proposal.reject": ({ proposal_id, reason }) => proposals.reject(proposal_id, reason),
     "proposal.undo": ({ proposal_id }) => proposals.undo(session, proposal_id),
   };
+}
+
+function linesIn(text: string, { start_line, end_line }: { start_line: number; end_line: number }): string {
+  return text
+    .split("\n")
+    .slice(start_line - 1, end_line)
+    .join("\n");
 }

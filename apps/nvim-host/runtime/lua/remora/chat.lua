@@ -4,6 +4,8 @@ local selection = require("remora.selection")
 local text = require("remora.text")
 local turn = require("remora.turn")
 
+local namespace = vim.api.nvim_create_namespace("remora.chat")
+
 local M = {}
 
 ---What the user wrote and no agent answered. The next input starts with it.
@@ -13,6 +15,27 @@ local draft = ""
 local function keep(message)
   if message ~= "" and not ("\n\n" .. draft .. "\n\n"):find("\n\n" .. message .. "\n\n", 1, true) then
     draft = draft == "" and message or draft .. "\n\n" .. message
+  end
+end
+
+---An edit can move the chosen lines before the message is sent. The result says, once, where they are by then.
+---@param lines? remora.Range
+---@return fun(): remora.Range?
+local function follow(lines)
+  if not lines then
+    return function() end
+  end
+  local buf = vim.api.nvim_win_get_buf(selection.window())
+  local last = vim.api.nvim_buf_get_lines(buf, lines.end_line - 1, lines.end_line, false)[1] or ""
+  local extent = { end_row = lines.end_line - 1, end_col = #last, strict = false, invalidate = true }
+  local id = vim.api.nvim_buf_set_extmark(buf, namespace, lines.start_line - 1, 0, extent)
+  return function()
+    if not vim.api.nvim_buf_is_loaded(buf) then
+      return nil
+    end
+    local row, _, details = unpack(vim.api.nvim_buf_get_extmark_by_id(buf, namespace, id, { details = true }))
+    vim.api.nvim_buf_del_extmark(buf, namespace, id)
+    return details and not details.invalid and { start_line = row + 1, end_line = details.end_row + 1 } or nil
   end
 end
 
@@ -30,8 +53,9 @@ end
 ---@param message string
 ---@param lines? remora.Range
 function M.send(message, lines)
+  local lines_now = follow(lines)
   selection.resolve(lines, function(selected)
-    start(selected, message, lines)
+    start(selected, message, lines_now())
   end, function(why)
     keep(message)
     notice.warn(why)
@@ -82,10 +106,11 @@ end
 ---@param lines? remora.Range
 function M.open(lines)
   local selected, problem, win, message
+  local lines_now = follow(lines)
 
   local function proceed()
     if selected and message then
-      start(selected, message, lines)
+      start(selected, message, lines_now())
     elseif problem and message then
       keep(message)
       notice.warn(problem)
