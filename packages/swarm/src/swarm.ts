@@ -20,6 +20,7 @@ import { Poll } from "./runner/poll.ts";
 import { AgentRunner } from "./runner/runner.ts";
 import { Scheduler } from "./runner/scheduler.ts";
 import { createHandlers, type SwarmHandlers, type SwarmMethod, type SwarmResult } from "./session/methods.ts";
+import { salvage } from "./session/salvage.ts";
 import { findAgent } from "./session/selector.ts";
 import { type Client, lendable, Session } from "./session/session.ts";
 import { type Storage, Store } from "./store/store.ts";
@@ -147,6 +148,13 @@ export function openSwarm(options: SwarmOptions): Swarm {
     notice(`An accept that was cut short could not be finished: ${errorMessage(error)}`);
   }
   indexer.start(config.swarm.auto_reconcile);
+  indexer
+    .idle()
+    .then(() => {
+      if (closing.signal.aborted || !store.flag("indexed")) return;
+      for (const path of [options.indexPath, options.notesPath]) salvage(context, path);
+    })
+    .catch((error) => notice(`A set-aside database could not be read back: ${errorMessage(error)}`));
   poll.nudge();
 
   return {

@@ -5,6 +5,11 @@ export function damageMark(path: string): string {
   return `${path}.is-damaged`;
 }
 
+/** The file that names, a line each, the set-aside copies of a database that have yet to be salvaged. */
+export function salvageList(path: string): string {
+  return `${path}.to-salvage`;
+}
+
 export function isDamage(error: unknown): boolean {
   return /^SQLITE_(CORRUPT|NOTADB)/.test(errorCode(error) ?? "");
 }

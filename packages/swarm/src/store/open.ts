@@ -1,9 +1,9 @@
-import { closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync } from "node:fs";
-import { dirname } from "node:path";
+import { appendFileSync, closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import { errorCode, RemoraError } from "@remora/protocol";
 import Sqlite from "better-sqlite3";
 import { Database } from "./database.ts";
-import { damageMark, explain, isDamage } from "./failures.ts";
+import { damageMark, explain, isDamage, salvageList } from "./failures.ts";
 
 const BUSY_MS = 5000;
 
@@ -26,11 +26,10 @@ export function openDatabase(path: string, { migrations, notice, onDamage }: Ope
     if (!isDamage(error)) throw explain(error, path);
   }
   const aside = `${path}.damaged-${Date.now()}`;
+  appendFileSync(salvageList(path), `${basename(aside)}\n`);
   for (const suffix of ["-wal", "-shm", ""]) if (existsSync(path + suffix)) renameSync(path + suffix, aside + suffix);
   rmSync(damageMark(path), { force: true });
-  notice(
-    `${path} was damaged, so a new one was started. The old one is kept as ${aside}; \`sqlite3 FILE .recover\` may read it.`,
-  );
+  notice(`${path} was damaged, so a new one was started. The old one is kept as ${aside}.`);
   return openMigrated(path, migrations, onDamage);
 }
 
