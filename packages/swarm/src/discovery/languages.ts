@@ -1,3 +1,5 @@
+import { RemoraError } from "@remora/protocol";
+
 /** Raise this whenever the same text would give other constructs, hashes, outlines or references. */
 export const PARSER_VERSION = 2;
 
@@ -24,4 +26,10 @@ const BY_EXTENSION: ReadonlyMap<string, LanguageName> = new Map([
 export function languageOf(path: string): LanguageName | undefined {
   const dot = path.lastIndexOf(".");
   return dot < 0 ? undefined : BY_EXTENSION.get(path.slice(dot + 1));
+}
+
+export function knownLanguageOf(path: string): LanguageName {
+  const language = languageOf(path);
+  if (!language) throw new RemoraError("unknown_language", `${path} is not in a language that Remora reads.`);
+  return language;
 }

@@ -1,10 +1,9 @@
-import { RemoraError } from "@remora/protocol";
 import type { Outline, References } from "../graph/facts.ts";
 import { collectConstructs } from "./collect-constructs.ts";
 import { collectFacts } from "./collect-facts.ts";
 import type { Construct } from "./construct.ts";
 import { loadGrammar, startRuntime } from "./grammar.ts";
-import { type LanguageName, languageOf } from "./languages.ts";
+import { knownLanguageOf, type LanguageName } from "./languages.ts";
 import { Lines } from "./lines.ts";
 import { type Damage, repair } from "./repair.ts";
 import { go } from "./rules/go.ts";
@@ -52,8 +51,7 @@ export async function createParser({ bulk = false } = {}): Promise<SourceParser>
   const readers = new Map<LanguageName, Promise<Reader>>();
   return {
     async parse(path, text) {
-      const language = languageOf(path);
-      if (!language) throw new RemoraError("unknown_language", `${path} is not in a language that Remora reads.`);
+      const language = knownLanguageOf(path);
       const reader = readers.get(language) ?? createReader(language, bulk);
       readers.set(language, reader);
       return (await reader)(path, text);

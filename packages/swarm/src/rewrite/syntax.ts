@@ -1,3 +1,5 @@
+import { knownLanguageOf, type LanguageName } from "../discovery/languages.ts";
+
 /** The little that rewriting must know of a language, beyond what the parser tells. */
 export interface Syntax {
   name: "python" | "script" | "go" | "rust" | "lua";
@@ -57,11 +59,18 @@ const LUA: Syntax = {
   footer: /^return\b/m,
 };
 
+const SYNTAXES: Record<LanguageName, Syntax> = {
+  python: PYTHON,
+  javascript: SCRIPT,
+  typescript: SCRIPT,
+  tsx: SCRIPT,
+  go: GO,
+  rust: RUST,
+  lua: LUA,
+};
+
 export function syntaxOf(path: string): Syntax {
-  if (/\.[cm]?[jt]sx?$/i.test(path)) return SCRIPT;
-  if (/\.go$/i.test(path)) return GO;
-  if (/\.rs$/i.test(path)) return RUST;
-  return /\.lua$/i.test(path) ? LUA : PYTHON;
+  return SYNTAXES[knownLanguageOf(path)];
 }
 
 /** The length of the comment that `text` starts with, or 0. */
