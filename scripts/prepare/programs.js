@@ -62,6 +62,15 @@ export const TMUX = {
   page: "https://github.com/tmux/tmux/wiki/Installing",
 };
 
+/** What talks to tmux is tested again on the oldest one that it supports. */
+export const OLDEST_TMUX = {
+  ...TMUX,
+  title: "tmux 3.2",
+  folder: "tmux-3.2",
+  conda: ["tmux=3.2a"],
+  version: { flag: "-V", pattern: /^tmux 3\.2(?!\d)/ },
+};
+
 /** @type {Program} */
 export const JUJUTSU = {
   title: "Jujutsu",

@@ -107,8 +107,10 @@ export function writeFiles(folder: string, files: Files): void {
 /** Where `npm test` installed programs, then where it found them. */
 function toolFolders(): string[] {
   const searched = process.env.PATH?.split(":") ?? [];
-  const folders = ["nvim", "tmux", "jj", "git"].flatMap(
-    (name) => [join(CHECKOUT, ".tools", name, "bin"), ...searched].find((dir) => existsSync(join(dir, name))) ?? [],
+  const programs = { tmux: process.env.TMUX_FOLDER ?? "tmux", nvim: "nvim", jj: "jj", git: "git" };
+  const folders = Object.entries(programs).flatMap(
+    ([name, own]) =>
+      [join(CHECKOUT, ".tools", own, "bin"), ...searched].find((dir) => existsSync(join(dir, name))) ?? [],
   );
   return [...new Set(folders)];
 }
