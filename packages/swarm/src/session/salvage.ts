@@ -21,11 +21,13 @@ export function salvage({ store, notice }: Context, path: string): void {
     const states = readStates(copy);
     const unmatched = new Set(importStates(store, states).unmatched);
     const placed = states.filter(({ selector }) => !unmatched.has(selector));
-    const notes = states.flatMap((state) => state.notes).length;
-    const chat = placed.flatMap((state) => state.chat_history).length;
-    const mail = placed.flatMap((state) => state.inbox).length;
-    const outcome = notes + chat + mail > 0 ? `notes ${notes}, chat messages ${chat}, mail ${mail}` : "nothing";
-    notice(`Taken back from ${copy}: ${outcome}. \`sqlite3 FILE .recover\` may read more.`);
+    const counts = Object.entries({
+      note: states.flatMap((state) => state.notes).length,
+      "chat message": placed.flatMap((state) => state.chat_history).length,
+      "inbox message": placed.flatMap((state) => state.inbox).length,
+    }).flatMap(([noun, count]) => (count === 0 ? [] : `${count} ${noun}${count === 1 ? "" : "s"}`));
+    const outcome = counts.length > 0 ? counts.join(", ") : "nothing";
+    notice(`Recovered ${outcome} from a damaged database. \`sqlite3 FILE .recover\` may read the rest of ${copy}.`);
   }
   rmSync(list, { force: true });
 }

@@ -76,7 +76,7 @@ it.each([
   expect(state[key]).toHaveLength(100 - lost);
   expect([state[key][0], state[key].at(-1)]).toEqual([STATE[key][0], STATE[key].at(-1)]);
   expect(await it.badges()).toEqual({ "a.py::f": ["still unread"] });
-  expect(it.notices.at(-1)).toMatch(new RegExp(`^Taken back from .* ${100 - lost}, `));
+  expect(it.notices.at(-1)).toMatch(`Recovered ${100 - lost} `);
 
   await it.call("note.delete", { note_id: (await it.select("a.py::f")).notes[0].id });
   await it.open();
