@@ -37,18 +37,29 @@ export function exhaustDisk(): Promise<string> {
     rmSync(inside(`${root}/ballast`));
 
     fill(data);
-    const long = "x".repeat(50_000);
-    await assert.rejects(wire.call("note.add", { agent_id: "a.py::f", text: long }), /is full/);
-    await assert.rejects(wire.call("agent.send", { agent_id: "a.py::f", message: long }), /is full/);
+    const notes = await writeUntilFull((text) => wire.call("note.add", { agent_id: "a.py::f", text }));
+    const mail = await writeUntilFull((message) => wire.call("agent.send", { agent_id: "a.py::f", message }));
     await assert.rejects(wire.call("proposal.accept", { proposal_id }), /is full/);
     assert.equal(readFileSync(inside(`${root}/a.py`), "utf8"), SOURCE);
-    assert.equal((await wire.call("agent.select", ["a.py::f"])).notes.length, 1);
+    const kept = await wire.call("agent.select", ["a.py::f"]);
+    assert.deepEqual([kept.notes.length, kept.inbox.length], [1 + notes, mail]);
     rmSync(inside(`${data}/ballast`));
 
     await wire.call("proposal.accept", { proposal_id });
     assert.match(readFileSync(inside(`${root}/a.py`), "utf8"), /return 2/);
     return "writes were refused with the cause, reads went on, and the same accept worked once there was room.";
   });
+}
+
+/** After a checkpoint, SQLite writes over its log, so a full disk may still take a few writes. Says how many. */
+async function writeUntilFull(write: (text: string) => Promise<unknown>): Promise<number> {
+  let taken = 0;
+  for (const length of [50_000, 1]) {
+    await assert.rejects(async () => {
+      for (; taken < 100; taken++) await write(String(taken).padEnd(length, "x"));
+    }, /is full/);
+  }
+  return taken;
 }
 
 /** Runs a host that may watch only five folders. The limit is that of its own namespace. */
