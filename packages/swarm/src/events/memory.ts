@@ -19,7 +19,7 @@ export class Memory {
   }
 
   recentChat(agentId: string, count: number): ChatMessage[] {
-    const sql = "SELECT role, content FROM chats WHERE agentId = ? ORDER BY seq DESC LIMIT ?";
+    const sql = "SELECT role, content FROM chats WHERE agentId = ? ORDER BY seq DESC LIMIT +?";
     return this.#db.all<ChatMessage>(sql, agentId, count).reverse();
   }
 

@@ -94,7 +94,7 @@ export class AgentTable {
     const missesInName = ["0.0", ...typed.map(() => "(instr(lower(qualifiedName), lower(?)) = 0)")].join(" + ");
     const rows = this.#db.all<AgentRow>(
       `${SELECT} WHERE ${where} ORDER BY type = 'import', ${missesInName}, lower(?) NOT IN (lower(name), lower(qualifiedName)),
-       instr(lower(name), lower(?)) != 1, isTest, files.path, position LIMIT ? OFFSET ?`,
+       instr(lower(name), lower(?)) != 1, isTest, files.path, position LIMIT +? OFFSET ?`,
       ...[...typed, ...typed, last, typed[0] ?? "", page.limit, page.offset],
     );
     if (page.offset === 0 && rows.length < page.limit) return { rows, total: rows.length };

@@ -9,7 +9,10 @@ const QUIET_MS = 500;
 /** SQLite's own default, and the most that bulk work may leave in the log. A checkpoint waits for the disk. */
 const CHECKPOINT_PAGES = { usual: 1000, bulk: 50_000 };
 
-/** A SQLite file in WAL mode, with cached statements and errors that a user can act on. */
+/**
+ * A SQLite file in WAL mode, with cached statements and errors that a user can act on.
+ * Write a bound limit as `LIMIT +?`: with a bare parameter there, SQLite compiles the statement again at each call.
+ */
 export class Database {
   readonly path: string;
   readonly #sqlite: Sqlite.Database;

@@ -43,7 +43,7 @@ export class EdgeTable {
   callers(id: string, limit: number, offset = 0): Neighbour[] {
     return this.#db.all(
       `SELECT ${NEIGHBOUR}, line FROM edges JOIN agents ON agents.id = fromId JOIN files ON files.id = agents.fileId
-       WHERE toId = @id AND fromId != @id AND orphaned IS NULL AND (type != 'import' OR @imports) LIMIT @limit OFFSET @offset`,
+       WHERE toId = @id AND fromId != @id AND orphaned IS NULL AND (type != 'import' OR @imports) LIMIT +@limit OFFSET @offset`,
       { id, limit, offset, imports: this.#isFile(id) },
     );
   }
@@ -57,7 +57,7 @@ export class EdgeTable {
   callees(id: string, limit: number): Neighbour[] {
     return this.#db.all(
       `SELECT ${NEIGHBOUR}, nameLine AS line FROM edges JOIN agents ON agents.id = toId JOIN files ON files.id = agents.fileId
-       WHERE edges.fileId = ${FILE_OF} AND fromId = @id AND toId != @id AND orphaned IS NULL ORDER BY edges.line LIMIT @limit`,
+       WHERE edges.fileId = ${FILE_OF} AND fromId = @id AND toId != @id AND orphaned IS NULL ORDER BY edges.line LIMIT +@limit`,
       { id, limit },
     );
   }
