@@ -1,5 +1,5 @@
-import type { Construct } from "../../packages/swarm/src/discovery/construct.ts";
-import { folderOf } from "../../packages/swarm/src/graph/paths.ts";
+import type { Construct } from "../../packages/swarm/src/analysis/model/construct.ts";
+import { folderOf } from "../../packages/swarm/src/analysis/model/paths.ts";
 import type { FolderIndex } from "./index-folder.ts";
 
 export const GROUPS = ["function", "type", "method"] as const;

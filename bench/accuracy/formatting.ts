@@ -1,6 +1,7 @@
 // Counts the constructs whose hash or shape differs between a folder and a copy that a formatter has rewritten.
-import { createParser } from "../../packages/swarm/src/discovery/parser.ts";
-import { isBreaking } from "../../packages/swarm/src/graph/signatures.ts";
+
+import { isBreaking } from "../../packages/swarm/src/analysis/model/signatures.ts";
+import { createParser } from "../../packages/swarm/src/analysis/syntax/parser.ts";
 import { listSources, readSource } from "./index-folder.ts";
 
 const [original, formatted, flag] = process.argv.slice(2);

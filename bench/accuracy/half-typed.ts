@@ -1,5 +1,5 @@
 // Cuts functions short, as if they were being typed, and counts how often any construct of the file is lost.
-import { createParser } from "../../packages/swarm/src/discovery/parser.ts";
+import { createParser } from "../../packages/swarm/src/analysis/syntax/parser.ts";
 import { listSources, readSource } from "./index-folder.ts";
 
 const TRIALS = 300;

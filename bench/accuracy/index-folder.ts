@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { languageOf } from "../../packages/swarm/src/discovery/languages.ts";
-import { createParser, type ParsedFile } from "../../packages/swarm/src/discovery/parser.ts";
-import { folderOf } from "../../packages/swarm/src/graph/paths.ts";
-import { createResolver, type Edge } from "../../packages/swarm/src/graph/resolver.ts";
+import { languageOf } from "../../packages/swarm/src/analysis/languages/index.ts";
+import { folderOf } from "../../packages/swarm/src/analysis/model/paths.ts";
+import { createResolver, type Edge } from "../../packages/swarm/src/analysis/resolve/resolver.ts";
+import { createParser, type ParsedFile } from "../../packages/swarm/src/analysis/syntax/parser.ts";
 
 const SKIPPED_FOLDERS = /^(\..*|node_modules|site-packages|__pycache__|testdata|dist|target)$/;
 

@@ -1,7 +1,7 @@
 import { errorMessage, type ModelBackend } from "@remora/protocol";
 import type { TestProject } from "@remora/test-kit/sandbox";
-import type { SourceParser } from "../../packages/swarm/src/discovery/parser.ts";
-import { codeInReply, insertInto, rewriteConstruct } from "../../packages/swarm/src/rewrite/index.ts";
+import { codeInReply, insertInto, rewriteConstruct } from "../../packages/swarm/src/analysis/rewrite/index.ts";
+import type { SourceParser } from "../../packages/swarm/src/analysis/syntax/parser.ts";
 import { type Attempt, applyTo, locate } from "./judge.ts";
 import type { Suite, Task } from "./task.ts";
 

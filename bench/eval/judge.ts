@@ -1,7 +1,7 @@
 import type { TestProject } from "@remora/test-kit/sandbox";
 import { execa } from "execa";
-import type { Construct } from "../../packages/swarm/src/discovery/construct.ts";
-import type { ParsedFile, SourceParser } from "../../packages/swarm/src/discovery/parser.ts";
+import type { Construct } from "../../packages/swarm/src/analysis/model/construct.ts";
+import type { ParsedFile, SourceParser } from "../../packages/swarm/src/analysis/syntax/parser.ts";
 import type { Replacement, Suite, Task } from "./task.ts";
 
 export interface Attempt {

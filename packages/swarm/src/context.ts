@@ -1,6 +1,6 @@
 import type { ClientMethods, Config, ParamsOf } from "@remora/protocol";
-import type { SourceParser } from "./discovery/parser.ts";
-import type { Checkout } from "./indexing/checkout.ts";
+import type { SourceParser } from "./analysis/syntax/parser.ts";
+import type { Checkout } from "./files/checkout.ts";
 import type { Store } from "./store/store.ts";
 
 export type NotificationName = Exclude<keyof ClientMethods, "editor.apply">;

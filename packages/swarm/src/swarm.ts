@@ -11,21 +11,21 @@ import {
   RemoraError,
 } from "@remora/protocol";
 import * as z from "zod";
+import { createLazyParser } from "./analysis/syntax/lazy-parser.ts";
+import { createHandlers, type SwarmHandlers, type SwarmMethod, type SwarmResult } from "./api/methods.ts";
+import { salvage } from "./api/salvage.ts";
 import { createOpenAiBackend } from "./backends/openai.ts";
+import { findAgent } from "./buffers/selector.ts";
+import { type Client, lendable, Session } from "./buffers/session.ts";
 import type { Context, Notify } from "./context.ts";
-import { createLazyParser } from "./discovery/lazy-parser.ts";
-import { Checkout } from "./indexing/checkout.ts";
+import { Checkout } from "./files/checkout.ts";
 import { Indexer } from "./indexing/indexer.ts";
+import { Proposals } from "./proposals/proposals.ts";
+import { Staging } from "./proposals/staging.ts";
 import { Poll } from "./runner/poll.ts";
 import { AgentRunner } from "./runner/runner.ts";
 import { Scheduler } from "./runner/scheduler.ts";
-import { createHandlers, type SwarmHandlers, type SwarmMethod, type SwarmResult } from "./session/methods.ts";
-import { salvage } from "./session/salvage.ts";
-import { findAgent } from "./session/selector.ts";
-import { type Client, lendable, Session } from "./session/session.ts";
 import { type Storage, Store } from "./store/store.ts";
-import { Proposals } from "./workspace/proposals.ts";
-import { Staging } from "./workspace/staging.ts";
 
 export interface SwarmOptions extends Storage {
   root: string;

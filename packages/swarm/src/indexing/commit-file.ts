@@ -1,8 +1,10 @@
-import { PARSER_VERSION } from "../discovery/languages.ts";
-import { changedLookups } from "../graph/lookups.ts";
-import { type Credit, identify } from "../identity/identify.ts";
-import { recordRipples, signatureBreaks } from "../ripple/ripples.ts";
-import { type AgentRow, selectorOf } from "../store/agent-table.ts";
+import { isDeepStrictEqual } from "node:util";
+import { type Credit, identify } from "../analysis/identity/identify.ts";
+import { PARSER_VERSION } from "../analysis/languages/index.ts";
+import type { CodeAgent } from "../analysis/model/code-agent.ts";
+import { selectorOf } from "../analysis/model/selector.ts";
+import { changedLookups } from "../analysis/resolve/lookups.ts";
+import { recordRipples, signatureBreaks } from "../mail/ripples.ts";
 import type { Store } from "../store/store.ts";
 import type { LoadedFile } from "./load-file.ts";
 
@@ -10,7 +12,7 @@ import type { LoadedFile } from "./load-file.ts";
 export type AgentChange = "appeared" | "returned" | "vanished" | "edited" | "rewritten";
 
 export interface IdentityHints {
-  unsaved: AgentRow[] | undefined;
+  unsaved: CodeAgent[] | undefined;
   credits: Credit[] | undefined;
 }
 
@@ -55,7 +57,7 @@ export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHint
 
   // A new parser's hashes, and a worktree's differences from the index that it was copied from, are nobody's edits.
   const isQuiet = stored && (stored.parser !== PARSER_VERSION || store.flag("seeded"));
-  const record = (change: AgentChange, { id }: AgentRow): void => {
+  const record = (change: AgentChange, { id }: CodeAgent): void => {
     store.db.run("INSERT OR IGNORE INTO unsettled VALUES (?, ?)", change, id);
   };
   const before = new Map(known.map((agent) => [agent.id, agent]));
@@ -87,7 +89,7 @@ export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHint
   return true;
 }
 
-function differs(old: AgentRow, agent: AgentRow): boolean {
+function differs(old: CodeAgent, agent: CodeAgent): boolean {
   const stored: Record<string, unknown> = { ...old };
-  return Object.entries(agent).some(([key, value]) => stored[key] !== value);
+  return Object.entries(agent).some(([key, value]) => !isDeepStrictEqual(stored[key], value));
 }

@@ -1,15 +1,15 @@
 import { errorMessage, RemoraError } from "@remora/protocol";
+import { languageOf, PARSER_VERSION } from "../analysis/languages/index.ts";
+import { changedLookups, isResolverConfig } from "../analysis/resolve/lookups.ts";
 import type { Context } from "../context.ts";
-import { languageOf, PARSER_VERSION } from "../discovery/languages.ts";
+import { readOrNot } from "../files/checkout.ts";
+import { currentStamp, hashOf } from "../files/source-file.ts";
+import { Watcher } from "../files/watcher.ts";
 import { Gate } from "../gate.ts";
-import { changedLookups, isResolverConfig } from "../graph/lookups.ts";
 import { breathe } from "./breathe.ts";
-import { readOrNot } from "./checkout.ts";
 import { commitFile, type IdentityHints } from "./commit-file.ts";
 import { type LoadedFile, type LoadJob, loadFile, loadInWorkers } from "./load-file.ts";
 import { Settler } from "./settler.ts";
-import { currentStamp, hashOf } from "./source-file.ts";
-import { Watcher } from "./watcher.ts";
 
 const MAX_FILES = 200_000;
 /** Fewer files than this are parsed before a worker thread could have started. */

@@ -1,11 +1,11 @@
 import { basename, join } from "node:path";
-import type { Outline } from "../graph/facts.ts";
-import { createResolver, type Resolver } from "../graph/resolver.ts";
+import type { Outline } from "../analysis/model/facts.ts";
+import { createResolver, type Resolver } from "../analysis/resolve/resolver.ts";
+import { readOrNot } from "../files/checkout.ts";
 import { AgentTable } from "../store/agent-table.ts";
 import type { Database } from "../store/database.ts";
 import type { EdgeRow } from "../store/edge-table.ts";
 import { FileTable } from "../store/file-table.ts";
-import { readOrNot } from "./checkout.ts";
 import { inWorkers } from "./worker-pool.ts";
 
 /** Of outline JSON. Past it the caches start again, so that memory does not grow with the repository. */

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { RemoraError } from "@remora/protocol";
-import type { SourceParser } from "../discovery/parser.ts";
-import { readSourceFile } from "./source-file.ts";
+import type { SourceParser } from "../analysis/syntax/parser.ts";
+import { readSourceFile } from "../files/source-file.ts";
 import { inWorkers } from "./worker-pool.ts";
 
 const MAX_WORKERS = 6;

@@ -1,5 +1,5 @@
 import { workerData } from "node:worker_threads";
-import { createParser } from "../discovery/parser.ts";
+import { createParser } from "../analysis/syntax/parser.ts";
 import { type LoadJob, loadFile } from "./load-file.ts";
 import { serveJobs } from "./worker-pool.ts";
 

@@ -1,7 +1,8 @@
+import { planMoves } from "../analysis/identity/plan-moves.ts";
+import type { CodeAgent } from "../analysis/model/code-agent.ts";
+import { labelOf } from "../analysis/model/selector.ts";
 import type { Context } from "../context.ts";
-import { planMoves } from "../identity/plan-moves.ts";
-import { recordRipples, reviewRipples } from "../ripple/ripples.ts";
-import { type AgentRow, labelOf } from "../store/agent-table.ts";
+import { recordRipples, reviewRipples } from "../mail/ripples.ts";
 import type { EdgeRow } from "../store/edge-table.ts";
 import { breathe } from "./breathe.ts";
 import type { AgentChange } from "./commit-file.ts";
@@ -121,7 +122,7 @@ export class Settler {
     for (const [path, ids] of notified) store.files.setNotified(path, ids.size);
   }
 
-  #take(change: AgentChange): AgentRow[] {
+  #take(change: AgentChange): CodeAgent[] {
     const { db, agents } = this.#context.store;
     const ids = db.column<string>("DELETE FROM unsettled WHERE change = ? RETURNING agentId", change);
     return ids.flatMap((id) => agents.get(id) ?? []);

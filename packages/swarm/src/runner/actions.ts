@@ -1,24 +1,25 @@
 import { type Note, RemoraError, type ToolResult } from "@remora/protocol";
+import type { CodeAgent } from "../analysis/model/code-agent.ts";
+import { labelOf, selectorOf } from "../analysis/model/selector.ts";
+import { type EditTarget, type Rewrite, shownSource } from "../analysis/rewrite/index.ts";
+import type { View } from "../buffers/view.ts";
 import type { Context } from "../context.ts";
-import { letter } from "../events/event-store.ts";
-import { type EditTarget, type Rewrite, shownSource } from "../rewrite/index.ts";
-import { type AgentRow, labelOf, selectorOf } from "../store/agent-table.ts";
-import type { View } from "../workspace/view.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../proposals/workspace.ts";
+import { letter } from "../store/event-table.ts";
 
 /** What a turn needs of the request that it is part of. */
 export interface TurnScope {
   context: Context;
   workspace: Workspace;
   /** The agent that an id or a selector names. */
-  find(selector: string): Promise<AgentRow>;
+  find(selector: string): Promise<CodeAgent>;
   /** Queues a turn for an agent that has been sent mail, and says whether it will run. */
-  wake(agent: AgentRow): boolean;
+  wake(agent: CodeAgent): boolean;
 }
 
 /** What one agent may do in one turn, and what it has done. The tools only put words to these. */
 export class Actions {
-  readonly agent: AgentRow;
+  readonly agent: CodeAgent;
   hasEdited = false;
   /** Why the last edit was refused. */
   refusal: string | undefined;
@@ -27,7 +28,7 @@ export class Actions {
   /** Its source as the model last knew it. */
   #known: string | undefined;
 
-  constructor(scope: TurnScope, agent: AgentRow, view: View) {
+  constructor(scope: TurnScope, agent: CodeAgent, view: View) {
     this.#scope = scope;
     this.agent = agent;
     this.#known = sourceIn(view, agent.id);
@@ -73,13 +74,13 @@ export class Actions {
     return `Sent to ${labelOf(recipient)}. ${when}`;
   }
 
-  async read(name: string): Promise<{ row: AgentRow; source: string; notes: Note[] }> {
+  async read(name: string): Promise<{ row: CodeAgent; source: string; notes: Note[] }> {
     const row = await this.#resolve(name);
     const source = sourceIn(await this.#scope.workspace.view(row.path), row.id) ?? "";
     return { row, source, notes: this.#scope.context.store.notes.of(row) };
   }
 
-  find(query: string): AgentRow[] {
+  find(query: string): CodeAgent[] {
     return this.#scope.context.store.agents.find(query, { unread: false, limit: 15, offset: 0 }).rows;
   }
 
@@ -100,11 +101,11 @@ export class Actions {
   }
 
   /** Models name agents loosely, so a bare name will do where it is plain which one is meant. */
-  async #resolve(name: string): Promise<AgentRow> {
+  async #resolve(name: string): Promise<CodeAgent> {
     const { agents } = await this.#scope.workspace.view(this.agent.path);
     const parentId = agents.find(({ id }) => id === this.agent.id)?.parentId;
     if (name === "parent" && !parentId) throw new RemoraError("unknown_agent", "A file has no parent.");
-    const named = (row: AgentRow): boolean => row.type !== "import" && [row.name, row.qualifiedName].includes(name);
+    const named = (row: CodeAgent): boolean => row.type !== "import" && [row.name, row.qualifiedName].includes(name);
     const near = [
       () => agents.filter(({ id, type }) => (name === "parent" ? id === parentId : name === "file" && type === "file")),
       () => agents.filter((row) => named(row) || selectorOf(row) === name),

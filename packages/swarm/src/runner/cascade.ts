@@ -1,8 +1,9 @@
 import { errorMessage, type Message, type ModelBackend, RemoraError, type TurnEvent } from "@remora/protocol";
+import type { CodeAgent } from "../analysis/model/code-agent.ts";
+import { labelOf } from "../analysis/model/selector.ts";
+import type { Session } from "../buffers/session.ts";
 import type { Context } from "../context.ts";
-import type { Session } from "../session/session.ts";
-import { type AgentRow, labelOf } from "../store/agent-table.ts";
-import { Workspace } from "../workspace/workspace.ts";
+import { Workspace } from "../proposals/workspace.ts";
 import type { Scheduler } from "./scheduler.ts";
 import { type Job, runTurn, type TurnOutcome } from "./turn.ts";
 
@@ -11,7 +12,7 @@ export interface CascadeOptions {
   scheduler: Scheduler;
   backend: ModelBackend;
   session: Session;
-  find(selector: string): Promise<AgentRow>;
+  find(selector: string): Promise<CodeAgent>;
   /** Whether messages wake their recipients, which they do only in a turn that the user started. */
   wakes: boolean;
   signal: AbortSignal;
@@ -22,7 +23,7 @@ export class Cascade {
   readonly workspace: Workspace;
   readonly usage = { input_tokens: 0, output_tokens: 0 };
   readonly notices = new Set<string>();
-  readonly done: { agent: AgentRow; depth: number; outcome: TurnOutcome }[] = [];
+  readonly done: { agent: CodeAgent; depth: number; outcome: TurnOutcome }[] = [];
   /** Whether work that was asked for is missing, so that the edits may not stand on their own. */
   isIncomplete = false;
   readonly #options: CascadeOptions;
@@ -93,14 +94,14 @@ export class Cascade {
   }
 
   /** Mail is marked read only when the whole request has succeeded, so what its turns have had is left out here. */
-  #mailOf(agent: AgentRow): Message[] {
+  #mailOf(agent: CodeAgent): Message[] {
     const { context, session } = this.#options;
     const had = this.done.filter((turn) => turn.agent.id === agent.id).flatMap(({ outcome }) => outcome.mail);
     const all = [...context.store.events.unseen(agent.id), ...session.problems.of(agent)];
     return all.filter(({ id }) => !had.some((message) => message.id === id));
   }
 
-  #wake(agent: AgentRow, depth: number): boolean {
+  #wake(agent: CodeAgent, depth: number): boolean {
     if (!this.#options.wakes) return false;
     if (this.#next.has(agent.id)) return true;
     const { swarm } = this.#options.context.config;
@@ -116,7 +117,7 @@ export class Cascade {
     return true;
   }
 
-  #onEvent(agent: AgentRow, event: TurnEvent): void {
+  #onEvent(agent: CodeAgent, event: TurnEvent): void {
     const { context } = this.#options;
     context.notify("agent.stream", { agent_id: agent.id, origin_id: this.#origin, event });
     if (event.type !== "usage") return;

@@ -1,6 +1,7 @@
 import { errorMessage } from "@remora/protocol";
+import type { CodeAgent } from "../analysis/model/code-agent.ts";
+import { labelOf } from "../analysis/model/selector.ts";
 import type { Context } from "../context.ts";
-import { type AgentRow, labelOf } from "../store/agent-table.ts";
 
 /** Lets a burst of saves end before any turn starts. */
 const DELAY_MS = 2000;
@@ -9,13 +10,13 @@ const HOUR_SECONDS = 3600;
 /** With `swarm.poll`, runs agents that have unread mail, one at a time. Their edits wait for review. */
 export class Poll {
   readonly #context: Context;
-  readonly #run: (agent: AgentRow) => Promise<unknown>;
+  readonly #run: (agent: CodeAgent) => Promise<unknown>;
   readonly #isBusy: (agentId: string) => unknown;
   #timer: NodeJS.Timeout | undefined;
   #isRunning = false;
   #tried: string[] = [];
 
-  constructor(context: Context, isBusy: (agentId: string) => unknown, run: (agent: AgentRow) => Promise<unknown>) {
+  constructor(context: Context, isBusy: (agentId: string) => unknown, run: (agent: CodeAgent) => Promise<unknown>) {
     this.#context = context;
     this.#isBusy = isBusy;
     this.#run = run;
@@ -56,7 +57,7 @@ export class Poll {
     if (pause) this.nudge(pause);
   }
 
-  #next(): AgentRow | undefined {
+  #next(): CodeAgent | undefined {
     const { store, config, closing } = this.#context;
     if (!config.swarm.poll || closing.aborted) return undefined;
     const owners = [...store.events.allUnread().keys()].filter((id) => !this.#isBusy(id));

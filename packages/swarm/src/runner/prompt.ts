@@ -1,8 +1,9 @@
 import type { ChatMessage, Message, Note } from "@remora/protocol";
-import { shownSource } from "../rewrite/index.ts";
-import { type AgentRow, labelOf, selectorOf } from "../store/agent-table.ts";
+import type { CodeAgent } from "../analysis/model/code-agent.ts";
+import { labelOf, selectorOf } from "../analysis/model/selector.ts";
+import { shownSource } from "../analysis/rewrite/index.ts";
+import type { View } from "../buffers/view.ts";
 import type { Neighbour } from "../store/edge-table.ts";
-import type { View } from "../workspace/view.ts";
 
 /** Source code runs to about this many characters a token in common tokenizers. */
 const CHARACTERS_PER_TOKEN = 3.2;
@@ -10,7 +11,7 @@ const CHARACTERS_PER_TOKEN = 3.2;
 const TOOL_CHARACTERS = 1500;
 
 export interface PromptInput {
-  agent: AgentRow;
+  agent: CodeAgent;
   view: View;
   /** What the user said. A turn that mail started has none. */
   message: string | undefined;
@@ -104,7 +105,7 @@ export function buildPrompt(input: PromptInput): Prompt {
 }
 
 /** They do not name the agent, so that a server's cache of them and of the tools serves every agent. */
-function instructions(agent: AgentRow): string {
+function instructions(agent: CodeAgent): string {
   return [
     "You look after one piece of a project's code, and can change only that piece.",
     isContainerType(agent)
@@ -115,12 +116,12 @@ function instructions(agent: AgentRow): string {
   ].join("\n");
 }
 
-function introduction(agent: AgentRow): string {
+function introduction(agent: CodeAgent): string {
   const self = agent.type === "file" ? `file ${agent.path}` : `${agent.type} ${labelOf(agent)} in ${agent.path}`;
   return `You are the ${self}.`;
 }
 
-export function isContainerType({ type }: Pick<AgentRow, "type">): boolean {
+export function isContainerType({ type }: Pick<CodeAgent, "type">): boolean {
   return ["file", "class", "impl", "trait"].includes(type);
 }
 
@@ -154,22 +155,22 @@ function sourceOf({ agent, view }: PromptInput, room: number): { text: string; i
   };
 }
 
-function importsOf({ agents }: View, agent: AgentRow): string[] {
+function importsOf({ agents }: View, agent: CodeAgent): string[] {
   return agents
     .filter(({ type, id, parentId }) => type === "import" && id !== agent.id && parentId === agents[0]?.id)
     .map(({ signature }) => signature);
 }
 
 /** The nearest ones first, since they are the likeliest to matter and the list may be cut. */
-function siblingsOf({ agents }: View, agent: AgentRow): string[] {
-  const distance = ({ position }: AgentRow): number => Math.abs(position - agent.position);
+function siblingsOf({ agents }: View, agent: CodeAgent): string[] {
+  const distance = ({ position }: CodeAgent): number => Math.abs(position - agent.position);
   return agents
     .filter(({ parentId, id, type }) => parentId === agent.parentId && id !== agent.id && type !== "import")
     .sort((a, b) => distance(a) - distance(b))
     .map(({ signature }) => signature);
 }
 
-function parentLabel({ agents, path }: View, agent: AgentRow): string {
+function parentLabel({ agents, path }: View, agent: CodeAgent): string {
   const parent = agents.find(({ id }) => id === agent.parentId);
   return parent && parent.type !== "file" ? parent.signature : path;
 }

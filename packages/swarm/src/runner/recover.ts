@@ -1,4 +1,4 @@
-import { applyReply, codeBlocks } from "../rewrite/index.ts";
+import { applyReply, codeBlocks } from "../analysis/rewrite/index.ts";
 import type { Actions } from "./actions.ts";
 
 /** Small models often print their new code instead of calling a tool. Returns what the user should be told of it. */

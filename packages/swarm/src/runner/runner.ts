@@ -1,9 +1,9 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { RemoraError, type TurnResult } from "@remora/protocol";
-import { summarise } from "../events/event-store.ts";
-import { labelOf, selectorOf } from "../store/agent-table.ts";
-import type { Proposals } from "../workspace/proposals.ts";
+import { labelOf, selectorOf } from "../analysis/model/selector.ts";
+import type { Proposals } from "../proposals/proposals.ts";
+import { summarise } from "../store/event-table.ts";
 import { Cascade, type CascadeOptions } from "./cascade.ts";
 import type { Job } from "./turn.ts";
 

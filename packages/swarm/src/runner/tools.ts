@@ -1,7 +1,7 @@
 import { RemoraError, type ToolResult, type TurnTool } from "@remora/protocol";
 import * as z from "zod";
-import { insertInto, replaceWithin, rewriteConstruct } from "../rewrite/index.ts";
-import { selectorOf } from "../store/agent-table.ts";
+import { selectorOf } from "../analysis/model/selector.ts";
+import { insertInto, replaceWithin, rewriteConstruct } from "../analysis/rewrite/index.ts";
 import type { Actions } from "./actions.ts";
 import { clip, isContainerType } from "./prompt.ts";
 

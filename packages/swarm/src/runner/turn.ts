@@ -1,7 +1,8 @@
 import { type Message, type ModelBackend, RemoraError, type TurnEvent } from "@remora/protocol";
+import type { CodeAgent } from "../analysis/model/code-agent.ts";
+import { selectorOf } from "../analysis/model/selector.ts";
 import type { Context } from "../context.ts";
-import { readSourceFile } from "../indexing/source-file.ts";
-import { type AgentRow, selectorOf } from "../store/agent-table.ts";
+import { readSourceFile } from "../files/source-file.ts";
 import { Actions, type TurnScope } from "./actions.ts";
 import { buildPrompt, type PromptInput } from "./prompt.ts";
 import { recoverEdit } from "./recover.ts";
@@ -13,7 +14,7 @@ const MAX_NEIGHBOURS = 20;
 const MAX_OUTPUT_CHARACTERS = 1_000_000;
 
 export interface Job extends Partial<Pick<PromptInput, "message" | "selected">> {
-  agent: AgentRow;
+  agent: CodeAgent;
 }
 
 export interface TurnOptions extends TurnScope {

@@ -1,32 +1,16 @@
-import type { Construct } from "../discovery/construct.ts";
+import type { CodeAgent } from "../analysis/model/code-agent.ts";
+import { parseSelector } from "../analysis/model/selector.ts";
 import type { Database } from "./database.ts";
 
-/** A construct with its identity: a row of the index, or of one text of a file that may not be saved. */
-export interface AgentRow extends Omit<Construct, "parent" | "start" | "end" | "headStart" | "shape" | "isTest"> {
-  id: string;
-  path: string;
-  /** Its index among the file's constructs. */
-  position: number;
-  parentId: string | null;
+interface AgentRow extends Omit<CodeAgent, "shape" | "isTest"> {
   /** JSON. */
   shape: string | null;
   isTest: number;
-  born: number;
-  orphaned: number | null;
 }
 
 const SELECT = "SELECT agents.*, files.path FROM agents JOIN files ON files.id = agents.fileId";
 const IS_MOVER = "(born > 0 OR orphaned IS NOT NULL)";
 const SEARCHED = "lower(files.path || '::' || qualifiedName)";
-
-export function selectorOf({ path, qualifiedName }: Pick<AgentRow, "path" | "qualifiedName">): string {
-  return qualifiedName ? `${path}::${qualifiedName}` : path;
-}
-
-/** The name that a person reads: a file's is its path. */
-export function labelOf({ path, qualifiedName }: Pick<AgentRow, "path" | "qualifiedName">): string {
-  return qualifiedName || path;
-}
 
 export class AgentTable {
   readonly #db: Database;
@@ -36,20 +20,20 @@ export class AgentTable {
   }
 
   /** Also finds an agent by an id that it had for a while. */
-  get(id: string): AgentRow | undefined {
+  get(id: string): CodeAgent | undefined {
     return (
-      this.#db.get(`${SELECT} WHERE agents.id = ?`, id) ??
-      this.#db.get(`${SELECT} WHERE agents.id = (SELECT agentId FROM aliases WHERE alias = ?)`, id)
+      this.#select(`${SELECT} WHERE agents.id = ?`, id)[0] ??
+      this.#select(`${SELECT} WHERE agents.id = (SELECT agentId FROM aliases WHERE alias = ?)`, id)[0]
     );
   }
 
   /** Orphans included. */
-  everIn(path: string): AgentRow[] {
-    return this.#db.all(`${SELECT} WHERE files.path = ? ORDER BY position`, path);
+  everIn(path: string): CodeAgent[] {
+    return this.#select(`${SELECT} WHERE files.path = ? ORDER BY position`, path);
   }
 
-  liveIn(path: string): AgentRow[] {
-    return this.#db.all(`${SELECT} WHERE files.path = ? AND orphaned IS NULL ORDER BY position`, path);
+  liveIn(path: string): CodeAgent[] {
+    return this.#select(`${SELECT} WHERE files.path = ? AND orphaned IS NULL ORDER BY position`, path);
   }
 
   /** The ids of a file's agents, by position. */
@@ -66,14 +50,14 @@ export class AgentTable {
   }
 
   /** The live agent whose `selectorOf` is this. */
-  at(selector: string): AgentRow | undefined {
-    const [path = "", ...name] = selector.split("::");
-    return this.get(this.idAt(path, name.join("::")) ?? "");
+  at(selector: string): CodeAgent | undefined {
+    const { path, name = "" } = parseSelector(selector);
+    return this.get(this.idAt(path, name) ?? "");
   }
 
   /** Orphans, and agents born after the first index, with this body or this name. */
-  moversLike({ bodyHash, name }: AgentRow): AgentRow[] {
-    return this.#db.all(
+  moversLike({ bodyHash, name }: CodeAgent): CodeAgent[] {
+    return this.#select(
       `SELECT * FROM (${SELECT} WHERE bodyHash = ? AND ${IS_MOVER} LIMIT 50)
        UNION SELECT * FROM (${SELECT} WHERE name = ? AND ${IS_MOVER} LIMIT 50)`,
       bodyHash,
@@ -82,7 +66,7 @@ export class AgentTable {
   }
 
   /** Agents whose selector holds every word: those with the words in their name first, and imports last. */
-  find(query: string, page: { unread: boolean; limit: number; offset: number }): { rows: AgentRow[]; total: number } {
+  find(query: string, page: { unread: boolean; limit: number; offset: number }): { rows: CodeAgent[]; total: number } {
     // SQLite folds the case of ASCII only, so the words go in as they were typed.
     const typed = query.split(/\s+/).filter(Boolean).slice(0, 8);
     const where = [
@@ -92,7 +76,7 @@ export class AgentTable {
     ].join(" AND ");
     const last = typed.at(-1) ?? "";
     const missesInName = ["0.0", ...typed.map(() => "(instr(lower(qualifiedName), lower(?)) = 0)")].join(" + ");
-    const rows = this.#db.all<AgentRow>(
+    const rows = this.#select(
       `${SELECT} WHERE ${where} ORDER BY type = 'import', ${missesInName}, lower(?) NOT IN (lower(name), lower(qualifiedName)),
        instr(lower(name), lower(?)) != 1, isTest, files.path, position LIMIT +? OFFSET ?`,
       ...[...typed, ...typed, last, typed[0] ?? "", page.limit, page.offset],
@@ -102,7 +86,7 @@ export class AgentTable {
     return { rows, total: this.#db.value<number>(count, ...typed) ?? 0 };
   }
 
-  put(fileId: number, row: AgentRow): void {
+  put(fileId: number, row: CodeAgent): void {
     this.#db.run(
       "INSERT OR REPLACE INTO agents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
       row.id,
@@ -122,8 +106,8 @@ export class AgentTable {
       row.size,
       row.sketch,
       row.signature,
-      row.shape,
-      row.isTest,
+      row.shape && JSON.stringify(row.shape),
+      Number(row.isTest),
       row.born,
     );
   }
@@ -133,7 +117,7 @@ export class AgentTable {
   }
 
   /** Gives a newcomer's place, and all that it has gathered, to the orphan that it turned out to be. */
-  merge(orphan: AgentRow, newcomer: AgentRow): void {
+  merge(orphan: CodeAgent, newcomer: CodeAgent): void {
     const [to, from] = [orphan.id, newcomer.id];
     const fileId = this.#db.value<number>("SELECT fileId FROM agents WHERE id = ?", from);
     this.#db.run("DELETE FROM agents WHERE id = ?", to);
@@ -161,5 +145,11 @@ export class AgentTable {
 
   aliasesOf(id: string): string[] {
     return this.#db.column("SELECT alias FROM aliases WHERE agentId = ?", id);
+  }
+
+  #select(sql: string, ...params: unknown[]): CodeAgent[] {
+    return this.#db
+      .all<AgentRow>(sql, ...params)
+      .map((row) => ({ ...row, shape: row.shape === null ? null : JSON.parse(row.shape), isTest: row.isTest === 1 }));
   }
 }

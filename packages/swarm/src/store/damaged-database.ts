@@ -1,5 +1,6 @@
 import Sqlite from "better-sqlite3";
-import { type AgentRow, selectorOf } from "./agent-table.ts";
+import type { CodeAgent } from "../analysis/model/code-agent.ts";
+import { selectorOf } from "../analysis/model/selector.ts";
 
 /** More than a page can hold. After this many unreadable rows on end, the rest of the table is taken as lost. */
 const MAX_UNREADABLE_ROWS = 2000;
@@ -39,7 +40,7 @@ export class DamagedDatabase {
 
   selectorOf(agentId: unknown): string | undefined {
     const sql = "SELECT path, qualifiedName FROM agents JOIN files ON files.id = fileId WHERE agents.id = ?";
-    const agent = this.#attempt(() => this.#sqlite.prepare<[unknown], AgentRow>(sql).get(agentId));
+    const agent = this.#attempt(() => this.#sqlite.prepare<[unknown], CodeAgent>(sql).get(agentId));
     return agent && selectorOf(agent);
   }
 

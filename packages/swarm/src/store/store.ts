@@ -1,16 +1,16 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { errorMessage, RemoraError } from "@remora/protocol";
-import { EventStore } from "../events/event-store.ts";
-import { Memory } from "../events/memory.ts";
-import { Notes } from "../events/notes.ts";
-import { ProposalTable } from "../workspace/proposal-table.ts";
 import { AgentTable } from "./agent-table.ts";
 import type { Database } from "./database.ts";
 import { EdgeTable } from "./edge-table.ts";
+import { EventTable } from "./event-table.ts";
 import { FileTable } from "./file-table.ts";
 import { createAgentIds } from "./ids.ts";
+import { Memory } from "./memory.ts";
 import { INDEX_MIGRATIONS, NOTES_MIGRATIONS } from "./migrations.ts";
+import { Notes } from "./notes.ts";
 import { copyDatabase, openDatabase, openMigrated, tryLock } from "./open.ts";
+import { ProposalTable } from "./proposal-table.ts";
 
 export interface Storage {
   /** This checkout's index, mail, chats and proposals. */
@@ -39,7 +39,7 @@ export class Store {
   readonly files: FileTable;
   readonly agents: AgentTable;
   readonly edges: EdgeTable;
-  readonly events: EventStore;
+  readonly events: EventTable;
   readonly memory: Memory;
   readonly notes: Notes;
   readonly proposals: ProposalTable;
@@ -67,7 +67,7 @@ export class Store {
       this.files = new FileTable(this.db);
       this.agents = new AgentTable(this.db);
       this.edges = new EdgeTable(this.db);
-      this.events = new EventStore(this.db, now, hooks.onInboxChange);
+      this.events = new EventTable(this.db, now, hooks.onInboxChange);
       this.memory = new Memory(this.db, now);
       this.notes = new Notes(notesDb, this.agents, now, hooks.onNotesChange);
       this.proposals = new ProposalTable(this.db, this.events, now);

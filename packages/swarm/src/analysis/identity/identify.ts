@@ -1,0 +1,67 @@
+import type { CodeAgent } from "../model/code-agent.ts";
+import type { Construct } from "../model/construct.ts";
+import { planReconcile } from "./plan-reconcile.ts";
+
+/** An agent's own edit, as its proposal recorded it. */
+export interface Credit {
+  id: string;
+  qualifiedName: string;
+  ownHash: number;
+  /** The name that it had before, which an undo brings back. */
+  formerName?: string | undefined;
+  /** The agent itself, if it took a turn before it was ever saved. Its editor may be gone by the time that it is. */
+  unsaved?: CodeAgent;
+}
+
+export interface Evidence {
+  /** The file's agents as last known, orphans included. */
+  known: CodeAgent[];
+  /** The agents of an unsaved text of it. They lend their ids to what `known` does not explain. */
+  unsaved?: CodeAgent[] | undefined;
+  /** An agent that rewrote itself is itself, however little of its name and body is left. */
+  credits?: Credit[] | undefined;
+  newId(): string;
+  /** The birth time of new agents. */
+  born: number;
+}
+
+/** Gives each construct of one text of a file its id. */
+export function identify(path: string, constructs: Construct[], evidence: Evidence): CodeAgent[] {
+  const { known, unsaved, credits = [], newId, born } = evidence;
+  let matches = known.length > 0 ? planReconcile(known, constructs) : [];
+  const lenders = [...known, ...(unsaved ?? []), ...credits.flatMap((credit) => credit.unsaved ?? [])];
+  const indexOf = (name: string | undefined): number => constructs.findIndex((each) => each.qualifiedName === name);
+  for (const { id, qualifiedName, formerName } of credits) {
+    const index = indexOf(qualifiedName) < 0 ? indexOf(formerName) : indexOf(qualifiedName);
+    if (index < 0 || matches[index] || matches.some((match) => match?.id === id)) continue;
+    matches[index] = lenders.find((agent) => agent.id === id);
+  }
+  if (credits.length > 0) matches = planReconcile(known, constructs, matches);
+  if (unsaved) matches = planReconcile(unsaved, constructs, matches);
+
+  const births = new Map(known.map((agent) => [agent.id, agent.born]));
+  const ids = constructs.map((_, index) => matches[index]?.id ?? newId());
+  return constructs.map((construct, position) => ({
+    id: ids[position] ?? "",
+    path,
+    position,
+    parentId: ids[construct.parent] ?? null,
+    name: construct.name,
+    qualifiedName: construct.qualifiedName,
+    type: construct.type,
+    startLine: construct.startLine,
+    endLine: construct.endLine,
+    nameLine: construct.nameLine,
+    startColumn: construct.startColumn,
+    endColumn: construct.endColumn,
+    ownHash: construct.ownHash,
+    bodyHash: construct.bodyHash,
+    size: construct.size,
+    sketch: construct.sketch,
+    signature: construct.signature,
+    shape: construct.shape,
+    isTest: construct.isTest,
+    born: births.get(ids[position] ?? "") ?? born,
+    orphaned: null,
+  }));
+}

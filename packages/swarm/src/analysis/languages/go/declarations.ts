@@ -1,0 +1,119 @@
+import type { Parameter, Shape } from "../../model/signatures.ts";
+import { boundedBy, collectionOf, instanceOf, qualify, type Term, UNKNOWN } from "../../syntax/scope.ts";
+import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
+import type { Walk } from "../../syntax/walk.ts";
+
+export function declareFunction(walk: Walk, node: Node, holder?: string): undefined {
+  const { tree } = walk;
+  const nameNode = tree.child(node, "name");
+  const name = tree.source(nameNode);
+  let receiver = tree.child(tree.first(tree.child(node, "receiver")), "type");
+  while (receiver !== NONE && !tree.isLeaf(receiver)) receiver = tree.first(receiver);
+  const owner = receiver === NONE ? holder : tree.source(receiver);
+  const isNamed = name !== "_" && (owner !== undefined || name !== "init");
+  const type = owner === undefined ? "function" : "method";
+  const place = { name, nameNode, first: node, last: node, head: node, body: tree.child(node, "body") };
+  const isTest = walk.inTestFile && /^(Test|Benchmark|Fuzz|Example)(?![a-z])/.test(name);
+  const declaration = { type, kind: isNamed ? type : undefined, owner, shape: shapeOf(walk, node), isTest } as const;
+  const term = walk.define({ ...declaration, ...place }, (own) => readFunction(walk, node, own));
+  if (isNamed && owner === undefined) walk.bindDefinition(name, term);
+}
+
+export function readFunction(walk: Walk, node: Node, own?: string): undefined {
+  const { tree, table } = walk;
+  walk.inScope("function", () => {
+    readTypeParameters(walk, node);
+    // In `func (s *Set[T])`, T is declared, not used.
+    const receiver = tree.child(node, "receiver");
+    for (let at = receiver + 1; at < tree.skip(receiver); at++) {
+      if (tree.type(at) === "type_elem") walk.scope.set(tree.source(at), UNKNOWN);
+    }
+    const names: Node[] = [];
+    const types: Term[] = [];
+    for (const field of ["receiver", "parameters", "result"]) {
+      for (const { name, type, isVariadic } of parametersOf(tree, tree.child(node, field))) {
+        const term = walk.visitType(type);
+        if (field === "result" && own) walk.addType(own, term, table);
+        names.push(name);
+        types.push(isVariadic ? collectionOf(term) : term);
+      }
+    }
+    bindNames(walk, names, types);
+    walk.visitField(node, "body");
+  });
+}
+
+/** One entry for each parameter, as `a, b int` has two. A lone result type counts as a list of one. */
+function parametersOf(tree: SyntaxTree, list: Node): { name: Node; type: Node; isVariadic: boolean }[] {
+  if (list === NONE) return [];
+  if (tree.type(list) !== "parameter_list") return [{ name: NONE, type: list, isVariadic: false }];
+  return tree.children(list).flatMap((group) => {
+    const names = tree.children(group, "name");
+    const isVariadic = tree.type(group) === "variadic_parameter_declaration";
+    return (names.length > 0 ? names : [NONE]).map((name) => ({ name, type: tree.child(group, "type"), isVariadic }));
+  });
+}
+
+function shapeOf(walk: Walk, node: Node): Shape {
+  const { tree } = walk;
+  const parameters = parametersOf(tree, tree.child(node, "parameters")).map(({ name, type, isVariadic }): Parameter => {
+    return { name: tree.source(name), type: walk.hash(type), by: isVariadic ? "rest" : undefined };
+  });
+  const results = parametersOf(tree, tree.child(node, "result"));
+  return { parameters, result: results.reduce((hash, { type }) => (hash * 31 + (walk.hash(type) ?? 0)) & 0xffffff, 0) };
+}
+
+function readTypeParameters(walk: Walk, node: Node): void {
+  const { tree } = walk;
+  const groups = tree.children(tree.child(node, "type_parameters"));
+  for (const name of groups.flatMap((group) => tree.children(group, "name")))
+    walk.scope.set(tree.source(name), UNKNOWN);
+  for (const group of groups) {
+    const bound = boundedBy(walk.visitField(group, "type"));
+    for (const name of tree.children(group, "name")) walk.scope.set(tree.source(name), bound);
+  }
+}
+
+export function declareType(walk: Walk, node: Node): undefined {
+  const { tree } = walk;
+  const whole = tree.hasToken(tree.parent(node), "(") ? node : tree.parent(node);
+  const nameNode = tree.child(node, "name");
+  const name = tree.source(nameNode);
+  const value = tree.child(node, "type");
+  const type =
+    tree.type(value) === "struct_type" ? "struct" : tree.type(value) === "interface_type" ? "interface" : "type";
+  const body = type === "type" ? NONE : tree.next(value + 1);
+  const place = { name, nameNode, first: whole, last: whole, head: whole, body };
+  const term = walk.define({ type, kind: "class", ...place }, (own) => {
+    walk.inScope("block", () => {
+      readTypeParameters(walk, node);
+      if (type === "type") return walk.addType(own, walk.visit(value));
+      for (const member of tree.children(type === "struct" ? body : value)) readMember(walk, member, own);
+    });
+  });
+  walk.bindDefinition(name, term);
+}
+
+/** An embedded type is a base, and in a struct also a field. */
+function readMember(walk: Walk, member: Node, holder: string): void {
+  const { tree } = walk;
+  const names = tree.children(member, "name");
+  const type = tree.type(member) === "field_declaration" ? tree.child(member, "type") : member;
+  if (tree.type(member) === "method_elem") declareFunction(walk, member, holder);
+  else if (names.length > 0) {
+    const term = walk.visitType(type);
+    for (const name of names) walk.alias(qualify(holder, tree.source(name)), term);
+  } else {
+    const base = walk.visitBase(holder, type);
+    if (type !== member) walk.alias(qualify(holder, tree.source(type).replace(/\[.*|^\w*\./gs, "")), instanceOf(base));
+  }
+}
+
+export function bindNames(walk: Walk, names: Node[], values: Term[]): void {
+  for (const [index, node] of names.entries()) {
+    const name = walk.tree.source(node);
+    if (name === "" || name === "_") continue;
+    if (walk.scope.isShared) walk.bind(name, values[index] ?? UNKNOWN);
+    else walk.scope.set(name, values[index] ?? UNKNOWN);
+  }
+}

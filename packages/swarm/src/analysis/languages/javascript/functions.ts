@@ -1,0 +1,141 @@
+import { Head } from "../../model/facts.ts";
+import type { Parameter, Shape, TypeHash } from "../../model/signatures.ts";
+import { elementOf, head, instanceOf, qualify, type Scope, type Term, UNKNOWN } from "../../syntax/scope.ts";
+import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
+import { hashNode } from "../../syntax/tokens.ts";
+import type { Walk } from "../../syntax/walk.ts";
+
+/** Names that no source can spell, under which a scope keeps its class and its `this`. */
+export const CLASS = "(class)";
+export const THIS = "(this)";
+
+export interface FunctionContext {
+  /** The function's qualified name, if it is a construct. */
+  own?: string;
+  /** The qualified name of the class or object that it belongs to. */
+  holder?: string;
+  isStatic?: boolean;
+  /** What its caller is known to pass first. */
+  firstParameter?: Term;
+}
+
+export function isFunction(tree: SyntaxTree, node: Node): boolean {
+  const type = tree.type(node);
+  return type === "arrow_function" || type === "function_expression" || type === "generator_function";
+}
+
+/** Reads the parameters, return type and body of any kind of function or method. */
+export function readFunction(walk: Walk, node: Node, context: FunctionContext = {}): undefined {
+  const { tree, table } = walk;
+  const { own, holder } = context;
+  walk.inScope("function", () => {
+    if (holder !== undefined) enterClass(walk, holder, context.isStatic);
+    else if (tree.type(node) !== "arrow_function") walk.scope.set(THIS, UNKNOWN);
+    if (isFunction(tree, node) && tree.child(node, "name") !== NONE) {
+      walk.scope.hoist(tree.source(tree.child(node, "name")), own ? head(Head.entry + own) : UNKNOWN);
+    }
+    walk.visitField(node, "type_parameters");
+
+    for (const [index, parameter] of parametersOf(tree, node).entries()) {
+      const pattern = tree.child(parameter, "pattern");
+      const type = tree.child(parameter, "type");
+      const term = type === NONE ? (index === 0 && context.firstParameter) || UNKNOWN : walk.visitType(type);
+      for (const decorator of tree.children(parameter, "decorator")) walk.visit(decorator);
+      walk.visitField(parameter, "value");
+      if (tree.type(pattern) === "this") walk.scope.set(THIS, term);
+      else bindPattern(walk, pattern === NONE ? parameter : pattern, term);
+      // `constructor(private store: Store)` declares a field.
+      const isField = holder !== undefined && pattern > parameter + 1;
+      if (isField) walk.alias(qualify(holder, tree.source(pattern)), term, table);
+    }
+
+    const result = tree.child(node, "return_type");
+    const term = walk.visitType(result);
+    if (own && result !== NONE) walk.addType(own, term, table);
+    const body = tree.child(node, "body");
+    if (tree.type(body) === "statement_block") walk.visitChildren(body);
+    else walk.visit(body);
+  });
+}
+
+export function enterClass(walk: Walk, qualifiedName: string, isStatic = false): void {
+  const type = head(Head.entry + qualifiedName);
+  walk.scope.set(CLASS, type);
+  walk.scope.set(THIS, isStatic ? type : instanceOf(type));
+}
+
+/** Binds the names in a pattern, and returns them. Taking a member out of a value is a use of that member. */
+export function bindPattern(walk: Walk, pattern: Node, value: Term, scope: Scope = walk.scope): [string, Term][] {
+  const { tree } = walk;
+  const bound: [string, Term][] = [];
+  const pending: [Node, Term][] = [[pattern, value]];
+  for (const [node, term] of pending) {
+    const type = tree.type(node);
+    if (type === "identifier") bound.push([tree.source(node), term]);
+    else if (type === "shorthand_property_identifier_pattern") {
+      bound.push([tree.source(node), walk.useMember(term, NONE, node)]);
+    } else if (type === "pair_pattern") {
+      const isPlain = tree.type(node + 1) === "property_identifier";
+      if (!isPlain) walk.visit(node + 1);
+      pending.push([tree.child(node, "value"), isPlain ? walk.useMember(term, NONE, node + 1) : UNKNOWN]);
+    } else if (type === "assignment_pattern" || type === "object_assignment_pattern") {
+      walk.visitField(node, "right");
+      pending.push([node + 1, term]);
+    } else if (type.endsWith("_pattern")) {
+      const inner = type === "object_pattern" ? term : type === "array_pattern" ? elementOf(term) : UNKNOWN;
+      for (const child of tree.children(node)) pending.push([child, inner]);
+    } else walk.visit(node);
+  }
+  for (const [name, term] of bound) scope.hoist(name, term);
+  return bound;
+}
+
+export function shapeOf(walk: Walk, node: Node): Shape {
+  const { tree } = walk;
+  const parameters: Parameter[] = [];
+  for (const parameter of parametersOf(tree, node)) {
+    const hasDefault = tree.type(parameter) === "assignment_pattern";
+    const typed = tree.child(parameter, "pattern");
+    const pattern = typed !== NONE ? typed : hasDefault ? parameter + 1 : parameter;
+    if (tree.type(pattern) === "this") continue;
+    const isOptional = tree.type(parameter) === "optional_parameter" || tree.child(parameter, "value") !== NONE;
+    parameters.push({
+      name: tree.type(pattern) === "identifier" ? tree.source(pattern) : "",
+      type: typeHash(walk, tree.child(parameter, "type")),
+      optional: hasDefault || isOptional ? true : undefined,
+      by: tree.type(pattern) === "rest_pattern" ? "rest" : undefined,
+    });
+  }
+  const manner = ["static", "async", "get", "set", "*"].filter((word) => tree.hasToken(node, word)).join(" ");
+  return { parameters, result: typeHash(walk, tree.child(node, "return_type")), manner: manner || undefined };
+}
+
+function typeHash(walk: Walk, annotation: Node): TypeHash | undefined {
+  if (annotation === NONE) return undefined;
+  const { tree } = walk;
+  const hashes: number[] = [];
+  const pending = tree.children(annotation);
+  for (const type of pending) {
+    if (["union_type", "parenthesized_type"].includes(tree.type(type))) pending.push(...tree.children(type));
+    else hashes.push(memberHash(walk, type));
+  }
+  return hashes.length === 1 ? hashes[0] : hashes;
+}
+
+/** Leaves out optional properties, so that adding one to a type written in place breaks nothing. */
+function memberHash({ tree, tokens }: Walk, type: Node): number {
+  if (tree.type(type) !== "object_type") return hashNode(tokens, type);
+  const required = tree.children(type).filter((member) => !tree.hasToken(member, "?"));
+  return required.reduce((sum, member) => (sum + hashNode(tokens, member)) & 0xffffff, 0);
+}
+
+function parametersOf(tree: SyntaxTree, node: Node): Node[] {
+  const lone = tree.child(node, "parameter");
+  return lone === NONE ? tree.children(tree.child(node, "parameters")) : [lone];
+}
+
+/** The name that a key spells, unless it is computed. */
+export function keyName(tree: SyntaxTree, key: Node): string {
+  const text = tree.source(key);
+  return tree.type(key) === "string" ? text.slice(1, -1) : text.replace(/\s+/g, "");
+}

@@ -1,0 +1,240 @@
+// JavaScript, JSX, TypeScript and TSX. Their grammars name the same things the same way.
+import type { CallShape } from "../../model/facts.ts";
+import { each, type LanguageRules, words } from "../../syntax/rules.ts";
+import {
+  baseOf,
+  boundedBy,
+  collectionOf,
+  elementOf,
+  instanceOf,
+  OUTSIDE,
+  resultOf,
+  step,
+  type Term,
+  UNKNOWN,
+} from "../../syntax/scope.ts";
+import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
+import { Role } from "../../syntax/tokens.ts";
+import type { Walk } from "../../syntax/walk.ts";
+import { declarationHandlers } from "./declarations.ts";
+import { bindPattern, CLASS, isFunction, readFunction, THIS } from "./functions.ts";
+import { moduleHandlers, requiredModule } from "./modules.ts";
+
+/** Generic types whose values have the members of their first argument, and those that hold many of their last. */
+const WRAPPERS = /^(Promise|PromiseLike|Readonly|Partial|Required|NonNullable|Awaited|Omit|Pick)$/;
+const COLLECTIONS = /^((Readonly)?(Array|Set)|(Async)?Itera(ble|tor)|IterableIterator|Record)$/;
+
+/** Array methods whose callback takes an element, and those of them that give an array of the same elements. */
+const VISITS_ELEMENTS = /^(map|flatMap|forEach|filter|find|findLast|findIndex|some|every|sort|toSorted)$/;
+const KEEPS_ELEMENTS = /^(filter|sort|toSorted|slice|concat|reverse|toReversed)$/;
+
+const METHOD_HEAD =
+  /^(?!(if|for|while|switch|catch|return|function)\b)((public|private|protected|static|override|async|get|set)\s+)*[\p{ID_Continue}$#]+(?=(<.*>)?\(|<$)/u;
+
+export const javascript: LanguageRules = {
+  topLevel: "function",
+  testFile: /[._](test|spec)\.\w+$|(^|\/)(__tests__|tests?)\//,
+  heads: [
+    { pattern: /^(export\s+)?(default\s+)?(async\s+)?function\b[\s*]*[\p{ID_Continue}$]+/u, ending: "() {}" },
+    {
+      pattern: /^(export\s+)?const\s+[\p{ID_Continue}$]+(?=\s*=\s*(async\b|function\b|\(|\w+\s*=>))/u,
+      ending: " = () => {};",
+    },
+    { pattern: /^(describe|it|test)(\.\w+)?\((["'`]).*?\3(?=,)/, ending: ", () => {});" },
+    {
+      pattern: METHOD_HEAD,
+      ending: "() {}",
+      around: ["class C {\n", "\n}"],
+      inside: /^(export\s+)?(default\s+)?(abstract\s+)?class\b/,
+    },
+    { pattern: METHOD_HEAD, ending: "() {},", around: ["({\n", "\n})"], inside: /(=|:|return|default)\s*\{$/ },
+  ],
+  builtins: new Set(
+    words(`Array BigInt Boolean Buffer Date Error Function JSON Map Math Number Object Promise Proxy Reflect RegExp Set
+    String Symbol TypeError URL Uint8Array WeakMap WeakSet Infinity NaN arguments clearTimeout console document exports
+    globalThis module parseInt process require setTimeout window describe expect it test Omit Partial Pick Readonly
+    Record ReturnType`),
+  ),
+  tokens: {
+    groups: words(`binary_expression unary_expression ternary_expression await_expression call_expression
+      assignment_expression arrow_function as_expression satisfies_expression expression_statement new_expression
+      array_type function_type yield_expression`),
+    strings: ["string", "template_string"],
+    contents: ["string_fragment"],
+    numbers: ["number"],
+    special: ["", "string", "jsx_text", "jsx_expression"],
+    roleOf,
+  },
+  handlers: {
+    ...declarationHandlers,
+    ...moduleHandlers,
+    ...each("identifier shorthand_property_identifier", (walk, node) => walk.useName(node)),
+    type_identifier: (walk, node) => walk.use(walk.scope.findHoisted(walk.tree.source(node)), node, "type"),
+    this: (walk) => walk.scope.find(THIS),
+    this_type: (walk) => walk.scope.find(CLASS),
+    super: (walk) => instanceOf(baseOf(walk.scope.find(CLASS))),
+    ...each("member_expression nested_identifier nested_type_identifier", (walk, node) => {
+      return walk.useMember(walk.visit(node + 1), node + 1, walk.tree.skip(node) - 1);
+    }),
+    subscript_expression: (walk, node) => elementOf(walk.visitAround(node, node + 1)),
+    call_expression: call,
+    return_statement: (walk, node) => walk.noteResult(walk.visit(walk.tree.first(node))),
+    new_expression(walk, node) {
+      const callee = walk.tree.child(node, "constructor");
+      const term = walk.visitCallee(callee, shapeOf(walk, walk.tree.child(node, "arguments")));
+      return walk.visitChildren(node, callee) ?? instanceOf(term);
+    },
+    ...each("jsx_opening_element jsx_self_closing_element", element),
+    jsx_closing_element: () => undefined,
+    ...each(
+      `parenthesized_expression await_expression non_null_expression satisfies_expression instantiation_expression
+      type_annotation parenthesized_type readonly_type`,
+      (walk, node) => walk.visitAround(node, walk.tree.first(node)),
+    ),
+    as_expression(walk, node) {
+      const value = walk.visit(node + 1);
+      const type = walk.tree.children(node)[1];
+      return type === undefined ? value : walk.visitType(type);
+    },
+    ...each("string number regex true false predefined_type", () => OUTSIDE),
+    ...each("array template_string", (walk, node) => walk.visitChildren(node) ?? OUTSIDE),
+
+    generic_type(walk, node) {
+      const base = walk.visit(node + 1);
+      const name = walk.tree.source(node + 1);
+      const items = walk.tree.children(walk.tree.child(node, "type_arguments")).map((item) => walk.visit(item));
+      if (WRAPPERS.test(name)) return items[0];
+      return COLLECTIONS.test(name) ? collectionOf(items.at(-1) ?? UNKNOWN) : base;
+    },
+    array_type: (walk, node) => collectionOf(walk.visit(node + 1)),
+    union_type: union,
+    type_parameter(walk, node) {
+      const bound = walk.visitAs("type", walk.tree.first(walk.tree.child(node, "constraint")));
+      walk.visitField(node, "value");
+      walk.scope.hoist(walk.tree.source(walk.tree.child(node, "name")), boundedBy(bound));
+    },
+    ...each("function_type constructor_type call_signature construct_signature index_signature", (walk, node) => {
+      walk.inScope("block", () => walk.visitChildren(node));
+    }),
+    ...each("required_parameter optional_parameter", (walk, node) => {
+      bindPattern(walk, walk.tree.first(node), walk.visitType(walk.tree.child(node, "type")));
+    }),
+
+    ...each("statement_block for_statement switch_body", (walk, node) => {
+      walk.inScope("block", () => walk.visitChildren(node));
+    }),
+    for_in_statement(walk, node) {
+      const { tree } = walk;
+      const items = walk.visitField(node, "right");
+      walk.inScope("block", () => {
+        const left = tree.child(node, "left");
+        if (tree.child(node, "kind") === NONE) walk.visit(left);
+        else bindPattern(walk, left, tree.hasToken(node, "of") ? elementOf(items) : OUTSIDE);
+        walk.visitField(node, "body");
+      });
+    },
+    catch_clause(walk, node) {
+      walk.inScope("block", () => {
+        bindPattern(walk, walk.tree.child(node, "parameter"), UNKNOWN);
+        walk.visitField(node, "body");
+      });
+    },
+  },
+};
+
+function call(walk: Walk, node: Node): Term | undefined {
+  const { tree } = walk;
+  const callee = node + 1;
+  const list = tree.child(node, "arguments");
+  const module = requiredModule(tree, node);
+  if (module) return walk.use(module, tree.first(list), "import");
+  if (testBlock(walk, node, list)) return;
+
+  const shape = shapeOf(walk, list);
+  if (tree.type(callee) === "super") {
+    walk.markCall(walk.use(step(baseOf(walk.scope.find(CLASS)), "constructor"), callee), shape);
+    return walk.visitChildren(node, callee);
+  }
+  const term = walk.visitCallee(callee, shape);
+  const receiver = tree.type(callee) === "member_expression" ? term.base : undefined;
+  const callback = tree.first(list);
+  if (receiver && isFunction(tree, callback) && VISITS_ELEMENTS.test(term.step)) {
+    readFunction(walk, callback, { firstParameter: elementOf(receiver) });
+    walk.visitChildren(list, callback);
+    if (term.step === "find") return elementOf(receiver);
+  } else walk.visitChildren(node, callee);
+  return receiver && KEEPS_ELEMENTS.test(term.step) ? receiver : resultOf(term);
+}
+
+function shapeOf(walk: Walk, list: Node): CallShape {
+  const { tree } = walk;
+  if (tree.type(list) === "template_string") return walk.callShape(list, 1, true);
+  const items = tree.children(list);
+  const count = items.filter((item) => tree.type(item) !== "spread_element").length;
+  return walk.callShape(list, count, count < items.length);
+}
+
+/** Makes a construct of `test("name", () => …)` and its kin. */
+function testBlock(walk: Walk, node: Node, list: Node): boolean {
+  const { tree } = walk;
+  const statement = tree.parent(tree.type(tree.parent(node)) === "await_expression" ? tree.parent(node) : node);
+  const nameNode = tree.first(list);
+  if (tree.type(statement) !== "expression_statement" || !tree.type(nameNode).endsWith("string")) return false;
+  const callee = tree.text.slice(tree.start(node), tree.start(node) + 40);
+  if (!/^(Deno\.|t\.)?[fx]?(test|it|describe|suite|context|specify|bench)[.(]/.test(callee)) return false;
+  const callback = tree.children(list).find((item) => isFunction(tree, item));
+  if (callback === undefined) return false;
+
+  const name =
+    tree
+      .source(nameNode)
+      .slice(1, -1)
+      .replace(/\\(["'`])/g, "$1")
+      .replace(/\s+/g, " ")
+      .trim() || "test";
+  const place = { first: statement, last: statement, head: statement, body: tree.child(callback, "body") };
+  walk.define({ type: "function", name, nameNode, isTest: true, ...place }, () => walk.visitChildren(node));
+  return true;
+}
+
+/** `<Button size={2} />` calls Button. A name in lower case is an HTML tag. */
+function element(walk: Walk, node: Node): undefined {
+  const { tree } = walk;
+  const name = tree.child(node, "name");
+  if (!/^[a-z][^.]*$/.test(tree.source(name))) walk.visitCallee(name, walk.callShape(node, 0, true));
+  walk.visitChildren(node, name);
+}
+
+/** `X | undefined` has the members of X. A long union is as deep as it is long, so it is read in a loop. */
+function union(walk: Walk, node: Node): Term | undefined {
+  const { tree } = walk;
+  const terms: Term[] = [];
+  for (let at = node; at < tree.skip(node); ) {
+    const isSide = tree.type(at) !== "union_type" && tree.type(at) !== "" && !tree.isComment(at);
+    if (isSide && !tree.is(at, "null") && !tree.is(at, "undefined")) terms.push(walk.visit(at));
+    at = isSide ? tree.skip(at) : at + 1;
+  }
+  return terms.length === 1 ? terms[0] : undefined;
+}
+
+function roleOf(tree: SyntaxTree, node: Node): Role | undefined {
+  switch (tree.type(node)) {
+    case "": {
+      // The bar that leads a wrapped union.
+      const isLeading = tree.text[tree.start(node)] === "|" && tree.parent(node) === node - 1;
+      return isLeading ? Role.ignored : undefined;
+    }
+    case "string": {
+      const field = tree.field(node);
+      const isKey = (field === "key" || field === "name") && /^.[\w$]+.$/.test(tree.source(node));
+      if (isKey) return Role.unquoted;
+      return tree.end(node) - tree.start(node) > 1 && !tree.source(node).includes("\n") ? Role.quoted : undefined;
+    }
+    case "jsx_text":
+      return Role.prose;
+    case "jsx_expression":
+      return tree.is(node, '{" "}') || tree.is(node, "{' '}") ? Role.ignored : undefined;
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,151 @@
+import { EXPORTS, Head } from "../../model/facts.ts";
+import { each, type LanguageRules, words } from "../../syntax/rules.ts";
+import { elementOf, instanceOf, moduleNamed, OUTSIDE, resultOf, type Term, UNKNOWN } from "../../syntax/scope.ts";
+import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
+import { Role } from "../../syntax/tokens.ts";
+import type { Walk } from "../../syntax/walk.ts";
+import { assign, defineFunction, keyOf, readFunction, readTable, stringOf } from "./definitions.ts";
+
+export const lua: LanguageRules = {
+  topLevel: "function",
+  testFile: /_(spec|test)\.lua$|(^|\/)(test_[^/]*$|(tests?|spec)\/)/,
+  heads: [
+    { pattern: /^(local\s+)?function\s+[\w.:]*\w/, ending: "() end" },
+    { pattern: /^(local\s+)?[\w.]+(\[.*?\])*(?=\s*=\s*function\b)/, ending: " = function() end", topLevelOnly: true },
+    { pattern: /^(describe|it|test)\((["']).*?\2(?=,)/, ending: ", function() end)" },
+  ],
+  builtins: new Set(
+    words(`_G assert coroutine debug error getmetatable io ipairs math next os package pairs pcall print rawget rawset
+    require select setmetatable string table tonumber tostring type unpack xpcall describe it`),
+  ),
+  tokens: {
+    groups: words("binary_expression unary_expression function_call"),
+    strings: ["string"],
+    contents: ["string_content"],
+    numbers: ["number"],
+    special: ["empty_statement"],
+    roleOf: () => Role.ignored,
+  },
+  handlers: {
+    identifier: (walk, node) => walk.useName(node),
+    ...each("dot_index_expression method_index_expression", (walk, node) => {
+      return walk.useMember(walk.visit(node + 1), node + 1, walk.tree.skip(node) - 1);
+    }),
+    bracket_index_expression: (walk, node) => elementOf(walk.visitAround(node, node + 1)),
+    parenthesized_expression: (walk, node) => walk.visit(walk.tree.first(node)),
+    ...each("string number", () => OUTSIDE),
+    ...each("goto_statement label_statement", () => undefined),
+    field: (walk, node) => walk.visitChildren(node, keyOf(walk.tree, node) ? node + 1 : NONE),
+    function_call: call,
+    function_definition: (walk, node) => readFunction(walk, node),
+    function_declaration(walk, node) {
+      assign(walk, node, walk.tree.child(node, "name"), node, walk.tree.hasToken(node, "local"));
+    },
+    variable_declaration: declareLocals,
+    assignment_statement(walk, node) {
+      const { tree } = walk;
+      const targets = tree.children(node + 1);
+      const values = tree.children(tree.childOfType(node, "expression_list"));
+      if (targets.length > 1 || values.length > 1) return walk.visitChildren(node);
+      assign(walk, node, targets[0] ?? NONE, values[0] ?? NONE, false);
+    },
+    return_statement(walk, node) {
+      const { tree } = walk;
+      const value = tree.first(tree.first(node));
+      if (tree.parent(node) !== 0) return walk.noteResult(walk.visitAround(tree.first(node), value));
+      if (tree.type(value) === "table_constructor") return readTable(walk, value, "", EXPORTS);
+      const place = { name: "return", nameNode: NONE, whole: node };
+      walk.alias(
+        EXPORTS,
+        tree.type(value) === "function_definition" ? defineFunction(walk, value, place) : walk.visit(value),
+      );
+    },
+    block(walk, node) {
+      // `until` sees the variables of its loop.
+      if (walk.tree.type(walk.tree.parent(node)) === "repeat_statement") return walk.visitChildren(node);
+      walk.inScope("block", () => walk.visitChildren(node));
+    },
+    repeat_statement: (walk, node) => walk.inScope("block", () => walk.visitChildren(node)),
+    for_statement(walk, node) {
+      const { tree } = walk;
+      const clause = tree.child(node, "clause");
+      walk.visitChildren(clause, clause + 1);
+      walk.inScope("block", () => {
+        const names = tree.isLeaf(clause + 1) ? [clause + 1] : tree.children(clause + 1);
+        for (const name of names) walk.scope.set(tree.source(name), UNKNOWN);
+        walk.visitField(node, "body");
+      });
+    },
+  },
+};
+
+function declareLocals(walk: Walk, node: Node): undefined {
+  const { tree, scope } = walk;
+  const inner = tree.first(node);
+  const names = tree.children(tree.type(inner) === "variable_list" ? inner : inner + 1, "name");
+  const values = tree.children(tree.childOfType(inner, "expression_list"));
+  const [name = NONE] = names;
+  const [value = NONE] = values;
+  if (value === NONE) {
+    // Declared ahead, so that functions which come before its value can use it.
+    for (const each of names) walk.bindDefinition(tree.source(each), UNKNOWN);
+    return;
+  }
+  const specifier = requiredBy(tree, value);
+  const read = () => {
+    if (names.length === 1 && values.length === 1) return assign(walk, node, name, value, true);
+    const terms = values.map((each) => walk.visit(each));
+    // `local ok, module = pcall(require, "name")`
+    if (specifier !== undefined && tree.is(value + 1, "pcall")) terms.unshift(OUTSIDE);
+    for (const [index, each] of names.entries()) scope.set(tree.source(each), terms[index] ?? UNKNOWN);
+  };
+  if (specifier === undefined) read();
+  else walk.defineImport(node, specifier, read);
+}
+
+function call(walk: Walk, node: Node): Term | undefined {
+  const { tree } = walk;
+  const callee = node + 1;
+  const list = tree.child(node, "arguments");
+  const items = tree.children(list);
+  const [first = NONE, second = NONE] = items;
+  const specifier = tree.isLeaf(callee) ? requiredBy(tree, node) : undefined;
+  if (specifier !== undefined) return walk.use(moduleNamed(specifier), items.at(-1) ?? NONE, "import");
+
+  const title = stringOf(tree, first);
+  if (
+    title &&
+    tree.type(second) === "function_definition" &&
+    /^(describe|it|test|context|pending)$/.test(tree.source(callee))
+  ) {
+    const extent = { first: node, last: node, head: node, body: tree.next(tree.child(second, "parameters")) };
+    walk.define({ type: "function", name: title, nameNode: first, isTest: true, ...extent }, () => walk.visit(second));
+    return;
+  }
+
+  // A call or `...` in last place passes all its values, which may be none.
+  const isOpen = /^(function_call|vararg_expression)$/.test(tree.type(items.at(-1) ?? NONE));
+  const count = items.length - Number(isOpen) + Number(tree.type(callee) === "method_index_expression");
+  const term = walk.visitCallee(callee, walk.callShape(list, count, isOpen));
+  if (!tree.is(callee, "setmetatable")) return walk.visitChildren(list) ?? resultOf(term);
+
+  const object = walk.visit(first);
+  const index = tree.children(second).find((field) => keyOf(tree, field) === "__index");
+  const meta =
+    index === undefined ? walk.visit(second) : walk.visitAround(index, tree.child(index, "value"), index + 1);
+  if (index !== undefined) walk.visitChildren(second, index);
+  if (object.length > 1 || !object.step.startsWith(Head.entry)) return instanceOf(meta);
+  walk.addType(object.step.slice(Head.entry.length), meta);
+  return object;
+}
+
+/** The module's name, if a value is `require("name")`, a member of it, or `pcall(require, "name")`. */
+function requiredBy(tree: SyntaxTree, value: Node): string | undefined {
+  let node = value;
+  while (tree.type(node) === "dot_index_expression") node++;
+  if (tree.type(node) !== "function_call") return undefined;
+  const isProtected = tree.is(node + 1, "pcall");
+  if (!isProtected && !tree.is(node + 1, "require")) return undefined;
+  const [first = NONE, second = NONE] = tree.children(tree.child(node, "arguments"));
+  return (isProtected ? tree.is(first, "require") && stringOf(tree, second) : stringOf(tree, first)) || undefined;
+}

@@ -1,0 +1,94 @@
+import { Head } from "../../model/facts.ts";
+import { moduleNamed, qualify, step, type Term, UNKNOWN } from "../../syntax/scope.ts";
+import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
+import type { Walk } from "../../syntax/walk.ts";
+import { TOP_PACKAGE } from "./module-lookup.ts";
+
+/** Names that no source can spell, under which a method's scope keeps its class and its first parameter. */
+export const CLASS = "(class)";
+export const RECEIVER = "(self)";
+
+export function assignment(walk: Walk, node: Node): Term {
+  const { tree } = walk;
+  const type = tree.child(node, "type");
+  const targets: Node[] = [];
+  let right = node;
+  for (; tree.type(right) === "assignment"; right = tree.child(right, "right")) targets.push(right + 1);
+  const declared = walk.visitType(type);
+  const value = walk.visit(right);
+  noteListed(walk, node);
+  for (const target of targets) assignTo(walk, target, type === NONE ? value : declared);
+  return value;
+}
+
+/** Keeps the names in `__all__`, unless it is computed. */
+export function noteListed({ tree, scope, outline }: Walk, node: Node): undefined {
+  if (scope.kind !== "module" || !tree.is(node + 1, "__all__")) return;
+  const right = tree.child(node, "right");
+  const items = tree.children(right);
+  const isPlain = /^(list|tuple)$/.test(tree.type(right)) && items.every((item) => tree.type(item) === "string");
+  const isGrown = /__all__\.(extend|append)\(/.test(tree.text);
+  const earlier = tree.type(node) === "assignment" ? [] : outline.listed;
+  const names = items.map((item) => tree.source(item).slice(1, -1));
+  outline.listed = isPlain && !isGrown && earlier ? [...earlier, ...names] : undefined;
+}
+
+export function assignTo(walk: Walk, target: Node, value: Term): Term {
+  const { tree } = walk;
+  const type = tree.type(target);
+  if (type === "identifier") assign(walk, tree.source(target), value);
+  else if (/^(pattern_list|tuple|list|parenthesized)/.test(type)) {
+    for (const part of tree.children(target)) walk.run(() => assignTo(walk, part, UNKNOWN), part);
+  } else {
+    const term = walk.visit(target);
+    const owner = type === "attribute" && term.base === walk.scope.find(RECEIVER) && walk.scope.find(CLASS).step;
+    if (owner) walk.alias(qualify(owner.slice(Head.definition.length), term.step), value);
+  }
+  return value;
+}
+
+export function assign(walk: Walk, name: string, value: Term): void {
+  walk.bind(name, value);
+  // After `x = None` or `x = x or …`, what was known of it is still the best guess.
+  if (!walk.scope.isShared && (value !== UNKNOWN || !walk.scope.latest?.has(name))) walk.scope.set(name, value);
+}
+
+export function importModules(walk: Walk, node: Node): undefined {
+  const { tree } = walk;
+  const items = tree.children(node, "name");
+  const modules = items.map((item) => (tree.type(item) === "aliased_import" ? item + 1 : item));
+  walk.defineImport(node, modules.map((module) => dotted(tree, module)).join(", "), () => {
+    for (const module of modules) {
+      const name = dotted(tree, module);
+      const term = walk.use(moduleNamed(name), module, "import");
+      const alias = tree.child(tree.parent(module), "alias");
+      if (alias !== NONE) walk.bind(tree.source(alias), term);
+      else walk.bind(tree.source(module + 1), name.includes(".") ? moduleNamed(name + TOP_PACKAGE) : term);
+    }
+  });
+}
+
+export function importNames(walk: Walk, node: Node): undefined {
+  const { tree } = walk;
+  const from = tree.child(node, "module_name");
+  const specifier = from === NONE ? "__future__" : dotted(tree, from);
+  const module = moduleNamed(specifier);
+  walk.defineImport(node, specifier, () => {
+    if (tree.childOfType(node, "wildcard_import") !== NONE) walk.alias("*", walk.use(module, from, "import"));
+    for (const item of tree.children(node, "name")) {
+      const name = firstLeaf(tree, item);
+      const term = walk.use(step(module, tree.source(name)), name, "import");
+      walk.bind(tree.source(tree.skip(item) - 1), term);
+    }
+  });
+}
+
+function dotted(tree: SyntaxTree, node: Node): string {
+  return tree.source(node).replace(/[\s\\]/g, "");
+}
+
+export function firstLeaf(tree: SyntaxTree, node: Node): Node {
+  let leaf = node;
+  while (!tree.isLeaf(leaf)) leaf++;
+  return leaf;
+}

@@ -1,0 +1,94 @@
+import { parse } from "smol-toml";
+import { ancestors, baseName, folderOf, joinPath } from "../../model/paths.ts";
+import { folderNameKey, moduleKey } from "../../resolve/lookups.ts";
+import type { ModuleRules } from "../../resolve/module-rules.ts";
+import { dig, entriesOf, type Project, stringsOf } from "../../resolve/project.ts";
+
+/** After `a.b.c`, asks for the package `a` that it lies in, as `import a.b.c` binds it. */
+export const TOP_PACKAGE = "^";
+
+const ENDINGS = ["/__init__.py", ".py", "/__init__.pyi", ".pyi"];
+
+export function pythonModules(project: Project): ModuleRules {
+  /** A folder without `__init__.py` is a package too. It is known by the file that it lacks. */
+  function moduleAt(path: string, orNamespace: boolean): string | undefined {
+    project.lookups.add(moduleKey(baseName(path)));
+    const file = ENDINGS.map((ending) => (path + ending).replace(/^\//, "")).find((each) => project.has(each));
+    if (file || !orNamespace) return file;
+    project.lookups.add(folderNameKey(baseName(path)));
+    const hasModules = [...project.filesIn(path)].some((each) => each.endsWith(".py"));
+    return hasModules ? joinPath(path, "__init__.py") : undefined;
+  }
+
+  /** The folders that a pyproject.toml puts on the path, its workspace's among them. */
+  const configuredRoots = project.remember((folder): string[] => {
+    const tool = dig(project.readConfig(joinPath(folder, "pyproject.toml"), parse), "tool");
+    const members = stringsOf(dig(tool, "uv", "workspace", "members"))
+      .flatMap((pattern) => project.foldersMatching(joinPath(folder, pattern)))
+      .flatMap((member) => [member, joinPath(member, "src")]);
+    const named = [
+      dig(tool, "pytest", "ini_options", "pythonpath"),
+      dig(tool, "setuptools", "package-dir", ""),
+      dig(tool, "setuptools", "packages", "find", "where"),
+      dig(tool, "pyright", "extraPaths"),
+      ...entriesOf(dig(tool, "poetry", "packages")).map(([, entry]) => dig(entry, "from")),
+    ];
+    return [...named.flatMap(stringsOf).map((path) => joinPath(folder, path)), ...members];
+  });
+
+  /** Where an absolute import in this folder may start, nearest first. A package's own folder is not such a place. */
+  const rootsOf = project.remember((folder): string[] => {
+    const roots = ancestors(folder).flatMap((above) => {
+      if (above !== "") project.lookups.add(moduleKey(baseName(above)));
+      if (project.has(joinPath(above, "__init__.py"))) return [];
+      return [above, joinPath(above, "src"), ...configuredRoots(above)];
+    });
+    return [...new Set([...roots, "", "lib"])];
+  });
+
+  function findAbsolute(name: string, folder: string): string | undefined {
+    const path = name.replaceAll(".", "/");
+    const places = rootsOf(folder).map((root) => joinPath(root, path));
+    // The root itself may be a package.
+    const [top, ...rest] = path.split("/");
+    if (top === project.view.rootName && project.has("__init__.py")) places.push(rest.join("/"));
+    for (const orNamespace of [false, true]) {
+      for (const place of places) {
+        const found = moduleAt(place, orNamespace);
+        if (found) return found;
+      }
+    }
+    return undefined;
+  }
+
+  function findTopPackage(name: string, folder: string): string | undefined {
+    const [top = "", ...rest] = name.split(".");
+    const inner = findAbsolute(name, folder);
+    if (!inner) return findAbsolute(top, folder);
+    const levels = rest.length - (baseName(inner).startsWith("__init__.") ? 0 : 1);
+    return joinPath(ancestors(folderOf(inner))[levels] ?? "", "__init__.py");
+  }
+
+  const find = project.rememberByFolder((specifier, folder): string | undefined => {
+    if (specifier.endsWith(TOP_PACKAGE)) return findTopPackage(specifier.slice(0, -1), folder);
+    const name = specifier.replace(/^\.+/, "");
+    if (name === specifier) return findAbsolute(name, folder);
+    const base = ancestors(folder)[specifier.length - name.length - 1];
+    if (base === undefined) return undefined;
+    return name ? moduleAt(joinPath(base, name.replaceAll(".", "/")), true) : joinPath(base, "__init__.py");
+  });
+
+  const submodule = project.remember((path) => moduleAt(path, true));
+
+  return {
+    find,
+    child(path, name, isBound) {
+      if (!/__init__\.pyi?$/.test(path)) return undefined;
+      const folder = joinPath(folderOf(path), name);
+      // It may be a folder that holds only folders.
+      return submodule(folder) ?? (isBound ? undefined : joinPath(folder, "__init__.py"));
+    },
+    isPrivate: (name) => name.startsWith("_"),
+    constructors: ["__init__", "__new__"],
+  };
+}

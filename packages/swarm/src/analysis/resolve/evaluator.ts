@@ -1,0 +1,309 @@
+import { type DefinitionKind, EXPORTS, Head, type Outline, Step, type Trail } from "../model/facts.ts";
+import { baseName, folderOf } from "../model/paths.ts";
+import { Consulted, folderKey, miss } from "./lookups.ts";
+import type { ModuleRules } from "./module-rules.ts";
+import type { NameIndex } from "./name-index.ts";
+import type { Project } from "./project.ts";
+
+/** How many imports and variables a name is followed through, and how many things it may turn out to be. */
+const MAX_DEPTH = 64;
+const MAX_VALUES = 8;
+const MAX_LINEAGE = 64;
+
+/** One thing that an expression may be. */
+export interface Value {
+  kind: DefinitionKind | "module" | "outside";
+  path: string;
+  /** Its qualified name. For a module, that below which its names are kept. */
+  name: string;
+  /** A value of this type, not the type itself. */
+  isInstance: boolean;
+  /** How many collections it lies inside. */
+  depth: number;
+  /** A method reached through its class, whose first argument is the receiver. */
+  isUnbound: boolean;
+}
+
+/** No value at all means that nothing is known. This one is known to lie outside the project. */
+const OUTSIDE: readonly Value[] = [value("outside", "", "")];
+const NOTHING: readonly Value[] = [];
+
+/** Follows trails across files, on behalf of one file. What it consults is noted in the project's lookups. */
+export class Evaluator {
+  private readonly trails = new Map<Trail, readonly Value[]>();
+  private readonly lineages = new Map<string, Value[]>();
+  private readonly outlines = new Map<string, Outline | undefined>();
+  private readonly consulted = new Map<string, string>();
+  private depth = 0;
+
+  constructor(
+    private readonly project: Project,
+    private readonly rules: ModuleRules,
+    private readonly index: NameIndex,
+    private readonly home: string,
+    private readonly local: Outline,
+  ) {}
+
+  /** What the head of a trail in the file at `path` stands for. */
+  head(path: string, head: string): readonly Value[] {
+    const name = head.slice(1);
+    switch (head[0]) {
+      case Head.definition:
+        return name === "" ? [value("module", path, "")] : this.definition(path, name);
+      case Head.entry:
+        return this.entry(path, name) ?? NOTHING;
+      case Head.module:
+        return this.module(this.rules.find(name, path)) ?? OUTSIDE;
+      case Head.unknown:
+        return NOTHING;
+      default:
+        return OUTSIDE;
+    }
+  }
+
+  step(values: readonly Value[], step: string): readonly Value[] {
+    const [only] = values;
+    if (values.length <= 1) return only ? this.stepFrom(only, step) : NOTHING;
+    return merge(values.map((each) => this.stepFrom(each, step)));
+  }
+
+  /** What a module is when it is called or extended: its lone export. Anything else is itself. */
+  unwrap(values: readonly Value[]): readonly Value[] {
+    if (!this.rules.hasExports || !values.some(({ kind }) => kind === "module")) return values;
+    return merge(values.map((each) => (each.kind === "module" && this.entry(each.path, EXPORTS)) || [each]));
+  }
+
+  /** The method that runs when a class is called. */
+  constructorOf(type: Value): readonly Value[] {
+    for (const holder of this.lineage(type)) {
+      for (const name of holder.kind === "outside" ? [] : (this.rules.constructors ?? [])) {
+        const found = this.entry(holder.path, `${holder.name}.${name}`);
+        if (found) return found;
+      }
+    }
+    return NOTHING;
+  }
+
+  /** Notes that the result depends on a file, or on a folder. */
+  consult(place: string, way: Consulted): void {
+    const ways = this.consulted.get(place) ?? "";
+    if (place === this.home || ways.includes(way || "#")) return;
+    this.consulted.set(place, ways + (way || "#"));
+    const isShared = this.rules.sharesFolder && !place.endsWith("/");
+    this.project.lookups.add((isShared ? folderKey(folderOf(place)) : place) + way);
+  }
+
+  outline(path: string): Outline | undefined {
+    let outline = this.outlines.get(path);
+    if (!outline && !this.outlines.has(path)) {
+      outline = this.project.view.outline(path);
+      this.outlines.set(path, outline);
+    }
+    return outline;
+  }
+
+  private stepFrom(from: Value, step: string): readonly Value[] {
+    if (from.kind === "outside") return step === Step.element ? NOTHING : OUTSIDE;
+    if (from.kind === "property") return this.nested(() => this.step(this.resultOf(from, 0), step));
+    switch (step[0]) {
+      case Step.result:
+        return merge(this.unwrap([from]).map((callee) => this.resultOf(callee, Number(step.slice(1)))));
+      case Step.instance:
+        return this.unwrap([from]).map((type) => ({ ...type, isInstance: true }));
+      case Step.collection:
+        return [{ ...from, depth: from.depth + 1 }];
+      case Step.element: {
+        // A named type may be a collection too.
+        const holder = from.depth > 0 ? from : this.lineage(from).find(({ depth }) => depth > 0);
+        if (holder) return [{ ...holder, isInstance: from.isInstance, depth: holder.depth - 1 }];
+        return from.isInstance ? NOTHING : [from];
+      }
+      case Step.bounded:
+        return [from];
+      case Step.base:
+        return [{ ...from, kind: "stub" }];
+      default:
+        return from.depth > 0 ? OUTSIDE : this.member(from, step);
+    }
+  }
+
+  private resultOf(callee: Value, index: number): readonly Value[] {
+    if (callee.kind === "outside") return OUTSIDE;
+    if (callee.isInstance) return NOTHING;
+    if (callee.kind === "class" || callee.kind === "namespace") return [{ ...callee, isInstance: true }];
+    const trail = this.typesOf(callee)[index];
+    return trail ? this.follow(callee.path, trail) : NOTHING;
+  }
+
+  private member(from: Value, name: string): readonly Value[] {
+    if (from.kind === "module" || from.kind === "namespace") {
+      const found = this.inScope(from, name, []);
+      if (found?.length) return found;
+      const isModule = from.kind === "module" || !this.rules.hasExports;
+      if (isModule) return this.beyondModule(from, name, found !== undefined) ?? found ?? OUTSIDE;
+    }
+    const lineage = this.lineage(from);
+    // A stub here is the mark of `super`, which starts at the class after its own.
+    for (let at = from.kind === "stub" ? 1 : 0; at < lineage.length; at++) {
+      const holder = lineage[at];
+      if (!holder || holder.kind === "outside" || holder.depth > 0) continue;
+      const found =
+        holder.kind === "module"
+          ? this.inScope(holder, name, [])
+          : (this.entry(holder.path, `${holder.name}.${name}`) ?? this.addedMethod(holder, name));
+      if (!found) continue;
+      if (from.isInstance) return found;
+      return found.map((each) => (each.kind === "method" ? { ...each, isUnbound: true } : each));
+    }
+    return lineage.some(({ kind }) => kind === "outside") ? OUTSIDE : NOTHING;
+  }
+
+  /** A name that a module or namespace binds, itself or through wildcard imports. */
+  private inScope(scope: Value, name: string, seen: string[]): readonly Value[] | undefined {
+    const prefix = scope.name ? `${scope.name}.` : "";
+    const found = this.entry(scope.path, prefix + name);
+    const wildcards = own(this.outline(scope.path)?.aliases, `${prefix}*`);
+    if (found?.length || !wildcards) return found;
+    this.consult(scope.path, Consulted.alias);
+    seen.push(`${scope.path}\0${scope.name}`);
+    for (const trail of wildcards) {
+      for (const source of this.follow(scope.path, trail)) {
+        if (source.kind === "outside" || seen.includes(`${source.path}\0${source.name}`)) continue;
+        this.consult(source.path, Consulted.alias);
+        const listed = this.outline(source.path)?.listed;
+        if (listed ? !listed.includes(name) : this.rules.isPrivate?.(name)) continue;
+        const inner = this.nested(() => this.inScope(source, name, seen) ?? NOTHING);
+        if (inner.length > 0) return inner;
+      }
+    }
+    return found;
+  }
+
+  /** A name that a module does not bind may be a submodule, or a member of its lone export. */
+  private beyondModule(module: Value, name: string, isBound: boolean): readonly Value[] | undefined {
+    if (!this.rules.hasExports) return this.module(this.rules.child?.(module.path, name, isBound));
+    const lone = this.entry(module.path, EXPORTS);
+    if (name === "default") return lone ?? [module];
+    return lone && this.nested(() => this.step(lone, name));
+  }
+
+  /** A method that a file other than the type's own gives it. */
+  private addedMethod(type: Value, name: string): readonly Value[] | undefined {
+    if (!this.rules.methodFolders) return undefined;
+    const typeName = type.name.slice(type.name.lastIndexOf(".") + 1);
+    const key = `${typeName}.${name}`;
+    for (const folder of new Set([folderOf(this.home), ...this.rules.methodFolders(type.path)])) {
+      this.consult(folderKey(folder), Consulted.missingMember);
+      for (const path of this.index.holders(folder, key)) {
+        const meant = this.nested(() => this.inScope(value("module", path, ""), typeName, []) ?? NOTHING);
+        if (meant.some((each) => each.path === type.path && each.name === type.name)) return this.entry(path, key);
+      }
+    }
+    return undefined;
+  }
+
+  /** A class and then its bases, each after all that derive from it. */
+  private lineage(type: Value): Value[] {
+    const key = `${type.path}\0${type.name}`;
+    let lineage = this.lineages.get(key);
+    if (lineage) return lineage;
+    lineage = [value(type.kind, type.path, type.name)];
+    this.lineages.set(key, lineage);
+    if (type.kind === "function" || type.kind === "method") return lineage;
+
+    const inherited = this.typesOf(type)
+      .flatMap((trail) => this.unwrap(this.follow(type.path, trail)))
+      .flatMap((base) => (base.kind === "outside" || base.depth > 0 ? base : this.nested(() => this.lineage(base))));
+    const isLast = (base: Value, at: number) => inherited.findLastIndex((other) => isSame(base, other)) === at;
+    lineage.push(...inherited.filter(isLast).slice(0, MAX_LINEAGE));
+    return lineage;
+  }
+
+  /** All that a qualified name is bound to in a file, or in its package. Undefined if it is not bound at all. */
+  private entry(path: string, name: string): readonly Value[] | undefined {
+    const { sharesFolder } = this.rules;
+    const found = sharesFolder && path !== this.home ? undefined : this.entryIn(path, name);
+    if (found) return found;
+    if (!sharesFolder) {
+      this.consult(path, miss(name));
+      return undefined;
+    }
+    const group = this.outline(path)?.package;
+    const folder = folderOf(path);
+    const holders = this.index.holders(folder, name).filter((other) => this.outline(other)?.package === group);
+    // What a file such as net_linux.go defines, one for another platform may come to define too.
+    if (holders.every((other) => baseName(other).includes("_"))) this.consult(folderKey(folder), miss(name));
+    return holders.length > 0 ? merge(holders.map((other) => this.entryIn(other, name) ?? NOTHING)) : undefined;
+  }
+
+  private entryIn(path: string, name: string): readonly Value[] | undefined {
+    const defined = this.definition(path, name);
+    const shared = own(this.outline(path)?.aliases, name);
+    const trails = shared?.length || path !== this.home ? shared : (own(this.local.aliases, name) ?? shared);
+    const real = defined[0]?.kind === "stub" ? NOTHING : defined;
+    if (!trails) return defined.length > 0 ? real : undefined;
+    this.consult(path, Consulted.alias);
+    return merge([real, ...trails.map((trail) => this.follow(path, trail).filter(({ kind }) => kind !== "stub"))]);
+  }
+
+  private definition(path: string, name: string): readonly Value[] {
+    const shared = own(this.outline(path)?.definitions, name);
+    const kind = shared ?? (path === this.home ? own(this.local.definitions, name) : undefined);
+    if (!kind) return NOTHING;
+    this.consult(path, Consulted.definition);
+    return [value(kind, path, name)];
+  }
+
+  private typesOf({ path, name }: Value): Trail[] {
+    return own(this.outline(path)?.types, name) ?? ((path === this.home && own(this.local.types, name)) || []);
+  }
+
+  private module(path: string | undefined): readonly Value[] | undefined {
+    return path === undefined ? undefined : [value("module", path, this.rules.hasExports ? EXPORTS : "")];
+  }
+
+  /** A trail that leads back to itself is nothing on the way round. */
+  private follow(path: string, trail: Trail): readonly Value[] {
+    const known = this.trails.get(trail);
+    if (known) return known;
+    this.trails.set(trail, NOTHING);
+    const values = this.nested(() =>
+      trail.reduce((at, step, index) => (index === 0 ? this.head(path, step) : this.step(at, step)), NOTHING),
+    );
+    this.trails.set(trail, values);
+    return values;
+  }
+
+  private nested(evaluate: () => readonly Value[]): readonly Value[] {
+    if (this.depth >= MAX_DEPTH) return NOTHING;
+    this.depth++;
+    const values = evaluate();
+    this.depth--;
+    return values;
+  }
+}
+
+export function value(kind: Value["kind"], path: string, name: string): Value {
+  return { kind, path, name, isInstance: false, depth: 0, isUnbound: false };
+}
+
+function own<T>(record: Record<string, T> | undefined, key: string): T | undefined {
+  return record && Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
+function isSame(a: Value, b: Value): boolean {
+  return a.name === b.name && a.path === b.path && a.isInstance === b.isInstance && a.depth === b.depth;
+}
+
+/** Joins alternatives. What lies outside the project counts only when there is nothing else. */
+function merge(groups: (readonly Value[])[]): readonly Value[] {
+  const values: Value[] = [];
+  let isOutside = false;
+  for (const group of groups) {
+    for (const each of group) {
+      if (each.kind === "outside") isOutside = true;
+      else if (values.length < MAX_VALUES && !values.some((other) => isSame(each, other))) values.push(each);
+    }
+  }
+  return values.length === 0 && isOutside ? OUTSIDE : values;
+}

@@ -1,0 +1,186 @@
+import { EDGE_KINDS, Head, type Outline, type References, Step, type Trail } from "../model/facts.ts";
+import { COMMON_METHODS } from "../resolve/common-methods.ts";
+import type { Lines } from "../text/lines.ts";
+import { definitionNamed, head, OUTSIDE, qualify, type Scope, step, type Term, UNKNOWN } from "./scope.ts";
+import type { Table, Use, Walk } from "./walk.ts";
+
+/** How many variables may stand for one another in a row. */
+const MAX_HOPS = 40;
+const MAX_ALTERNATIVES = 8;
+const GLOBALS = head(Head.globals);
+
+/** A term with its names looked up. Equal ones are one object. */
+class Settled {
+  /** Its number among the stored trails, once it is one. */
+  id = -1;
+  /** The construct that last used it, and by which word. */
+  lastFrom = -1;
+  lastWritten = "";
+  isVariable: boolean | undefined;
+  private steps: Map<string, Settled> | undefined;
+
+  constructor(
+    readonly base: Settled | undefined,
+    readonly step: string,
+  ) {}
+
+  to(name: string): Settled {
+    this.steps ??= new Map();
+    let next = this.steps.get(name);
+    if (!next) {
+      next = new Settled(this, name);
+      this.steps.set(name, next);
+    }
+    return next;
+  }
+
+  trail(): Trail {
+    return this.base?.base ? [...this.base.trail(), this.step] : [this.step];
+  }
+}
+
+/** Looks up the names that had to wait for the end of the file, and packs what the walk found. */
+export function collectFacts(walk: Walk, lines: Lines, order: number[]): { outline: Outline; references: References } {
+  const root = new Settled(undefined, "");
+  const unknown = root.to(Head.unknown);
+  const outside = root.to(Head.outside);
+  const names = new Map<Term, Settled>();
+  const variables = new Set<string>();
+
+  function settle(term: Term, hops = 0): Settled {
+    if (term.scope) {
+      let settled = names.get(term);
+      if (settled) return settled;
+      if (hops > MAX_HOPS) return unknown;
+      names.set(term, unknown);
+      settled = settle(lookUp(term.scope, term.step, walk), hops + 1);
+      names.set(term, settled);
+      return settled;
+    }
+    if (!term.base) return term === UNKNOWN ? unknown : root.to(term.step);
+    const base = settle(term.base, hops);
+    if (base === outside) return term.step === Step.element ? unknown : outside;
+    // Of an unknown value, only a method's name is worth keeping.
+    return base.base === unknown || (base === unknown && !isName(term.step)) ? unknown : base.to(term.step);
+  }
+
+  function alternatives(terms: Term[], limit: number): Settled[] {
+    const known: Settled[] = [];
+    for (const term of terms) {
+      const settled = settle(term);
+      const isNew = settled !== unknown && settled.base !== unknown && !known.includes(settled);
+      if (isNew && known.length < limit) known.push(settled);
+    }
+    return known;
+  }
+
+  function pack(table: Table): Outline {
+    const outline: Outline = {
+      definitions: Object.create(null),
+      types: Object.create(null),
+      aliases: Object.create(null),
+    };
+    for (const [name, kind] of table.definitions) outline.definitions[name] = kind;
+    for (const [name, terms] of table.types) {
+      const trails = terms.map((term) => settle(term).trail());
+      if (trails.some(([first]) => first !== Head.unknown)) outline.types[name] = trails;
+    }
+    for (const [name, terms] of table.aliases) {
+      const known = alternatives(terms, name.endsWith("*") ? Infinity : MAX_ALTERNATIVES);
+      if (known.every(isData)) variables.add(name);
+      if (known.length > 0 || table === walk.outline) outline.aliases[name] = known.map((each) => each.trail());
+    }
+    if (table.package !== undefined) outline.package = table.package;
+    if (table.listed) outline.listed = table.listed;
+    return outline;
+  }
+
+  /** Whether to name this is to name no construct: it is an instance, a result, or a module that cannot be called. */
+  function isData({ base, step }: Settled): boolean {
+    if (base !== root) return !isName(step);
+    return step === Head.outside || (step.startsWith(Head.module) && walk.rules.topLevel === "module");
+  }
+
+  /** Whether this is a variable or a field that this file declares, and only ever gives data. */
+  function isVariable({ base, step }: Settled): boolean {
+    const holder = base?.step === Step.instance ? base.base : base;
+    if (holder?.base !== root || !(holder.step.startsWith(Head.definition) || holder.step.startsWith(Head.entry)))
+      return false;
+    const name = qualify(holder.step.slice(1), step);
+    return variables.has(name) && !walk.outline.definitions.has(name) && !walk.local.definitions.has(name);
+  }
+
+  const outline = pack(walk.outline);
+  const references: References = { bases: [], steps: [], words: [], uses: [], local: pack(walk.local) };
+  const wordIds = new Map<string, number>();
+
+  function wordId(word: string): number {
+    let id = wordIds.get(word);
+    if (id === undefined) {
+      id = references.words.push(word) - 1;
+      wordIds.set(word, id);
+    }
+    return id;
+  }
+
+  function trailId(settled: Settled): number {
+    if (settled.id < 0) {
+      references.bases.push(settled.base?.base ? trailId(settled.base) : -1);
+      settled.id = references.steps.push(wordId(settled.step)) - 1;
+    }
+    return settled.id;
+  }
+
+  for (const use of walk.uses) {
+    const { call } = use;
+    const settled = settle(use.term);
+    if (settled === unknown || settled === outside) continue;
+    // A variable that holds an instance or a result does not refer to the class or function again.
+    if (settled.base !== root && !isName(settled.step)) continue;
+    // Nor does `cls` or `Self`, unless it is called.
+    if (settled.base === root && settled.step.startsWith(Head.definition) && !call) continue;
+    if (settled.base === unknown && (!call || COMMON_METHODS.has(settled.step))) continue;
+    if (use.kind === "use") {
+      settled.isVariable ??= isVariable(settled);
+      if (settled.isVariable) continue;
+    }
+    const written = spelling(walk, use);
+    if (use.kind === "use" && settled.lastFrom === use.from && settled.lastWritten === written) continue;
+    settled.lastFrom = use.from;
+    settled.lastWritten = written;
+
+    const line = lines.lineAt(walk.tree.start(use.node));
+    references.uses.push(order[use.from] ?? 0, trailId(settled), wordId(written), EDGE_KINDS.indexOf(use.kind), line);
+    if (!call) continue;
+    const keywords = call.spread ? [...(call.keywords ?? []), "*"] : call.keywords;
+    references.uses.push(call.count, call.hash, keywords ? wordId(keywords.join(" ")) : -1);
+  }
+  return { outline, references };
+}
+
+function lookUp(from: Scope, name: string, walk: Walk): Term {
+  let inFunction = false;
+  for (let scope: Scope | undefined = from; scope; scope = scope.parent) {
+    const term = scope.kind === "class" && inFunction ? undefined : scope.hoisted?.get(name);
+    if (term) return scope.isShared ? step(definitionNamed(scope.owner), name) : term;
+    if (scope.kind === "module") {
+      // It may come from a wildcard import, or from another file of the package.
+      return walk.rules.builtins.has(name) ? OUTSIDE : step(definitionNamed(scope.owner), name);
+    }
+    inFunction ||= scope.kind === "function";
+  }
+  return walk.rules.builtins.has(name) ? OUTSIDE : step(GLOBALS, name);
+}
+
+function isName(step: string): boolean {
+  return !"(!+[^&".includes(step.charAt(0));
+}
+
+function spelling({ tree }: Walk, { node, qualifier }: Use): string {
+  if (qualifier < 0) {
+    const text = tree.source(node);
+    return text.startsWith('"') || text.startsWith("'") ? text.slice(1, -1) : text;
+  }
+  if (tree.start(node) - tree.end(qualifier) === 1) return tree.text.slice(tree.start(qualifier), tree.end(node));
+  return tree.source(qualifier) + tree.source(tree.previous(node)) + tree.source(node);
+}

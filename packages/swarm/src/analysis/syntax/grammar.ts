@@ -1,0 +1,116 @@
+import { readFile } from "node:fs/promises";
+import { errorMessage, RemoraError } from "@remora/protocol";
+import { Language, Parser, type Tree } from "web-tree-sitter";
+import { assetPath } from "../../assets.ts";
+import type { LanguageName } from "../languages/index.ts";
+import { spreadParseTable, type WasmMemory } from "./parse-table.ts";
+import { RecentTrees } from "./recent-trees.ts";
+import type { SyntaxTree, Vocabulary } from "./syntax-tree.ts";
+import { copyTree } from "./tree-memory.ts";
+
+const MAX_PARSE_SECONDS = 20;
+const LONG_CHUNK = 4096;
+const SHORT_CHUNK = 128;
+
+/** web-tree-sitter starts once in a thread, and keeps a view of its memory on the options that started it. */
+const RUNTIME: Partial<WasmMemory> & { locateFile(name: string): string; started?: Promise<void> } = {
+  locateFile: assetPath,
+};
+
+export interface Grammar {
+  language: Language;
+  vocabulary: Vocabulary;
+  /** With a path, it parses only what differs from the last text of that path, if that was recent. */
+  parse(text: string, path?: string): SyntaxTree;
+}
+
+/** Starts web-tree-sitter. Two starts at once would make two instances, of which only one is used. */
+export function startRuntime(): Promise<void> {
+  RUNTIME.started ??= Parser.init(RUNTIME);
+  return RUNTIME.started;
+}
+
+export async function loadGrammar(name: LanguageName, { bulk = false } = {}): Promise<Grammar> {
+  const memory = RUNTIME;
+  if (!hasMemory(memory)) {
+    throw new RemoraError(
+      "parser_unavailable",
+      "Other code in this thread started web-tree-sitter first. Open the swarm before it, or in a worker thread.",
+    );
+  }
+  const language = await Language.load(await readAsset(`tree-sitter-${name}.wasm`));
+  const parser = new Parser().setLanguage(language);
+  const vocabulary = {
+    types: [...Array.from(language.types, (type, id) => (language.nodeTypeIsNamed(id) ? intern(type) : "")), "ERROR"],
+    fields: language.fields.map((field) => intern(field ?? "")),
+  };
+
+  if (bulk) {
+    const empty = parseInTime(parser, "", undefined);
+    spreadParseTable(memory, empty.rootNode.id);
+    empty.delete();
+  }
+
+  const recent = new RecentTrees();
+  const parse = (text: string, path?: string): SyntaxTree => {
+    const earlier = path === undefined ? undefined : recent.take(path, text);
+    let tree: Tree;
+    try {
+      tree = parseInTime(parser, text, earlier);
+    } finally {
+      earlier?.delete();
+    }
+    const { id, hasError } = tree.rootNode;
+    // How the parser gets past an error depends on the earlier tree, and the same text must give the same result.
+    if (earlier && hasError) {
+      tree.delete();
+      return parse(text);
+    }
+    const copy = copyTree(memory.HEAP32, id, text, vocabulary);
+    if (path === undefined || hasError) tree.delete();
+    else recent.keep(path, text, tree);
+    return copy;
+  };
+
+  return { language, vocabulary, parse };
+}
+
+function hasMemory(runtime: Partial<WasmMemory>): runtime is WasmMemory {
+  return runtime.HEAP32 !== undefined;
+}
+
+function parseInTime(parser: Parser, text: string, earlier: Tree | undefined): Tree {
+  const deadline = Date.now() + MAX_PARSE_SECONDS * 1000;
+  let steps = 0;
+  let longChunkEnd = -1;
+  // The lexer often peeks past a chunk's end and steps back, so the chunk that follows a long one is short.
+  const read = (index: number) => {
+    const isPeek = index === longChunkEnd;
+    longChunkEnd = isPeek ? -1 : index + LONG_CHUNK;
+    return chunkAt(text, index, isPeek ? SHORT_CHUNK : LONG_CHUNK);
+  };
+  const tree = parser.parse(read, earlier, { progressCallback: () => ++steps % 64 === 0 && Date.now() > deadline });
+  if (tree) return tree;
+  parser.reset();
+  throw new RemoraError("parse_timeout", `Parsing took over ${MAX_PARSE_SECONDS} seconds. Split or ignore the file.`);
+}
+
+/** Never ends between the halves of a surrogate pair. */
+function chunkAt(text: string, index: number, length: number): string {
+  const isSplit = (text.charCodeAt(index + length) & 0xfc00) === 0xdc00;
+  return text.slice(index, index + length + Number(isSplit));
+}
+
+async function readAsset(name: string): Promise<Uint8Array> {
+  try {
+    return await readFile(assetPath(name));
+  } catch (cause) {
+    const message = `Cannot read the grammar ${name} (${errorMessage(cause)}). Build or install Remora again.`;
+    throw new RemoraError("parser_unavailable", message, { cause });
+  }
+}
+
+/** A property's name compares with a literal by address, not letter by letter. */
+function intern(text: string): string {
+  return Object.keys({ [text]: true })[0] ?? text;
+}

@@ -1,0 +1,112 @@
+import { go } from "../languages/go/rules.ts";
+import { knownLanguageOf, type LanguageName } from "../languages/index.ts";
+import { javascript } from "../languages/javascript/rules.ts";
+import { lua } from "../languages/lua/rules.ts";
+import { python } from "../languages/python/rules.ts";
+import { rust } from "../languages/rust/rules.ts";
+import type { Construct } from "../model/construct.ts";
+import type { Outline, References } from "../model/facts.ts";
+import { Lines } from "../text/lines.ts";
+import { collectConstructs } from "./collect-constructs.ts";
+import { collectFacts } from "./collect-facts.ts";
+import { loadGrammar, startRuntime } from "./grammar.ts";
+import { type Damage, repair } from "./repair.ts";
+import type { LanguageRules } from "./rules.ts";
+import type { SyntaxTree } from "./syntax-tree.ts";
+import { createTokenizer, hashText } from "./tokens.ts";
+import { Walk } from "./walk.ts";
+
+const RULES: Record<LanguageName, LanguageRules> = {
+  python,
+  javascript,
+  typescript: javascript,
+  tsx: javascript,
+  go,
+  rust,
+  lua,
+};
+
+export interface ParsedFile {
+  /** The file itself, then the rest in source order with parents first. */
+  constructs: Construct[];
+  /** How many places do not parse. */
+  errors: number;
+  firstErrorLine: number | undefined;
+  /** The UTF-16 ranges of the string literals that span lines. */
+  strings: [start: number, end: number][];
+  outline: Outline;
+  references: References;
+}
+
+export interface SourceParser {
+  /** The text has `\n` line ends and no BOM. Throws a RemoraError for an unknown language and past a limit. */
+  parse(path: string, text: string): Promise<ParsedFile>;
+}
+
+type Reader = (path: string, text: string) => ParsedFile;
+
+/** A `bulk` parser is tuned for many files, each read once. Any other keeps recent trees, for the next edit. */
+export async function createParser({ bulk = false } = {}): Promise<SourceParser> {
+  await startRuntime();
+  const readers = new Map<LanguageName, Promise<Reader>>();
+  return {
+    async parse(path, text) {
+      const language = knownLanguageOf(path);
+      const reader = readers.get(language) ?? createReader(language, bulk);
+      readers.set(language, reader);
+      return (await reader)(path, text);
+    },
+  };
+}
+
+async function createReader(language: LanguageName, bulk: boolean): Promise<Reader> {
+  const rules = RULES[language];
+  const grammar = await loadGrammar(language, { bulk });
+  const byType = new Map(Object.entries(rules.handlers));
+  const handlers = grammar.vocabulary.types.map((type) => byType.get(type));
+  const tokenize = createTokenizer(rules.tokens, grammar.vocabulary);
+
+  function read(path: string, tree: SyntaxTree): ParsedFile {
+    const tokens = tokenize(tree);
+    const walk = new Walk(path, tree, tokens, rules, handlers);
+    walk.visit(0);
+    const lines = new Lines(tree.text);
+    const { constructs, order } = collectConstructs(walk, lines);
+    const [firstError] = tree.errors;
+    return {
+      constructs,
+      errors: tree.errors.length,
+      firstErrorLine: firstError === undefined ? undefined : lines.lineAt(tree.start(firstError)),
+      strings: tokens.strings,
+      ...collectFacts(walk, lines, order),
+    };
+  }
+
+  return (path, text) => {
+    const tree = grammar.parse(text, bulk ? undefined : path);
+    const parsed = read(path, tree);
+    const repaired = parsed.errors > 0 ? repair(tree, rules.heads, grammar.parse) : undefined;
+    if (!repaired) return parsed;
+    const mended = read(path, repaired.tree);
+    // What the parser made of the broken text holds more, so it is kept unless it lost or misplaced something.
+    const found = new Set(parsed.constructs.map(placeOf));
+    const isWorse = mended.errors >= parsed.errors && mended.constructs.length <= parsed.constructs.length;
+    if (isWorse || mended.constructs.every((construct) => found.has(placeOf(construct)))) return parsed;
+    const constructs = mended.constructs.map((construct) => markDamaged(construct, repaired.damages, text));
+    return { ...mended, constructs, errors: parsed.errors, firstErrorLine: parsed.firstErrorLine };
+  };
+}
+
+function placeOf({ qualifiedName, startLine, endLine }: Construct): string {
+  return `${qualifiedName} ${startLine} ${endLine}`;
+}
+
+/** A function that was read as an empty one has no shape, and its hashes are those of its raw text. */
+function markDamaged(construct: Construct, damages: Damage[], text: string): Construct {
+  const damage = damages.find(({ nameEnd, end }) => construct.headStart < nameEnd && construct.end === end);
+  if (!damage || construct.type === "file" || text.slice(construct.headStart, damage.nameEnd).includes("\n"))
+    return construct;
+  const hash = hashText(text, damage.nameEnd, damage.end) >>> 0;
+  const [firstLine = ""] = text.slice(construct.headStart, damage.end).split("\n", 1);
+  return { ...construct, shape: null, ownHash: hash, bodyHash: hash, signature: firstLine.slice(0, 200) };
+}

@@ -1,0 +1,340 @@
+import { type NodeType, RemoraError } from "@remora/protocol";
+import { type CallShape, type DefinitionKind, type EdgeKind, Head } from "../model/facts.ts";
+import type { Shape } from "../model/signatures.ts";
+import type { Handler, LanguageRules } from "./rules.ts";
+import {
+  definitionNamed,
+  head,
+  instanceOf,
+  OUTSIDE,
+  qualify,
+  Scope,
+  type ScopeKind,
+  step,
+  type Term,
+  UNKNOWN,
+} from "./scope.ts";
+import { NONE, type Node, type SyntaxTree } from "./syntax-tree.ts";
+import { hashNode, type Tokens } from "./tokens.ts";
+
+/** How deep definitions, blocks and calls may lie inside one another. */
+const MAX_NESTING = 500;
+
+/** What a language's rules say about a construct. */
+export interface Declaration {
+  type: NodeType;
+  name: string;
+  nameNode: Node;
+  /** It spans these siblings, and its head starts at `head`, after any decorators. */
+  first: Node;
+  last: Node;
+  head: Node;
+  /** Its signature stops where this starts. */
+  body: Node;
+  /** Leave it out for what no name refers to, such as an import or a test block. */
+  kind?: DefinitionKind;
+  /** The qualified name that its own extends, if not that of what surrounds it. */
+  owner?: string;
+  /** The last part of its qualified name, if not its name. */
+  label?: string;
+  shape?: Shape;
+  isTest?: boolean;
+}
+
+export interface Draft extends Required<Omit<Declaration, "kind" | "owner" | "label" | "shape">> {
+  index: number;
+  qualifiedName: string;
+  parent: Draft | undefined;
+  children: Draft[];
+  shape: Shape | null;
+  /** Where it names itself in a call. */
+  recursions: Node[];
+}
+
+export interface Use {
+  from: number;
+  term: Term;
+  kind: EdgeKind;
+  /** The name, and the single word before its dot, if there is one. */
+  node: Node;
+  qualifier: Node;
+  call: CallShape | undefined;
+}
+
+/** An outline in the making. */
+export class Table {
+  readonly definitions = new Map<string, DefinitionKind>();
+  readonly types = new Map<string, Term[]>();
+  readonly aliases = new Map<string, Term[]>();
+  package: string | undefined;
+  listed: string[] | undefined;
+}
+
+/** One pass over a tree. A language's handlers drive it, and it gathers the constructs, bindings and uses. */
+export class Walk {
+  readonly drafts: Draft[] = [];
+  readonly uses: Use[] = [];
+  readonly outline = new Table();
+  readonly local = new Table();
+  readonly inTestFile: boolean;
+  scope: Scope;
+  current: Draft;
+  /** The qualified name that new definitions extend. */
+  owner = "";
+  /** Where new definitions go. */
+  table = this.outline;
+  /** What a name that is met now counts as. */
+  private kind: EdgeKind = "use";
+  private depth = 0;
+  private readonly repeats = new Map<string, number>();
+
+  constructor(
+    readonly path: string,
+    readonly tree: SyntaxTree,
+    readonly tokens: Tokens,
+    readonly rules: LanguageRules,
+    /** By symbol. */
+    private readonly handlers: (Handler | undefined)[],
+  ) {
+    this.inTestFile = rules.testFile.test(path);
+    this.scope = new Scope(undefined, rules.topLevel);
+    const name = path.slice(path.lastIndexOf("/") + 1);
+    const file = { name, nameNode: NONE, first: 0, last: 0, head: 0, body: NONE, isTest: this.inTestFile };
+    this.current = this.draft({ type: "file", ...file }, "", undefined);
+  }
+
+  /** Reads a node, and returns what it stands for. */
+  visit(node: Node): Term {
+    if (node < 0) return UNKNOWN;
+    const handler = this.handlers[this.tree.symbols[node] ?? 0];
+    if (handler) return this.run(handler, node);
+    this.visitChildren(node);
+    return UNKNOWN;
+  }
+
+  /** Reads what is inside a node, but for one child. */
+  visitChildren(parent: Node, except: Node = NONE): undefined {
+    const { symbols, after } = this.tree;
+    for (let node = parent + 1, end = this.tree.skip(parent); node < end; ) {
+      const handler = this.handlers[symbols[node] ?? 0];
+      if (handler && node !== except) this.run(handler, node);
+      node = handler || node === except ? (after[node] ?? end) : node + 1;
+    }
+  }
+
+  /** Reads all of a node but `except`, and returns what one of its children stands for. */
+  visitAround(node: Node, child: Node, except: Node = NONE): Term {
+    const { tree } = this;
+    let term = UNKNOWN;
+    for (let at = node + 1, end = tree.skip(node); at < end; at = tree.skip(at)) {
+      if (at === child) term = this.visit(at);
+      else if (at !== except) this.visit(at);
+    }
+    return term;
+  }
+
+  visitField(node: Node, field: string): Term {
+    return this.visit(this.tree.child(node, field));
+  }
+
+  /** Reads a node whose names are all of one kind. */
+  visitAs(kind: EdgeKind, node: Node): Term {
+    const outer = this.kind;
+    this.kind = kind;
+    const term = this.visit(node);
+    this.kind = outer;
+    return term;
+  }
+
+  /** Reads an annotation, and returns a value of that type. */
+  visitType(node: Node): Term {
+    return node < 0 ? UNKNOWN : instanceOf(this.visitAs("type", node));
+  }
+
+  /** Reads a base class of `derived`. */
+  visitBase(derived: string, node: Node): Term {
+    const before = this.uses.length;
+    const term = this.visitAs("type", node);
+    const use = this.uses.slice(before).find((each) => each.term === term);
+    if (use) use.kind = "inherit";
+    this.addType(derived, term);
+    return term;
+  }
+
+  /** Reads what is being called. */
+  visitCallee(node: Node, call: CallShape): Term {
+    const term = this.visit(node);
+    this.markCall(term, call);
+    return term;
+  }
+
+  get inType(): boolean {
+    return this.kind === "type";
+  }
+
+  /** Makes a call of the latest use, if that is of `callee`. */
+  markCall(callee: Term, call: CallShape): void {
+    const use = this.uses.at(-1);
+    if (use?.term !== callee || use.call) return;
+    use.kind = "call";
+    use.call = call;
+    const { current, tree } = this;
+    if (!tree.is(use.node, current.name)) return;
+    const isOwn = current.type === "method" ? /^(self|this|Self|cls)$/.test(tree.source(use.qualifier)) : callee.scope;
+    if (isOwn) current.recursions.push(use.node);
+  }
+
+  use(term: Term, node: Node, kind = this.kind, qualifier = NONE): Term {
+    if (term !== UNKNOWN && term !== OUTSIDE && node >= 0) {
+      this.uses.push({ from: this.current.index, term, kind, node, qualifier, call: undefined });
+    }
+    return term;
+  }
+
+  useName(node: Node): Term {
+    return this.use(this.scope.find(this.tree.source(node)), node);
+  }
+
+  /** Uses `object.name`, where the object has been read as `base`. */
+  useMember(base: Term, object: Node, name: Node, kind = this.kind): Term {
+    const member = this.tree.source(name);
+    if (!member) return UNKNOWN;
+    return this.use(step(base, member), name, kind, this.tree.isLeaf(object) ? object : NONE);
+  }
+
+  /** Runs `read` in a new scope. That of a module or class belongs to the current owner. */
+  inScope<T>(kind: ScopeKind, read: () => T): T {
+    const { scope, table, kind: useKind } = this;
+    this.scope = new Scope(scope, kind, this.owner);
+    if (kind === "function") {
+      this.table = this.local;
+      if (useKind !== "type") this.kind = "use";
+    }
+    const result = read();
+    this.scope = scope;
+    this.table = table;
+    this.kind = useKind;
+    return result;
+  }
+
+  /** Adds a construct, and runs `read` inside it. */
+  define(declaration: Declaration, read: (qualifiedName: string) => void): Term {
+    const { current, owner } = this;
+    const key = qualify(declaration.owner ?? owner, declaration.label ?? declaration.name);
+    const repeat = (this.repeats.get(key) ?? 0) + 1;
+    this.repeats.set(key, repeat);
+    const qualifiedName = repeat === 1 ? key : `${key}#${repeat}`;
+    if (declaration.kind) {
+      this.table.definitions.set(qualifiedName, declaration.kind);
+      if (repeat > 1) this.alias(key, definitionNamed(qualifiedName));
+    }
+    this.current = this.draft(declaration, qualifiedName, current);
+    this.owner = qualifiedName;
+    read(qualifiedName);
+    this.current = current;
+    this.owner = owner;
+    return head(Head.entry + key);
+  }
+
+  /** Adds a construct for an import statement. */
+  defineImport(node: Node, name: string, read: () => void, first = node): undefined {
+    const { owner } = this;
+    const declaration = { name, nameNode: NONE, first, last: node, head: node, body: NONE };
+    // The label keeps `import json` and `def json` apart.
+    this.define({ type: "import", ...declaration, label: `import ${name}` }, () => {
+      this.owner = owner;
+      read();
+    });
+  }
+
+  /** Runs `read` inside something that has members but is no construct. */
+  inNamespace(qualifiedName: string, read: () => void): Term {
+    const { owner } = this;
+    const isDefined = this.outline.definitions.has(qualifiedName) || this.local.definitions.has(qualifiedName);
+    if (!isDefined) this.table.definitions.set(qualifiedName, "namespace");
+    this.owner = qualifiedName;
+    read();
+    this.owner = owner;
+    return definitionNamed(qualifiedName);
+  }
+
+  /** Binds a name throughout a scope, to an import or a value. */
+  bind(name: string, term: Term, scope = this.scope): void {
+    scope.hoist(name, term);
+    if (scope.isShared) this.alias(qualify(scope.owner, name), term);
+  }
+
+  /** Binds a name to what `define` returned. */
+  bindDefinition(name: string, term: Term): void {
+    this.scope.hoist(name, term, true);
+    this.scope.latest?.delete(name);
+  }
+
+  alias(qualifiedName: string, term: Term, table = this.table): void {
+    append(table.aliases, qualifiedName, term);
+  }
+
+  /** Adds a base to a class, or a result to a function. */
+  addType(qualifiedName: string, term: Term, table = this.table): void {
+    append(table.types, qualifiedName, term);
+  }
+
+  /** Notes what the current function returns. That is part of its body, so only this file learns of it. */
+  noteResult(term: Term): undefined {
+    const { qualifiedName, shape } = this.current;
+    if (!shape || term === UNKNOWN || term === OUTSIDE || this.local.types.has(qualifiedName)) return;
+    const inCallback = this.scope.nearest("function").parent?.nearest("function").owner === qualifiedName;
+    if (!inCallback) this.addType(qualifiedName, term, this.local);
+  }
+
+  hash(node: Node): number | undefined {
+    return node < 0 ? undefined : hashNode(this.tokens, node);
+  }
+
+  /** The shape of a call whose arguments are all given by position. */
+  callShape(list: Node, count: number, spread: boolean): CallShape {
+    const hash = this.hash(list) ?? 0;
+    return spread ? { count, spread, hash } : { count, hash };
+  }
+
+  /** Counts a level of nesting around `handler`. Rules that recurse by themselves go through this too. */
+  run(handler: Handler, node: Node): Term {
+    if (++this.depth > MAX_NESTING) {
+      const message = `The code is nested more than ${MAX_NESTING} levels deep. Flatten it, or ignore the file.`;
+      throw new RemoraError("too_deep", message);
+    }
+    const term = handler(this, node);
+    this.depth--;
+    return term ?? UNKNOWN;
+  }
+
+  private draft(declaration: Declaration, qualifiedName: string, parent: Draft | undefined): Draft {
+    const { type, name, nameNode, first, last, head, body, shape = null, isTest = false } = declaration;
+    const index = this.drafts.length;
+    const draft: Draft = {
+      index,
+      type,
+      name,
+      qualifiedName,
+      nameNode,
+      first,
+      last,
+      head,
+      body,
+      shape,
+      isTest,
+      parent,
+      children: [],
+      recursions: [],
+    };
+    this.drafts.push(draft);
+    parent?.children.push(draft);
+    return draft;
+  }
+}
+
+function append(map: Map<string, Term[]>, key: string, term: Term): void {
+  const terms = map.get(key);
+  if (terms) terms.push(term);
+  else map.set(key, [term]);
+}

@@ -1,0 +1,221 @@
+import { statSync } from "node:fs";
+import { type HostMethods, type ParsedParamsOf, RemoraError, type ResultOf, type SwarmStatus } from "@remora/protocol";
+import { languageOf } from "../analysis/languages/index.ts";
+import type { CodeAgent } from "../analysis/model/code-agent.ts";
+import { selectorOf } from "../analysis/model/selector.ts";
+import { findAgent } from "../buffers/selector.ts";
+import type { Session } from "../buffers/session.ts";
+import type { Context } from "../context.ts";
+import type { Indexer } from "../indexing/indexer.ts";
+import { forgetRipples, type OpenRipple, openRipples } from "../mail/ripples.ts";
+import { jujutsuLog } from "../proposals/jujutsu.ts";
+import type { Proposals } from "../proposals/proposals.ts";
+import type { AgentRunner, Request } from "../runner/runner.ts";
+import type { Scheduler } from "../runner/scheduler.ts";
+import { letter } from "../store/event-table.ts";
+import { callerLink, describeAgents, describeInDetail, inboxOf } from "./describe.ts";
+import { exportStates, importStates } from "./transfer.ts";
+
+/** The host's methods that are the swarm's work. The rest concern the host's process and its sockets. */
+export type SwarmMethod = Exclude<keyof HostMethods, "client.hello" | "ping" | "host.stop">;
+
+export type SwarmResult<M extends SwarmMethod> = M extends "swarm.status"
+  ? SwarmStatus
+  : M extends "swarm.index"
+    ? SwarmStatus & Pick<ResultOf<HostMethods[M]>, "skipped_files">
+    : ResultOf<HostMethods[M]>;
+
+export type SwarmHandlers = {
+  [M in SwarmMethod]: (
+    params: ParsedParamsOf<HostMethods[M]>,
+    call: { signal?: AbortSignal | undefined },
+  ) => Promise<SwarmResult<M>>;
+};
+
+interface Parts {
+  context: Context;
+  indexer: Indexer;
+  scheduler: Scheduler;
+  runner: AgentRunner;
+  proposals: Proposals;
+}
+
+function statusOf({ context: { store, checkout }, indexer, scheduler }: Parts): SwarmStatus {
+  return {
+    root: checkout.root,
+    ...store.files.counts(),
+    indexing: indexer.isIndexing,
+    unread: store.events.totalUnread(),
+    running: scheduler.size,
+    proposals: store.proposals.countPending(),
+  };
+}
+
+/** Each method of the protocol, for one session. They only put the swarm's parts together. */
+export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
+  const { context, indexer, scheduler, runner, proposals } = parts;
+  const { store, checkout } = context;
+  const find = (selector: string): Promise<CodeAgent> => findAgent(context, indexer, session, selector);
+  const idOf = async (selector: string | undefined): Promise<string | undefined> =>
+    selector ? (await find(selector)).id : undefined;
+  const describe = (rows: CodeAgent[]) => describeAgents(store, scheduler.status, rows);
+  const run = (request: Pick<Request, "jobs" | "signal" | "summary">) =>
+    runner.run({ ...request, session, find, wakes: true });
+
+  async function agentsUnder(given: string | undefined): Promise<CodeAgent[]> {
+    const path = checkout.canonical(given ?? "");
+    await session.caughtUp();
+    if (
+      path === "" ||
+      (!languageOf(path) && statSync(checkout.absolute(path), { throwIfNoEntry: false })?.isDirectory())
+    ) {
+      await indexer.idle();
+      return store.files
+        .paths()
+        .flatMap((each) => (path === "" || each.startsWith(`${path}/`) ? session.agentsIn(each) : []));
+    }
+    await indexer.open(path);
+    const agents = session.agentsIn(path);
+    if (agents.length === 0) throw await session.noAgents(path);
+    return agents;
+  }
+
+  async function ripplesFrom(selector: string | undefined): Promise<OpenRipple[]> {
+    const source = selector ? await find(selector) : undefined;
+    await indexer.idle();
+    const isWithin = (id: string | null | undefined): boolean =>
+      !!id && (id === source?.id || isWithin(store.agents.get(id)?.parentId));
+    return openRipples(store).filter(({ targetId }) => !source || isWithin(targetId));
+  }
+
+  return {
+    "swarm.status": async () => statusOf(parts),
+    "swarm.index": async () => {
+      await indexer.scan();
+      return { ...statusOf(parts), skipped_files: store.files.skipped() };
+    },
+    "swarm.agents": async ({ path }) => ({ agents: describe(await agentsUnder(path)) }),
+    "swarm.find": async ({ query, ...page }) => {
+      const { rows, total } = store.agents.find(query, page);
+      return { agents: describe(rows), total };
+    },
+    "swarm.export": async (page) => exportStates(store, page),
+    "swarm.import": ({ states }) => indexer.idle().then(() => importStates(store, states)),
+
+    "agent.select": async ({ agent_id }) => describeInDetail(store, scheduler.status, session, await find(agent_id)),
+    "agent.read": async ({ agent_id }) => {
+      const found = await find(agent_id);
+      const { agents, text } = await session.view(found.path);
+      const [agent] = describe(agents.filter(({ id }) => id === found.id));
+      if (!agent) throw new RemoraError("orphaned", `${selectorOf(found)} is no longer in the code.`);
+      return {
+        ...agent,
+        source: linesIn(text, agent),
+      };
+    },
+    "agent.callers": async ({ agent_id, limit, offset }) => {
+      const { id } = await find(agent_id);
+      await indexer.idle();
+      return { callers: store.edges.callers(id, limit, offset).map(callerLink), total: store.edges.countCallers(id) };
+    },
+    "agent.log": async ({ agent_id }) => ({ changes: await jujutsuLog(context, (await find(agent_id)).id) }),
+    "agent.get_inbox": async ({ agent_id }) => ({ messages: inboxOf(store, session, await find(agent_id)) }),
+    "agent.clear_inbox": async ({ agent_id }) => {
+      const id = await idOf(agent_id);
+      return store.db.durably(() => {
+        forgetRipples(store, id);
+        return { cleared: store.events.clear(id) };
+      });
+    },
+    "agent.send": async ({ agent_id, message, from = "user" }) => {
+      const { id } = await find(agent_id);
+      const sender =
+        session.agent(from) ??
+        (languageOf(from.replace(/:.*/s, "")) ? await find(from).catch(() => undefined) : undefined);
+      return store.db.durably(() => {
+        if (sender && sender.id !== id) store.memory.introduce(id, sender.id);
+        const signed = sender ? { id: sender.id, name: selectorOf(sender) } : { id: from, name: from };
+        return { message_id: store.events.deliver(id, letter(signed, message)) };
+      });
+    },
+    "agent.chat": async ({ agent_id, message, range }, { signal }) => {
+      const agent = await find(agent_id);
+      // Read now, because the lines may move while the turn is queued.
+      const selected = range && linesIn((await session.view(agent.path)).text, range);
+      return run({ jobs: [{ agent, message, selected }], signal });
+    },
+    "agent.trigger": async ({ agent_id }, { signal }) => {
+      const agent = await find(agent_id);
+      // A save's mail must be there for the turn that the user starts right after it.
+      if (store.flag("indexed")) await indexer.sync([agent.path]);
+      return run({ jobs: [{ agent }], signal });
+    },
+    "agent.cancel": async ({ agent_id }) => ({ cancelled: await runner.cancel(await idOf(agent_id)) }),
+
+    "buffer.update": async (buffer) => {
+      const { agents, skipped } = await session.update(buffer);
+      return { version: buffer.version, agents: describe(agents), skipped };
+    },
+    "buffer.close": async ({ path }) => {
+      session.forget(checkout.canonical(path));
+      return {};
+    },
+    "buffer.changed": async ({ path: given }) => {
+      const path = checkout.canonical(given);
+      await indexer.sync([path]);
+      return { agents_notified: checkout.isMidOperation() ? 0 : (store.files.get(path)?.notified ?? 0) };
+    },
+    "buffer.diagnostics": async ({ path: given, source, items }) => {
+      await session.caughtUp();
+      const path = checkout.canonical(given);
+      for (const agent_id of session.problems.set(path, source, items, session.agentsIn(path))) {
+        session.client.notify?.("agent.inbox_updated", { agent_id, count: store.events.unread(agent_id) });
+      }
+      return {};
+    },
+
+    "note.list": async ({ agent_id, orphaned }) => {
+      if (agent_id) return { notes: store.notes.of(await find(agent_id)) };
+      await indexer.idle();
+      return {
+        notes: store.notes.all().flatMap(({ note, owner }) => (orphaned && owner?.orphaned === null ? [] : note)),
+      };
+    },
+    "note.add": async ({ agent_id, ...note }) => store.notes.add(await find(agent_id), note),
+    "note.edit": async ({ note_id, text }) => store.notes.edit(note_id, text),
+    "note.attach": async ({ note_id, agent_id }) => store.notes.attach(note_id, await find(agent_id)),
+    "note.delete": async ({ note_id }) => {
+      store.notes.delete(note_id);
+      return {};
+    },
+
+    "ripple.plan": async ({ agent_id }) => {
+      const ripples = await ripplesFrom(agent_id);
+      const agents = describe(ripples.map(({ caller }) => session.agent(caller.id) ?? caller));
+      const callers = ripples.flatMap(({ caller, line, summary }, index) => {
+        const agent = agents[index];
+        return agent ? { agent, line: line + agent.start_line - caller.startLine, summary } : [];
+      });
+      return { callers, turns: new Set(agents.map(({ id }) => id)).size };
+    },
+    "ripple.run": async ({ agent_id }, { signal }) => {
+      const ripples = await ripplesFrom(agent_id);
+      const callers = new Map(ripples.map(({ caller }) => [caller.id, { agent: caller }]));
+      const names = new Set(ripples.map(({ targetId }) => store.agents.get(targetId)?.name));
+      return run({ jobs: [...callers.values()], summary: `Follow the change to ${[...names].join(", ")}`, signal });
+    },
+
+    "proposal.list": async ({ all }) => ({ proposals: proposals.list(all) }),
+    "proposal.get": async ({ proposal_id }) => proposals.detail(session, proposal_id),
+    "proposal.accept": ({ proposal_id, ...options }) => proposals.accept(session, proposal_id, options),
+    "proposal.reject": ({ proposal_id, reason }) => proposals.reject(proposal_id, reason),
+    "proposal.undo": ({ proposal_id }) => proposals.undo(session, proposal_id),
+  };
+}
+
+function linesIn(text: string, { start_line, end_line }: { start_line: number; end_line: number }): string {
+  return text
+    .split("\n")
+    .slice(start_line - 1, end_line)
+    .join("\n");
+}

@@ -1,0 +1,55 @@
+import type { Diagnostic, Message } from "@remora/protocol";
+import { agentAtLine, type CodeAgent } from "../analysis/model/code-agent.ts";
+import { summarise } from "../store/event-table.ts";
+
+const MAX_MESSAGE_LENGTH = 4000;
+
+interface Problem {
+  agentId: string;
+  message: Message;
+}
+
+/** One editor's diagnostics, as mail that is already read and is never stored. */
+export class Problems {
+  readonly #now: () => number;
+  /** By path, then by source. */
+  readonly #byPath = new Map<string, Map<string, Problem[]>>();
+
+  constructor(now: () => number) {
+    this.#now = now;
+  }
+
+  /** Replaces one source's problems in a file, and gives the ids of the agents that had or have any. */
+  set(path: string, source: string, items: Diagnostic[], agents: CodeAgent[]): Set<string> {
+    const bySource = this.#byPath.get(path) ?? new Map<string, Problem[]>();
+    const before = bySource.get(source) ?? [];
+    const after = items.flatMap(({ line, severity, message }, index): Problem | [] => {
+      const agentId = (agentAtLine(agents, line) ?? agents[0])?.id;
+      if (!agentId) return [];
+      const text = `${severity} on line ${line}: ${message}`;
+      return {
+        agentId,
+        message: {
+          id: `${source}:${index}`,
+          from_agent: source,
+          from_name: source,
+          action: "notify",
+          content: { type: "diagnostic", summary: summarise(text), message: text.slice(0, MAX_MESSAGE_LENGTH), path },
+          read: true,
+          created_at: this.#now(),
+        },
+      };
+    });
+    this.#byPath.set(path, bySource.set(source, after));
+    return new Set([...before, ...after].map(({ agentId }) => agentId));
+  }
+
+  of({ id, path }: CodeAgent): Message[] {
+    const all = [...(this.#byPath.get(path)?.values() ?? [])].flat();
+    return all.filter(({ agentId }) => agentId === id).map(({ message }) => message);
+  }
+
+  forget(path: string): void {
+    this.#byPath.delete(path);
+  }
+}

@@ -1,0 +1,132 @@
+import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { type Proposal, RemoraError } from "@remora/protocol";
+import type { Credit } from "../analysis/identity/identify.ts";
+import type { Ripple } from "../mail/verdict.ts";
+import type { Database } from "./database.ts";
+import type { EventTable } from "./event-table.ts";
+import { randomId } from "./ids.ts";
+
+export interface FileChange {
+  path: string;
+  base: string;
+  content: string;
+  /** Once it is accepted, each holds the ripples that its edit may have dealt with, for an undo. */
+  credits: (Credit & { ripples?: Ripple[] })[];
+}
+
+export interface StoredProposal extends Proposal {
+  /** What was checked out when its turn began. */
+  head: string | null;
+  /** A reason for review that was known when it was made. */
+  doubt: string | null;
+}
+
+const SELECT = `SELECT id, agentId AS agent_id, summary, status, head, doubt, time AS created_at,
+  (SELECT json_group_array(path) FROM changes WHERE proposalId = proposals.id) AS paths FROM proposals`;
+const CREDITED = "SELECT proposalId FROM changes, json_each(credits) WHERE value ->> 'id' = ?";
+const MAX_LISTED = 500;
+
+export class ProposalTable {
+  readonly #db: Database;
+  readonly #events: EventTable;
+  readonly #now: () => number;
+
+  constructor(db: Database, events: EventTable, now: () => number) {
+    this.#db = db;
+    this.#events = events;
+    this.#now = now;
+  }
+
+  create(
+    draft: Pick<StoredProposal, "agent_id" | "summary" | "head" | "doubt">,
+    changes: FileChange[],
+  ): StoredProposal {
+    const id = randomId("p");
+    this.#db.durably(() => {
+      this.#db.run(
+        "INSERT INTO proposals (id, agentId, summary, status, head, doubt, time) VALUES (?, ?, ?, 'pending', ?, ?, ?)",
+        ...[id, draft.agent_id, draft.summary, draft.head, draft.doubt, this.#now()],
+      );
+      this.#putChanges(id, changes);
+      this.#events.append("proposal", draft.agent_id, { id, status: "pending" });
+    });
+    return this.get(id);
+  }
+
+  get(id: string): StoredProposal {
+    const [proposal] = this.#select("WHERE id = ?", id);
+    if (proposal) return proposal;
+    throw new RemoraError("unknown_proposal", `There is no proposal ${id}. \`remora proposals --all\` lists them.`);
+  }
+
+  list(all: boolean): StoredProposal[] {
+    return this.#select(`${all ? "" : "WHERE status = 'pending'"} ORDER BY seq DESC LIMIT ${MAX_LISTED}`);
+  }
+
+  countPending(): number {
+    return this.#db.value<number>("SELECT count(*) FROM proposals WHERE status = 'pending'") ?? 0;
+  }
+
+  lastAccepted(): StoredProposal | undefined {
+    return this.#select("WHERE status = 'accepted' ORDER BY decided DESC LIMIT 1")[0];
+  }
+
+  hasPendingFrom(agentId: string): boolean {
+    return this.#db.value("SELECT 1 FROM proposals WHERE status = 'pending' AND agentId = ?", agentId) !== undefined;
+  }
+
+  changes(id: string): FileChange[] {
+    type Row = { path: string; credits: string; base: Buffer; content: Buffer };
+    return this.#db.all<Row>("SELECT * FROM changes WHERE proposalId = ? ORDER BY path", id).map((row) => ({
+      path: row.path,
+      credits: JSON.parse(row.credits),
+      base: inflateRawSync(row.base).toString(),
+      content: inflateRawSync(row.content).toString(),
+    }));
+  }
+
+  /** An accepted proposal's `changes` are the files just before and just after, which is what undo needs. */
+  decide(
+    proposal: Proposal,
+    status: Proposal["status"],
+    detail: { changes?: FileChange[]; reason?: string } = {},
+  ): void {
+    const { id, agent_id } = proposal;
+    this.#db.durably(() => {
+      const seq = this.#events.append("proposal", agent_id, { id, status, reason: detail.reason });
+      this.#db.run(
+        "UPDATE proposals SET status = ?, decided = ?, jujutsu = nullif(jujutsu, 'due') WHERE id = ?",
+        status,
+        seq,
+        id,
+      );
+      this.#putChanges(id, detail.changes ?? []);
+    });
+  }
+
+  /** `due` marks an accepted proposal whose Jujutsu change has still to be made; after that it is the change's id. */
+  setJujutsu(id: string, value: string | null): void {
+    this.#db.run("UPDATE proposals SET jujutsu = ? WHERE id = ?", value, id);
+  }
+
+  dueForJujutsu(): StoredProposal[] {
+    return this.#select("WHERE jujutsu = 'due' ORDER BY decided");
+  }
+
+  jujutsuChangesOf(agentId: string): string[] {
+    const sql = `SELECT jujutsu FROM proposals WHERE jujutsu != 'due' AND (agentId = ? OR id IN (${CREDITED})) ORDER BY decided DESC LIMIT 100`;
+    return this.#db.column(sql, agentId, agentId);
+  }
+
+  #putChanges(id: string, changes: FileChange[]): void {
+    for (const { path, credits, base, content } of changes) {
+      const sql = "INSERT OR REPLACE INTO changes VALUES (?, ?, ?, ?, ?)";
+      this.#db.run(sql, id, path, JSON.stringify(credits), deflateRawSync(base), deflateRawSync(content));
+    }
+  }
+
+  #select(clause: string, ...params: unknown[]): StoredProposal[] {
+    const rows = this.#db.all<Omit<StoredProposal, "paths"> & { paths: string }>(`${SELECT} ${clause}`, ...params);
+    return rows.map((row) => ({ ...row, paths: JSON.parse(row.paths) }));
+  }
+}
