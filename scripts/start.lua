@@ -6,7 +6,7 @@ if not vim.g.loaded_remora then
   vim.opt.runtimepath:prepend(runtime)
   vim.cmd.runtime("plugin/remora.lua")
 end
-if not require("remora.config").chosen_keymaps then
+if not require("remora.editor.config").chosen_keymaps then
   require("remora").setup()
 end
 require("remora").connect(vim.fn.getcwd())

@@ -40,7 +40,7 @@ const TIME_START = `
 
 /** Times the CursorMoved autocmds at lines all over the file, and counts the requests that they cause. */
 const MOVE_CURSOR = `
-  local rpc = select(2, next(require("remora.bridge").projects)).rpc
+  local rpc = select(2, next(require("remora.host.bridge").projects)).rpc
   local first_id, times = rpc.last_id, {}
   for move = 1, 5000 do
     vim.api.nvim_win_set_cursor(0, { move * 7919 % 10000 + 1, 0 })

@@ -75,7 +75,7 @@ onEachNeovim(({ edit, stage }) => {
     expect(await refusal("edit oil:///some/folder")).toContain("not a file");
     project.git("init", "-q", box.home);
     expect(await refusal("edit ~/stray.py")).toContain("does not index all of");
-    expect(await nvim.lua("return vim.tbl_count(require('remora.bridge').projects)")).toBe(0);
+    expect(await nvim.lua("return vim.tbl_count(require('remora.host.bridge').projects)")).toBe(0);
     expect(hostSockets(box)).toEqual([]);
   });
 
@@ -88,7 +88,7 @@ onEachNeovim(({ edit, stage }) => {
     });
     const cmd = [process.execPath, REMORA, "serve", "--socket", socket].map((word) => JSON.stringify(word));
     const nvim = await launch({ setup: `{ auto_connect = false, socket = "${socket}", cmd = { ${cmd} } }` });
-    expect(await nvim.lua("return vim.tbl_count(require('remora.bridge').projects)")).toBe(0);
+    expect(await nvim.lua("return vim.tbl_count(require('remora.host.bridge').projects)")).toBe(0);
     await nvim.keys(":RemoraConnect<CR>");
     await nvim.selects("format_date");
     expect(existsSync(socket)).toBe(true);

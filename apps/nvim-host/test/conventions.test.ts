@@ -52,13 +52,13 @@ onEachNeovim(({ edit, stage }) => {
     // conda-forge's Neovim 0.10 lacks the parser that its help filetype asks for.
     const nvim = await launch({ args: [], init: "vim.cmd('filetype plugin off')" });
     cpSync(join(PLUGIN, "doc"), join(box.dir, "doc"), { recursive: true });
-    await nvim.lua("vim.cmd.helptags(...) require('remora.highlights')", join(box.dir, "doc"));
+    await nvim.lua("vim.cmd.helptags(...) require('remora.editor.highlights')", join(box.dir, "doc"));
     const tags = readFileSync(join(PLUGIN, "doc/tags"), "utf8");
     expect(tags).toBe(readFileSync(join(box.dir, "doc/tags"), "utf8"));
     const names = await nvim.lua<string[]>(`return vim.iter({
       vim.fn.map(vim.fn.getcompletion("Remora", "command"), "':' .. v:val"),
       vim.fn.map(vim.fn.getcompletion("Remora", "highlight"), "'hl-' .. v:val"),
-      vim.fn.map(vim.tbl_keys(require("remora.config").options), "'remora-config-' .. v:val"),
+      vim.fn.map(vim.tbl_keys(require("remora.editor.config").options), "'remora-config-' .. v:val"),
       vim.tbl_map(function(map) return map.lhs:match("^<Plug>%(remora.*") end, vim.api.nvim_get_keymap("n")),
     }):map(vim.tbl_values):map(function(list) return table.concat(list, " ") end):totable()`);
     expect(names.flatMap((list) => list.split(" ")).filter((name) => !`\n${tags}`.includes(`\n${name}\t`))).toEqual([]);

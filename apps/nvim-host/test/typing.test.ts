@@ -5,8 +5,8 @@ import { expect, it } from "vitest";
 import { AGENDA, DATES, DATES_WITH_ZONE, gate, onEachNeovim, rewrite, WITH_ZONE } from "./rig.ts";
 
 /** What the panel would say of the turn, wherever the cursor is. */
-const OUTCOME = `local _, project = next(require("remora.bridge").projects)
-  return vim.inspect(require("remora.transcript").of(project)[1].entries)`;
+const OUTCOME = `local _, project = next(require("remora.host.bridge").projects)
+  return vim.inspect(require("remora.view.transcript").of(project)[1].entries)`;
 
 onEachNeovim(({ edit }) => {
   it.each([
@@ -133,7 +133,7 @@ onEachNeovim(({ edit }) => {
     await nvim.keys("GA#");
     await nvim.sees('"%H:%M")#');
     // Answered after whatever the editor has sent so far.
-    await nvim.lua(`local _, project = next(require("remora.bridge").projects)
+    await nvim.lua(`local _, project = next(require("remora.host.bridge").projects)
       project:request("ping", {}, function() pong = true end)
       vim.wait(20000, function() return pong end, 1)`);
     await host("proposal.accept", { proposal_id });

@@ -54,6 +54,7 @@ end
 local function attach_soon(buf)
   if vim.api.nvim_buf_get_name(buf) ~= "" then
     vim.schedule(function()
+      require("remora.wiring")
       require("remora.buffer").attach(buf)
     end)
   end

@@ -1,4 +1,6 @@
 -- What each command of plugin/remora.lua does.
+require("remora.wiring")
+
 ---@type table<string, fun(args: vim.api.keyset.create_user_command.command_args)>
 local M = {}
 
@@ -9,83 +11,83 @@ local function lines_of(args)
 end
 
 function M.RemoraCancel(args)
-  require("remora.turn").cancel(args.bang)
+  require("remora.actions.turn").cancel(args.bang)
 end
 
 function M.RemoraChat(args)
   if args.args:find("%S") then
-    require("remora.chat").send(args.args, lines_of(args))
+    require("remora.actions.chat").send(args.args, lines_of(args))
   else
-    require("remora.chat").open(lines_of(args))
+    require("remora.actions.chat").open(lines_of(args))
   end
 end
 
 function M.RemoraChildren()
-  require("remora.navigation").choose_child()
+  require("remora.actions.navigation").choose_child()
 end
 
 function M.RemoraClear()
-  require("remora.inbox").clear_all()
+  require("remora.actions.inbox").clear_all()
 end
 
 function M.RemoraConnect(args)
   require("remora").connect(args.args ~= "" and args.args or nil, function(project)
-    require("remora.notice").info("Connected to " .. project.root)
+    require("remora.editor.notice").info("Connected to " .. project.root)
   end)
 end
 
 function M.RemoraFind(args)
-  require("remora.navigation").find(args.args)
+  require("remora.actions.navigation").find(args.args)
 end
 
 function M.RemoraInbox()
-  require("remora.inbox").open()
+  require("remora.actions.inbox").open()
 end
 
 function M.RemoraNotes()
-  require("remora.notes").edit()
+  require("remora.actions.notes").edit()
 end
 
 function M.RemoraParent()
-  require("remora.navigation").go_to_parent()
+  require("remora.actions.navigation").go_to_parent()
 end
 
 function M.RemoraQuickfix(args)
   if args.bang then
-    return require("remora.diagnostics").forget_quickfix()
+    return require("remora.buffer.diagnostics").forget_quickfix()
   end
-  local project = require("remora.selection").project()
+  local project = require("remora.buffer.selection").project()
   if project then
-    require("remora.diagnostics").follow_quickfix(project)
+    require("remora.buffer.diagnostics").follow_quickfix(project)
   end
 end
 
 function M.RemoraReview()
-  require("remora.review").open()
+  require("remora.actions.review").open()
 end
 
 function M.RemoraRipple()
-  require("remora.ripple").start()
+  require("remora.actions.ripple").start()
 end
 
 function M.RemoraSend(args)
-  require("remora.send").start(args.args, lines_of(args))
+  require("remora.actions.send").start(args.args, lines_of(args))
 end
 
 function M.RemoraStatus()
-  require("remora.inspect").status()
+  require("remora.actions.inspect").status()
 end
 
 function M.RemoraToggle()
-  require("remora.sidepanel").toggle()
+  require("remora.view.panel").toggle()
 end
 
 function M.RemoraTrigger()
-  require("remora.turn").trigger()
+  require("remora.actions.turn").trigger()
 end
 
 function M.RemoraUndo()
-  require("remora.proposal").undo()
+  require("remora.actions.proposal").undo()
 end
 
 return M

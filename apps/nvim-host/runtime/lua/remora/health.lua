@@ -1,7 +1,8 @@
-local bridge = require("remora.bridge")
-local config = require("remora.config")
-local host = require("remora.host")
-local terminal = require("remora.terminal")
+-- `:checkhealth remora`, which Neovim finds by this module's name.
+local bridge = require("remora.host.bridge")
+local config = require("remora.editor.config")
+local launch = require("remora.host.launch")
+local terminal = require("remora.actions.terminal")
 
 local ANSWER_MILLISECONDS = 3000
 
@@ -10,17 +11,17 @@ local M = {}
 local function check_installation()
   vim.health.start("Installation")
   vim.health.ok("Neovim " .. tostring(vim.version()))
-  local problem = host.installation_problem()
+  local problem = launch.installation_problem()
   if problem then
     return vim.health.error(problem)
   end
-  local version = vim.trim(vim.system({ host.node(), "--version" }):wait(ANSWER_MILLISECONDS).stdout or "")
+  local version = vim.trim(vim.system({ launch.node(), "--version" }):wait(ANSWER_MILLISECONDS).stdout or "")
   if (tonumber(version:match("^v(%d+)")) or 0) >= 20 then
-    vim.health.ok(("Node %s (%s)"):format(version, vim.fn.exepath(host.node())))
+    vim.health.ok(("Node %s (%s)"):format(version, vim.fn.exepath(launch.node())))
   else
-    vim.health.error(("Remora needs Node 20 or later, and %s is %q"):format(vim.fn.exepath(host.node()), version))
+    vim.health.error(("Remora needs Node 20 or later, and %s is %q"):format(vim.fn.exepath(launch.node()), version))
   end
-  vim.health.ok("The host is built: " .. vim.fs.dirname(host.attach_script()))
+  vim.health.ok("The host is built: " .. vim.fs.dirname(launch.attach_script()))
 end
 
 local function check_options()

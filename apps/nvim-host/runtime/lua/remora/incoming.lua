@@ -1,12 +1,12 @@
 -- What happens when the host calls, by the name of its method, and when a connection comes or goes.
 local buffer = require("remora.buffer")
-local diagnostics = require("remora.diagnostics")
-local events = require("remora.events")
-local indicators = require("remora.indicators")
-local keyboard = require("remora.keyboard")
-local notice = require("remora.notice")
-local sidepanel = require("remora.sidepanel")
-local transcript = require("remora.transcript")
+local diagnostics = require("remora.buffer.diagnostics")
+local events = require("remora.editor.events")
+local indicators = require("remora.view.indicators")
+local keyboard = require("remora.editor.keyboard")
+local notice = require("remora.editor.notice")
+local panel = require("remora.view.panel")
+local transcript = require("remora.view.transcript")
 
 ---@type table<string, fun(project: remora.Project, params?: any): any>
 local M = {}
@@ -16,7 +16,7 @@ function M.connected(project)
     buffer.sync(state)
   end
   diagnostics.send_all(project)
-  sidepanel.refresh()
+  panel.refresh()
 end
 
 function M.disconnected(project)
@@ -30,7 +30,7 @@ function M.disconnected(project)
   end
   project.is_indexing = nil
   transcript.drop_others(project)
-  sidepanel.redraw()
+  panel.redraw()
 end
 
 ---@param project remora.Project
@@ -45,16 +45,16 @@ local function update_agent(project, agent_id, field, value)
       indicators.draw_soon(state)
     end
   end
-  sidepanel.refresh(agent_id)
+  panel.refresh(agent_id)
 end
 
 M["editor.apply"] = function(project, params)
-  return require("remora.edits").apply(project, params.files)
+  return require("remora.buffer.edits").apply(project, params.files)
 end
 
 M["agent.stream"] = function(project, params)
   transcript.record(project, params.origin_id, params.agent_id, params.event)
-  sidepanel.redraw()
+  panel.redraw()
 end
 
 M["agent.status_changed"] = function(project, params)
@@ -72,7 +72,7 @@ M["agent.inbox_updated"] = function(project, params)
 end
 
 M["agent.turn_complete"] = function(_, params)
-  sidepanel.refresh(params.agent_id)
+  panel.refresh(params.agent_id)
 end
 
 M["agent.notes_updated"] = M["agent.turn_complete"]
@@ -80,9 +80,9 @@ M["agent.notes_updated"] = M["agent.turn_complete"]
 M["proposal.updated"] = function(project, proposal)
   if proposal.status ~= "pending" then
     transcript.settle(project, proposal)
-    require("remora.review").close(proposal.id)
+    require("remora.actions.review").close(proposal.id)
   end
-  sidepanel.refresh()
+  panel.refresh()
 end
 
 M["swarm.files_changed"] = function(project, params)
@@ -95,13 +95,13 @@ M["swarm.files_changed"] = function(project, params)
       end)
     end
   end
-  sidepanel.refresh()
+  panel.refresh()
 end
 
 M["swarm.progress"] = function(project, params)
   if project.is_indexing ~= params.indexing then
     project.is_indexing = params.indexing
-    sidepanel.refresh()
+    panel.refresh()
   end
 end
 

@@ -1,19 +1,21 @@
+-- What `require("remora")` gives.
 local M = {}
 
 ---Sets the options and adds the keymaps. The commands work without it.
 ---@param options? remora.Options
 function M.setup(options)
-  require("remora.config").set(options)
-  require("remora.keymaps").apply()
+  require("remora.editor.config").set(options)
+  require("remora.buffer.keymaps").apply()
 end
 
 ---Connects to the host of a folder's project, by default the current buffer's, and starts it if need be.
 ---@param folder? string
 ---@param on_ready? fun(project: remora.Project)
 function M.connect(folder, on_ready)
+  require("remora.wiring")
   local buffer = require("remora.buffer")
-  local project = folder and require("remora.bridge").for_folder(folder)
-    or not folder and require("remora.selection").project()
+  local project = folder and require("remora.host.bridge").for_folder(folder)
+    or not folder and require("remora.buffer.selection").project()
   if not project then
     return
   end
@@ -30,7 +32,7 @@ end
 ---The agent under the cursor, its unread mail and the number of running turns, or "". It asks the host nothing.
 ---@return string
 function M.statusline()
-  return require("remora.indicators").statusline()
+  return require("remora.view.indicators").statusline()
 end
 
 local SUBMODULES = { sidepanel = true, chat = true, navigation = true }

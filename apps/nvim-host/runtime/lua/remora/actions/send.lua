@@ -1,0 +1,131 @@
+-- :RemoraSend. Hands an agent's code, and what the swarm knows of it, to a terminal agent.
+local notice = require("remora.editor.notice")
+local prompt = require("remora.editor.prompt")
+local roots = require("remora.host.root")
+local selection = require("remora.buffer.selection")
+local terminal = require("remora.actions.terminal")
+
+local MAX_SOURCE_LINES = 300
+local MAX_LISTED = 20
+
+local M = {}
+
+---@param parts string[]
+---@param title string
+---@param items string[]
+local function add_list(parts, title, items)
+  local shown = vim.list_slice(items, 1, MAX_LISTED)
+  table.insert(shown, #items > MAX_LISTED and ("and %d more"):format(#items - MAX_LISTED) or nil)
+  if #items > 0 then
+    table.insert(parts, title .. ":\n- " .. table.concat(shown, "\n- "))
+  end
+end
+
+---@param buf integer
+---@param lines remora.Range
+---@return string
+local function quote(buf, lines)
+  local last = math.min(lines.end_line, lines.start_line + MAX_SOURCE_LINES - 1)
+  local source = table.concat(vim.api.nvim_buf_get_lines(buf, lines.start_line - 1, last, false), "\n")
+  local fence = "```"
+  while source:find(fence, 1, true) do
+    fence = fence .. "`"
+  end
+  local rest = last < lines.end_line and ("\nLines %d-%d are left out."):format(last + 1, lines.end_line) or ""
+  return ("%s%s\n%s\n%s%s"):format(fence, vim.bo[buf].filetype, source, fence, rest)
+end
+
+---@param buf integer
+---@param lines remora.Range
+---@return string[]
+local function problems_in(buf, lines)
+  local found = {}
+  for _, diagnostic in ipairs(vim.diagnostic.get(buf, { severity = { min = vim.diagnostic.severity.WARN } })) do
+    if diagnostic.lnum + 1 >= lines.start_line and diagnostic.lnum < lines.end_line then
+      table.insert(found, ("line %d: %s"):format(diagnostic.lnum + 1, diagnostic.message))
+    end
+  end
+  return found
+end
+
+---Reads the buffer now, and gives a function that describes the agent once the rest is known.
+---@param selected remora.Selection
+---@param lines? remora.Range
+---@return fun(detail: remora.AgentDetail, target: remora.TerminalAgent): string
+local function composer(selected, lines)
+  local state, agent = selected.state, selected.agent
+  local start_line, _, end_line = assert(state.outline):range(agent)
+  local range = lines or { start_line = start_line, end_line = end_line }
+  local source, problems = quote(state.buf, range), problems_in(state.buf, range)
+  local unsaved = vim.bo[state.buf].modified and ", with unsaved changes" or ""
+
+  return function(detail, target)
+    -- An agent that works in another folder needs whole paths.
+    local prefix = target.cwd and roots.real(target.cwd) ~= state.project.root and state.project.root .. "/" or ""
+    local place = ("%s%s:%d-%d"):format(prefix, agent.file_path, range.start_line, range.end_line)
+    local subject = ("%s%s %s"):format(lines and "Part of the " or "The ", agent.node_type, agent.qualified_name)
+    local parts = { ("%s (%s%s):\n%s"):format(subject, place, unsaved, source) }
+    local callers, notes = {}, {}
+    for _, link in ipairs(detail.links) do
+      if link.relation == "caller" or link.relation == "test" then
+        table.insert(callers, ("%s (%s%s:%d)"):format(link.name, prefix, link.file_path, link.line))
+      end
+    end
+    for _, note in ipairs(detail.notes) do
+      table.insert(notes, note.text)
+    end
+    add_list(parts, "Callers", callers)
+    add_list(parts, "Notes", notes)
+    add_list(parts, "Diagnostics", problems)
+    return table.concat(parts, "\n\n")
+  end
+end
+
+---@param agent remora.TerminalAgent
+local function describe(agent)
+  local folder = agent.cwd and "  " .. vim.fn.fnamemodify(agent.cwd, ":~") or ""
+  return ("%s in %s %s (%s)%s"):format(agent.agent, agent.session, agent.pane, agent.reason or agent.state, folder)
+end
+
+---Claude Code folds a long paste away, and tells its model that it was pasted. So the user's words go by themselves.
+---@param target remora.TerminalAgent
+---@param message string
+---@param context string
+local function deliver(target, message, context)
+  terminal.paste(target, message ~= "" and message .. "\n\n" or context, function(problem)
+    if problem then
+      notice.error(problem)
+    elseif message ~= "" then
+      deliver(target, "", context)
+    else
+      notice.info(("Pasted into %s in %s. Press Enter there to send it."):format(target.agent, target.session))
+    end
+  end)
+end
+
+---@param message string Goes before the code
+---@param lines? remora.Range
+function M.start(message, lines)
+  selection.resolve(lines, function(selected)
+    local compose = composer(selected, lines)
+
+    ---@param target remora.TerminalAgent
+    local function send_to(target)
+      if target.reason == "permission" then
+        return notice.warn(target.agent .. " is asking for permission. Answer that first.")
+      end
+      selected.state.project:request("agent.select", { agent_id = selected.agent.id }, function(detail)
+        deliver(target, vim.trim(message), compose(detail, target))
+      end)
+    end
+
+    terminal.list(function(agents)
+      if #agents == 0 then
+        return notice.warn("No terminal agent is running in tmux. `remora setup` makes them known.")
+      end
+      prompt.choose("Paste into", agents, describe, send_to)
+    end)
+  end)
+end
+
+return M

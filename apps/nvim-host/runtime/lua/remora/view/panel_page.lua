@@ -1,0 +1,195 @@
+-- What the panel says about an agent. It only builds text.
+local Page = require("remora.editor.page")
+local highlights = require("remora.editor.highlights")
+local text = require("remora.editor.text")
+local transcript = require("remora.view.transcript")
+
+local MAX_MESSAGES = 6
+local MAX_LINKS = 8
+local ARROWS = { parent = "↑", caller = "←", test = "←", callee = "→", learned = "↔" }
+local ENTRY_STYLES = {
+  activity = { "• ", "RemoraMuted" },
+  error = { "! ", "RemoraError" },
+  outcome = { "• ", "RemoraRunning" },
+}
+
+local M = {}
+
+---@param page remora.Page
+---@param title string
+---@param count? integer
+local function heading(page, title, count)
+  page:add("")
+  page:add(
+    count and count > 0 and ("%s (%d)"):format(title, count) or title,
+    count == 0 and "RemoraMuted" or "RemoraHeading"
+  )
+end
+
+---Unread mail first, then problems, then the rest; each newest first.
+---@param messages remora.Message[] Oldest first
+---@return remora.Message[]
+function M.by_urgency(messages)
+  local unread, problems, rest = {}, {}, {}
+  for _, message in vim.iter(messages):rev():enumerate() do
+    table.insert(not message.read and unread or message.content.type == "diagnostic" and problems or rest, message)
+  end
+  return vim.list_extend(vim.list_extend(unread, problems), rest)
+end
+
+---@param message remora.Message
+---@return string mark
+---@return string group
+function M.mark(message)
+  if not message.read then
+    return "● ", "RemoraUnread"
+  elseif message.content.type == "diagnostic" then
+    return "! ", "RemoraError"
+  end
+  return "○ ", "RemoraMuted"
+end
+
+---@param page remora.Page
+---@param messages remora.Message[]
+local function add_inbox(page, messages)
+  heading(page, "INBOX", #messages)
+  for _, message in ipairs(vim.list_slice(M.by_urgency(messages), 1, MAX_MESSAGES)) do
+    local mark, group = M.mark(message)
+    local sender = message.content.type == "message" and message.from_name .. ": " or ""
+    page:add(mark .. text.one_line(sender .. message.content.summary), group)
+  end
+  if #messages > MAX_MESSAGES then
+    page:add(("  and %d more (i)"):format(#messages - MAX_MESSAGES), "RemoraMuted")
+  end
+end
+
+---@param page remora.Page
+---@param links remora.Link[]
+---@param limit integer
+local function add_connections(page, links, limit)
+  heading(page, "CONNECTIONS", #links)
+  for _, link in ipairs(vim.list_slice(links, 1, limit)) do
+    local remark = (link.certain and "" or "?") .. (link.relation == "test" and " (test)" or "")
+    -- Every file's import of a module has the same name.
+    local name = vim.startswith(link.name, "import ") and link.relation == "caller" and "import in " .. link.file_path
+      or link.name
+    page:add(("%s %s%s"):format(ARROWS[link.relation] or "•", text.one_line(name), remark), "RemoraLink", link)
+  end
+  if #links > limit then
+    page:add(("  and %d more (C)"):format(#links - limit), "RemoraMuted")
+  end
+end
+
+---The stored chat, less its end where the turns on show tell the same in more detail.
+---@param history remora.ChatMessage[]
+---@param turns remora.Turn[]
+---@return remora.ChatMessage[]
+local function earlier_chat(history, turns)
+  local length = #history
+  for _, turn in vim.iter(turns):rev():enumerate() do
+    local last, before = history[length], history[length - 1]
+    local function is_question(message)
+      return message and message.role == "user" and turn.message and vim.startswith(message.content, turn.message)
+    end
+    local has_failed = turn.is_over and not turn.result
+    if is_question(before) and last.role == "assistant" and not has_failed and turn.entries[1] then
+      length = length - 2
+    elseif is_question(last) or last and last.role == "assistant" and turn.is_trigger and turn.result then
+      length = length - 1
+    end
+  end
+  return vim.list_slice(history, 1, length)
+end
+
+---@param page remora.Page
+---@param name string
+---@param turn remora.Turn
+local function add_turn(page, name, turn)
+  if turn.message then
+    page:add("▌you", "RemoraUser")
+    page:add(turn.message)
+  end
+  page:add("▌" .. name, "RemoraAgent")
+  for _, entry in ipairs(turn.entries) do
+    local style = ENTRY_STYLES[entry.kind]
+    if style then
+      page:add(style[1] .. vim.trim(entry.pieces[1]), style[2])
+    else
+      page:add_lines(transcript.lines_of(entry))
+    end
+  end
+  if not turn.is_over then
+    page:add(turn.is_thinking and "thinking…" or "…", "RemoraMuted")
+  end
+end
+
+---@param page remora.Page
+---@param detail remora.AgentDetail
+---@param turns remora.Turn[]
+local function add_chat(page, detail, turns)
+  local name = text.one_line(detail.name)
+  heading(page, "CHAT")
+  local history = earlier_chat(detail.chat_history, turns)
+  for index, message in ipairs(history) do
+    page:add(
+      message.role == "user" and "▌you" or "▌" .. name,
+      message.role == "user" and "RemoraUser" or "RemoraAgent"
+    )
+    -- An open question ends the last message, and is shown below.
+    local is_asking = index == #history and detail.question and vim.endswith(message.content, detail.question)
+    local content = vim.trim(is_asking and message.content:sub(1, -#detail.question - 1) or message.content)
+    if content ~= "" then
+      page:add(content)
+    end
+  end
+  for _, turn in ipairs(turns) do
+    add_turn(page, name, turn)
+  end
+  if detail.question then
+    page:add("? " .. detail.question, "RemoraWaiting")
+    page:add("c answers", "RemoraMuted")
+  elseif #history + #turns == 0 then
+    page:add("c chat · r run turn · ? help", "RemoraMuted")
+  end
+end
+
+---@param selected remora.Selection
+---@param detail? remora.AgentDetail Nil until the host has answered
+---@param turns remora.Turn[]
+---@param has_all_links boolean
+---@return remora.Page
+function M.agent(selected, detail, turns, has_all_links)
+  local page, agent, project = Page.new(), selected.agent, selected.state.project
+  local start_line, _, end_line = assert(selected.state.outline):range(agent)
+  local age = detail and detail.last_activated and " · " .. text.ago(detail.last_activated) or ""
+  page:add(text.one_line(agent.qualified_name), "RemoraHeading")
+  page:add(text.one_line(("%s:%d-%d"):format(agent.file_path, start_line, end_line)), "RemoraMuted")
+  page:add(("%s · %s%s"):format(agent.node_type, agent.status, age), highlights.status[agent.status])
+  if project.state ~= "ready" then
+    page:add("! " .. (project.problem or "Reconnecting…"), "RemoraError")
+  end
+  if detail then
+    add_inbox(page, detail.inbox)
+    add_connections(page, detail.links, has_all_links and #detail.links or MAX_LINKS)
+    if project.is_indexing then
+      page:add("  still indexing…", "RemoraMuted")
+    end
+    heading(page, "NOTES", #detail.notes)
+    for _, note in ipairs(detail.notes) do
+      page:add("• " .. note.text:gsub("\n", "\n  "))
+    end
+    add_chat(page, detail, turns)
+  end
+  return page
+end
+
+---@param why string
+---@return remora.Page
+function M.empty(why)
+  local page = Page.new()
+  page:add("Remora", "RemoraHeading")
+  page:add(why, "RemoraMuted")
+  return page
+end
+
+return M
