@@ -1,7 +1,7 @@
 // Counts the constructs whose hash or shape differs between a folder and a copy that a formatter has rewritten.
 
 import { isBreaking } from "../../packages/swarm/src/analysis/model/signatures.ts";
-import { createParser } from "../../packages/swarm/src/analysis/syntax/parser.ts";
+import { openParser } from "../../packages/swarm/src/files/open-parser.ts";
 import { listSources, readSource } from "./index-folder.ts";
 
 const [original, formatted, flag] = process.argv.slice(2);
@@ -10,7 +10,7 @@ if (!original || !formatted) {
   process.exit(2);
 }
 
-const parser = await createParser();
+const parser = await openParser();
 const counts = { constructs: 0, reformatted: 0, rehashed: 0, breaking: 0 };
 for (const path of listSources(original, /./)) {
   const [oldText, newText] = [readSource(original, path), readSource(formatted, path)];

@@ -1,5 +1,5 @@
 // Cuts functions short, as if they were being typed, and counts how often any construct of the file is lost.
-import { createParser } from "../../packages/swarm/src/analysis/syntax/parser.ts";
+import { openParser } from "../../packages/swarm/src/files/open-parser.ts";
 import { listSources, readSource } from "./index-folder.ts";
 
 const TRIALS = 300;
@@ -17,7 +17,7 @@ function below(limit: number): number {
   return seed % limit;
 }
 
-const parser = await createParser();
+const parser = await openParser();
 const paths = listSources(root, /./);
 const counts = { trials: 0, lostItself: 0, lostOthers: 0 };
 for (let attempt = 0; counts.trials < TRIALS && attempt < 20 * TRIALS; attempt++) {

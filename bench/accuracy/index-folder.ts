@@ -1,9 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { languageOf } from "../../packages/swarm/src/analysis/languages/index.ts";
+import { LANGUAGES, languageOf } from "../../packages/swarm/src/analysis/languages/index.ts";
 import { folderOf } from "../../packages/swarm/src/analysis/model/paths.ts";
 import { createResolver, type Edge } from "../../packages/swarm/src/analysis/resolve/resolver.ts";
-import { createParser, type ParsedFile } from "../../packages/swarm/src/analysis/syntax/parser.ts";
+import type { ParsedFile } from "../../packages/swarm/src/analysis/syntax/parser.ts";
+import { openParser } from "../../packages/swarm/src/files/open-parser.ts";
 
 const SKIPPED_FOLDERS = /^(\..*|node_modules|site-packages|__pycache__|testdata|dist|target)$/;
 
@@ -29,21 +30,22 @@ export function readSource(root: string, path: string): string {
 
 /** Parses and resolves a folder in memory, with the product's parser and resolver. */
 export async function indexFolder(root: string, wanted: RegExp): Promise<FolderIndex> {
-  const parser = await createParser();
+  const parser = await openParser();
   const files = new Map<string, ParsedFile>();
   for (const path of listSources(root, wanted)) files.set(path, await parser.parse(path, readSource(root, path)));
-  return { files, edges: resolveAll(root, files) };
+  return { files, edges: await resolveAll(root, files) };
 }
 
-function resolveAll(root: string, files: Map<string, ParsedFile>): Map<string, Edge[]> {
+async function resolveAll(root: string, files: Map<string, ParsedFile>): Promise<Map<string, Edge[]>> {
   const folders = new Map<string, string[]>();
   for (const path of files.keys()) folders.set(folderOf(path), [...(folders.get(folderOf(path)) ?? []), path]);
-  const resolver = createResolver({
+  const resolver = createResolver(LANGUAGES, {
     outline: (path) => files.get(path)?.outline,
     filesIn: (folder) => folders.get(folder) ?? [],
     paths: () => files.keys(),
     readFile: (path) => (existsSync(join(root, path)) ? readSource(root, path) : undefined),
     rootName: basename(root),
   });
+  await resolver.load(files.keys());
   return new Map([...files].map(([path, { references }]) => [path, resolver.resolve(path, references).edges]));
 }

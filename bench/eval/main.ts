@@ -6,9 +6,9 @@ import { createClaudeBackend } from "@remora/claude";
 import { loadConfig } from "@remora/config";
 import { dataHome } from "@remora/config/internal";
 import { Sandbox, type TestProject } from "@remora/test-kit/sandbox";
-import { createParser } from "../../packages/swarm/src/analysis/syntax/parser.ts";
 import { startLlamaServer } from "../../packages/swarm/src/backends/llama-server.ts";
 import { createOpenAiBackend } from "../../packages/swarm/src/backends/openai.ts";
+import { openParser } from "../../packages/swarm/src/files/open-parser.ts";
 import { runBaseline } from "./baseline.ts";
 import { applyTo, isDamaged, locate, passes } from "./judge.ts";
 import { type Result, summarize } from "./report.ts";
@@ -68,7 +68,7 @@ async function evaluate(): Promise<void> {
     model.backend === "claude"
       ? createClaudeBackend({ cwd: tmpdir(), env, model: model.claude_model })
       : createOpenAiBackend(model);
-  const parser = await createParser();
+  const parser = await openParser();
   try {
     for (const { way, suite, task, name } of left) {
       const result = await inProject(suite, async (box, project): Promise<Result> => {

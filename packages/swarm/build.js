@@ -4,23 +4,18 @@ import { join } from "node:path";
 import { bundle } from "../../scripts/bundle.js";
 
 const WORKERS = { "parse-worker": "src/indexing/parse-worker.ts", "link-worker": "src/indexing/link-worker.ts" };
-const PACKAGES = [
-  "web-tree-sitter",
-  "tree-sitter-python",
-  "tree-sitter-javascript",
-  "tree-sitter-typescript",
-  "tree-sitter-go",
-  "tree-sitter-rust",
-  "@tree-sitter-grammars/tree-sitter-lua",
-];
+const RUNTIME = { package: "web-tree-sitter", file: "web-tree-sitter.wasm" };
+
+/** @type {typeof import("./src/analysis/languages/index.ts")} */
+const { LANGUAGES } = await import(new URL("dist/analysis/languages/index.js", import.meta.url).href);
 
 // First, because it empties the folder.
 await bundle(WORKERS, { outdir: "assets", splitting: false });
 
-for (const name of PACKAGES) {
+for (const { package: name, file: wasm } of [RUNTIME, ...LANGUAGES.all.map(({ grammar }) => grammar)]) {
   const folder = join("node_modules", name);
+  copyFileSync(join(folder, wasm), join("assets", wasm));
   for (const file of readdirSync(folder)) {
-    if (file.endsWith(".wasm")) copyFileSync(join(folder, file), join("assets", file));
     if (file.startsWith("LICENSE")) copyFileSync(join(folder, file), `assets/${name.split("/").at(-1)}.LICENSE`);
   }
 }

@@ -11,7 +11,6 @@ import {
   RemoraError,
 } from "@remora/protocol";
 import * as z from "zod";
-import { createLazyParser } from "./analysis/syntax/lazy-parser.ts";
 import { createHandlers, type SwarmHandlers, type SwarmMethod, type SwarmResult } from "./api/methods.ts";
 import { salvage } from "./api/salvage.ts";
 import { createOpenAiBackend } from "./backends/openai.ts";
@@ -19,6 +18,7 @@ import { findAgent } from "./buffers/selector.ts";
 import { type Client, lendable, Session } from "./buffers/session.ts";
 import type { Context, Notify } from "./context.ts";
 import { Checkout } from "./files/checkout.ts";
+import { createLazyParser } from "./files/lazy-parser.ts";
 import { Indexer } from "./indexing/indexer.ts";
 import { Proposals } from "./proposals/proposals.ts";
 import { Staging } from "./proposals/staging.ts";

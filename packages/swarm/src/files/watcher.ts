@@ -2,8 +2,7 @@ import { type FSWatcher, lstatSync, watch } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { posix } from "node:path";
 import { errorCode } from "@remora/protocol";
-import { languageOf } from "../analysis/languages/index.ts";
-import { isResolverConfig } from "../analysis/resolve/lookups.ts";
+import { isResolverConfig, languageOf } from "../analysis/languages/index.ts";
 import type { Checkout } from "./checkout.ts";
 
 const QUIET_MS = 50;

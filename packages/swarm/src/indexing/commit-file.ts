@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Credit, identify } from "../analysis/identity/identify.ts";
-import { PARSER_VERSION } from "../analysis/languages/index.ts";
+import { LANGUAGES, parserVersionOf } from "../analysis/languages/index.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { selectorOf } from "../analysis/model/selector.ts";
 import { changedLookups } from "../analysis/resolve/lookups.ts";
@@ -23,12 +23,13 @@ export interface IdentityHints {
 export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHints): boolean {
   const { path } = loaded;
   const stored = store.files.get(path);
+  const parser = parserVersionOf(path);
   const parsed = loaded.state === "parsed" ? loaded : undefined;
   const skipped = loaded.state === "skipped" ? loaded.reason : null;
   const stamp = loaded.state === "missing" ? "" : loaded.stamp;
   const hash = parsed?.hash ?? null;
   const isKnown = hash === (stored?.hash ?? null) && skipped === (stored?.skipped ?? null);
-  if (loaded.state === "same" || (isKnown && (!stored || stored.parser === PARSER_VERSION))) {
+  if (loaded.state === "same" || (isKnown && (!stored || stored.parser === parser))) {
     if (stored) store.files.restamp(stored.id, stamp);
     return false;
   }
@@ -44,19 +45,21 @@ export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHint
     hash,
     stamp,
     skipped,
-    parser: PARSER_VERSION,
+    parser,
     errorLine,
     agents: agents.length,
   });
 
-  const outline = stored?.parser === PARSER_VERSION ? store.files.outline(path) : undefined;
+  const outline = stored?.parser === parser ? store.files.outline(path) : undefined;
   if (outline !== parsed?.outline && store.edges.exist()) {
-    store.edges.invalidate(changedLookups(path, outline && JSON.parse(outline), parsed && JSON.parse(parsed.outline)));
+    store.edges.invalidate(
+      changedLookups(LANGUAGES, path, outline && JSON.parse(outline), parsed && JSON.parse(parsed.outline)),
+    );
   }
   store.files.putFacts(fileId, parsed);
 
   // A new parser's hashes, and a worktree's differences from the index that it was copied from, are nobody's edits.
-  const isQuiet = stored && (stored.parser !== PARSER_VERSION || store.flag("seeded"));
+  const isQuiet = stored && (stored.parser !== parser || store.flag("seeded"));
   const record = (change: AgentChange, { id }: CodeAgent): void => {
     store.db.run("INSERT OR IGNORE INTO unsettled VALUES (?, ?)", change, id);
   };

@@ -1,6 +1,12 @@
 import { errorMessage, RemoraError } from "@remora/protocol";
-import { languageOf, PARSER_VERSION } from "../analysis/languages/index.ts";
-import { changedLookups, isResolverConfig } from "../analysis/resolve/lookups.ts";
+import {
+  isResolverConfig,
+  LANGUAGES,
+  languageOf,
+  PARSER_VERSION,
+  parserVersionOf,
+} from "../analysis/languages/index.ts";
+import { changedLookups } from "../analysis/resolve/lookups.ts";
 import type { Context } from "../context.ts";
 import { readOrNot } from "../files/checkout.ts";
 import { currentStamp, hashOf } from "../files/source-file.ts";
@@ -155,7 +161,8 @@ export class Indexer {
     for (const [index, path] of sources.entries()) {
       const file = known.get(path);
       known.delete(path);
-      if (file?.parser !== PARSER_VERSION || file.stamp !== currentStamp(checkout.absolute(path))) changed.push(path);
+      if (file?.parser !== parserVersionOf(path) || file.stamp !== currentStamp(checkout.absolute(path)))
+        changed.push(path);
       if (index % 500 === 0) await this.#giveWay();
     }
     // What is no longer listed has either been deleted or come under an ignore rule.
@@ -180,7 +187,7 @@ export class Indexer {
     const jobs = paths.flatMap((path): LoadJob | [] => {
       if (!languageOf(path)) return [];
       const file = store.files.get(path);
-      const hash = file?.parser === PARSER_VERSION ? file.hash : null;
+      const hash = file?.parser === parserVersionOf(path) ? file.hash : null;
       return isHeld && hash ? [] : { path, hash };
     });
     const startedAt = performance.now();
@@ -220,7 +227,7 @@ export class Indexer {
     const text = readOrNot(checkout.absolute(path));
     store.db.transaction(() => {
       if (!store.files.putResolverConfig(path, text === undefined ? text : hashOf(text))) return;
-      store.edges.invalidate(changedLookups(path, undefined, undefined));
+      store.edges.invalidate(changedLookups(LANGUAGES, path, undefined, undefined));
       this.#settler.noteCommit("unknown");
     });
   }

@@ -1,4 +1,5 @@
 import { basename, join } from "node:path";
+import { LANGUAGES } from "../analysis/languages/index.ts";
 import type { Outline } from "../analysis/model/facts.ts";
 import { createResolver, type Resolver } from "../analysis/resolve/resolver.ts";
 import { readOrNot } from "../files/checkout.ts";
@@ -63,8 +64,9 @@ export class Linker {
     this.#resolver = this.#createResolver();
   }
 
-  link({ id, path }: LinkJob): LinkedFile {
+  async link({ id, path }: LinkJob): Promise<LinkedFile> {
     if (this.#cachedCharacters > MAX_CACHED_CHARACTERS) this.#forget();
+    await this.#resolver.load([path]);
     const references = this.#files.references(path);
     const found = references ? this.#resolver.resolve(path, JSON.parse(references)) : { edges: [], lookups: [] };
     const ids = found.edges.length > 0 ? this.#agents.idsIn(id) : [];
@@ -96,7 +98,7 @@ export class Linker {
   }
 
   #createResolver(): Resolver {
-    return createResolver({
+    return createResolver(LANGUAGES, {
       rootName: basename(this.#root),
       paths: () => [...this.#files.paths(), ...this.#files.resolverConfigs()],
       filesIn: (folder) => this.#files.inFolder(folder),

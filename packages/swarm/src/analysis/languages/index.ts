@@ -1,35 +1,27 @@
-import { RemoraError } from "@remora/protocol";
+import { Languages } from "../model/language.ts";
+import type { Descriptor } from "./descriptor.ts";
+import { go } from "./go/index.ts";
+import { javascript, tsx, typescript } from "./javascript/index.ts";
+import { lua } from "./lua/index.ts";
+import { python } from "./python/index.ts";
+import { rust } from "./rust/index.ts";
 
-/** Raise this whenever the same text would give other constructs, hashes, outlines or references. */
+/** The one list. The build, the contract test and the plugin's markers all come from it. */
+export const LANGUAGES = new Languages([python, javascript, typescript, tsx, go, rust, lua]);
+
+/** Raise this whenever a change to the engines gives other constructs, hashes, outlines or references. */
 export const PARSER_VERSION = 2;
 
-export type LanguageName = "python" | "javascript" | "typescript" | "tsx" | "go" | "rust" | "lua";
-
-const BY_EXTENSION: ReadonlyMap<string, LanguageName> = new Map([
-  ["py", "python"],
-  ["pyi", "python"],
-  ["pyw", "python"],
-  ["js", "javascript"],
-  ["jsx", "javascript"],
-  ["mjs", "javascript"],
-  ["cjs", "javascript"],
-  ["ts", "typescript"],
-  ["mts", "typescript"],
-  ["cts", "typescript"],
-  ["tsx", "tsx"],
-  ["go", "go"],
-  ["rs", "rust"],
-  ["lua", "lua"],
-]);
-
-/** The language of a source file, by its extension. */
-export function languageOf(path: string): LanguageName | undefined {
-  const dot = path.lastIndexOf(".");
-  return dot < 0 ? undefined : BY_EXTENSION.get(path.slice(dot + 1));
+export function languageOf(path: string): Descriptor | undefined {
+  return LANGUAGES.of(path);
 }
 
-export function knownLanguageOf(path: string): LanguageName {
-  const language = languageOf(path);
-  if (!language) throw new RemoraError("unknown_language", `${path} is not in a language that Remora reads.`);
-  return language;
+/** What is stored with a file's facts, to tell when they are out of date. Both parts only rise, so no sum comes twice. */
+export function parserVersionOf(path: string): number {
+  return PARSER_VERSION + (languageOf(path)?.version ?? 0);
+}
+
+/** Whether the resolver may read this file through `readFile`. */
+export function isResolverConfig(path: string): boolean {
+  return LANGUAGES.configKind(path) !== undefined;
 }

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { isResolverConfig, LANGUAGES } from "../languages/index.ts";
 import { parse, resolveProject } from "./fixtures/project.ts";
-import { changedLookups, isResolverConfig } from "./lookups.ts";
+import { changedLookups } from "./lookups.ts";
 
 /** Each file's versions. Any of them may also be absent. */
 const PROJECTS = {
@@ -77,7 +78,12 @@ it.each(Object.entries(PROJECTS))("in %s, a file whose edges change is always in
   await fc.assert(
     fc.asyncProperty(state, change, async (texts, [changed, text]) => {
       const [before, after] = [await resolve(texts), await resolve({ ...texts, [changed]: text })];
-      const keys = changedLookups(changed, before.files.get(changed)?.outline, after.files.get(changed)?.outline);
+      const keys = changedLookups(
+        LANGUAGES,
+        changed,
+        before.files.get(changed)?.outline,
+        after.files.get(changed)?.outline,
+      );
       for (const [path, { edges, lookups }] of before.results) {
         if (path === changed || lookups.some((key) => keys.includes(key))) continue;
         expect(after.results.get(path).edges).toEqual(edges);
@@ -93,7 +99,7 @@ it("invalidates no importer for a new function, a new import or a new signature"
     "app.py": "from lib import f\ndef g(): f()",
   });
   const { outline } = await parse("lib.py", "import os\ndef f(a, b): pass\ndef added(): pass");
-  const keys = changedLookups("lib.py", files.get("lib.py").outline, outline);
+  const keys = changedLookups(LANGUAGES, "lib.py", files.get("lib.py").outline, outline);
   expect(results.get("app.py").lookups.filter((key) => keys.includes(key))).toEqual([]);
 });
 
@@ -118,7 +124,7 @@ it.each([
 ])("keeps the outline of %s when only a body changes", async (path, before, after) => {
   const [old, now] = [(await parse(path, before)).outline, (await parse(path, after)).outline];
   expect(JSON.stringify(now)).toBe(JSON.stringify(old));
-  expect(changedLookups(path, old, now)).toEqual([]);
+  expect(changedLookups(LANGUAGES, path, old, now)).toEqual([]);
 });
 
 it("knows the config files that it reads", () => {

@@ -1,7 +1,8 @@
 // The keys that say what a file's edges depend on. They are coarse enough for a file to have few, and fine enough
 // that the usual edit, a new function, disturbs only files that looked for a name there and missed.
-import { languageOf } from "../languages/index.ts";
+
 import { EXPORTS, type Outline } from "../model/facts.ts";
+import type { Languages } from "../model/language.ts";
 import { baseName, folderOf, stemOf } from "../model/paths.ts";
 
 /** How a file, or a folder that is one package, was consulted. It follows the path in a key. */
@@ -12,15 +13,6 @@ export const Consulted = {
   missingMember: ".",
 } as const;
 export type Consulted = (typeof Consulted)[keyof typeof Consulted];
-
-const CONFIG = /^([tj]sconfig.*\.json|package\.json|pnpm-workspace\.yaml|pyproject\.toml|go\.(mod|work)|Cargo\.toml)$/;
-/** Files that stand for their folder. */
-const INDEX_STEM = /^(index|__init__|init|mod)$/;
-
-/** Whether the resolver may read this file through `readFile`. */
-export function isResolverConfig(path: string): boolean {
-  return CONFIG.test(baseName(path));
-}
 
 export function miss(qualifiedName: string): Consulted {
   const from = qualifiedName.startsWith(`${EXPORTS}.`) ? EXPORTS.length + 1 : 0;
@@ -33,14 +25,20 @@ export const moduleKey = (stem: string): string => `?${stem}`;
 /** A folder with this name was looked for. */
 export const folderNameKey = (name: string): string => `?${name}/`;
 /** Some config file of this kind was looked for. They seldom change, so one key serves them all. */
-export const configKey = (path: string): string => `!${baseName(path).replace(/^[tj]sconfig.*/, "tsconfig")}`;
+export const configKey = (kind: string): string => `!${kind}`;
 
 /** The keys that a changed, new or deleted file invalidates. For a config file, pass no outlines. */
-export function changedLookups(path: string, before: Outline | undefined, after: Outline | undefined): string[] {
-  if (isResolverConfig(path)) return [configKey(path)];
+export function changedLookups(
+  languages: Languages,
+  path: string,
+  before: Outline | undefined,
+  after: Outline | undefined,
+): string[] {
+  const configKind = languages.configKind(path);
+  if (configKind) return [configKey(configKind)];
   if (!before && !after) return [];
-  const language = languageOf(path);
-  const places = language === "go" || language === "rust" ? [path, folderKey(folderOf(path))] : [path];
+  const language = languages.of(path);
+  const places = language?.searchesFolders ? [path, folderKey(folderOf(path))] : [path];
   const isSame = before && after && before.package === after.package;
   const ways = isSame ? differences(before, after) : Object.values(Consulted);
   const keys = places.flatMap((place) => [...ways].map((way) => place + way));
@@ -48,8 +46,8 @@ export function changedLookups(path: string, before: Outline | undefined, after:
 
   const stem = stemOf(path);
   const folder = folderOf(path);
-  const modules = INDEX_STEM.test(stem) ? [stem, baseName(folder)] : [stem];
-  const folders = language === "python" && folder ? folder.split("/") : [];
+  const modules = stem === language?.indexStem ? [stem, baseName(folder)] : [stem];
+  const folders = language?.foldersAreModules && folder ? folder.split("/") : [];
   return [...new Set([...keys, ...modules.map(moduleKey), ...folders.map(folderNameKey)])];
 }
 

@@ -1,4 +1,10 @@
+import type { Language } from "../model/language.ts";
 import type { Project } from "./project.ts";
+
+export interface ResolvableLanguage extends Language {
+  /** A language without this has constructs, but no edges. */
+  modules?(): Promise<ModuleRulesFactory>;
+}
 
 /** How one language's modules map to files. */
 export interface ModuleRules {

@@ -7,12 +7,13 @@ export class NameIndex {
 
   constructor(private readonly project: Project) {}
 
-  /** The Go and Rust files of a folder that bind a qualified name. */
+  /** The files of a folder that bind a qualified name, in the languages that have `searchesFolders`. */
   holders(folder: string, qualifiedName: string): readonly string[] {
     let table = this.byFolder.get(folder);
     if (!table) {
       table = new Map();
-      for (const path of [...this.project.filesIn(folder)].filter((file) => /\.(go|rs)$/.test(file)).sort()) {
+      for (const path of [...this.project.filesIn(folder)].sort()) {
+        if (!this.project.languages.of(path)?.searchesFolders) continue;
         const outline = this.project.view.outline(path);
         if (!outline) continue;
         for (const name of Object.keys(outline.definitions)) add(table, name, path);

@@ -1,5 +1,6 @@
 import type { Outline } from "../model/facts.ts";
-import { folderOf } from "../model/paths.ts";
+import type { Languages } from "../model/language.ts";
+import { baseName, folderOf } from "../model/paths.ts";
 import { configKey } from "./lookups.ts";
 
 /** The project as the resolver sees it. Paths are POSIX paths from the root, which is `""`. */
@@ -9,7 +10,7 @@ export interface ProjectView {
   filesIn(folder: string): string[];
   /** Every indexed source file and resolver config. Only a search for a workspace's packages reads this. */
   paths(): Iterable<string>;
-  /** The text of a file for which `isResolverConfig` holds. */
+  /** The text of a file that is among some language's `configFiles`. */
   readFile(path: string): string | undefined;
   /** The name of the root folder. */
   rootName: string;
@@ -21,7 +22,10 @@ export class Project {
   lookups = new Set<string>();
   private readonly folders = new Map<string, Set<string>>();
 
-  constructor(readonly view: ProjectView) {}
+  constructor(
+    readonly view: ProjectView,
+    readonly languages: Languages,
+  ) {}
 
   filesIn(folder: string): ReadonlySet<string> {
     let files = this.folders.get(folder);
@@ -39,7 +43,7 @@ export class Project {
 
   /** Reads and parses a config file. One that is missing or malformed gives undefined. */
   readConfig(path: string, parse: (text: string) => unknown): unknown {
-    this.lookups.add(configKey(path));
+    this.lookups.add(configKey(this.languages.configKind(path) ?? baseName(path)));
     const text = path.startsWith("..") ? undefined : this.view.readFile(path);
     try {
       return text === undefined ? undefined : parse(text.replace(/^\uFEFF/, ""));

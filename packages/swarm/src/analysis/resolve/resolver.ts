@@ -1,27 +1,11 @@
-import { goModules } from "../languages/go/module-lookup.ts";
-import { type LanguageName, languageOf } from "../languages/index.ts";
-import { javascriptModules } from "../languages/javascript/module-lookup.ts";
-import { luaModules } from "../languages/lua/module-lookup.ts";
-import { pythonModules } from "../languages/python/module-lookup.ts";
-import { rustModules } from "../languages/rust/module-lookup.ts";
 import { type CallShape, EDGE_KINDS, type EdgeKind, type References } from "../model/facts.ts";
+import type { Language, Languages } from "../model/language.ts";
 import { forEachUse, type Use } from "../model/uses.ts";
-import { COMMON_METHODS } from "./common-methods.ts";
 import { Evaluator, type Value, value } from "./evaluator.ts";
 import { Consulted } from "./lookups.ts";
-import type { ModuleRules, ModuleRulesFactory } from "./module-rules.ts";
+import type { ModuleRules, ModuleRulesFactory, ResolvableLanguage } from "./module-rules.ts";
 import { NameIndex } from "./name-index.ts";
 import { Project, type ProjectView } from "./project.ts";
-
-const MODULES: Record<LanguageName, ModuleRulesFactory> = {
-  python: pythonModules,
-  javascript: javascriptModules,
-  typescript: javascriptModules,
-  tsx: javascriptModules,
-  go: goModules,
-  rust: rustModules,
-  lua: luaModules,
-};
 
 /** How many different calls an edge keeps. Calls with other counts or keywords are kept beyond that. */
 const MAX_CALLS = 16;
@@ -50,21 +34,34 @@ export interface Resolution {
 }
 
 export interface Resolver {
+  /** Loads the module lookup of these files' languages. `resolve` needs that to have been done for its file. */
+  load(paths: Iterable<string>): Promise<void>;
   resolve(path: string, references: References): Resolution;
 }
 
 /** A resolver remembers what it has read, so make a new one after an outline or a config file changes. */
-export function createResolver(view: ProjectView): Resolver {
-  const project = new Project(view);
+export function createResolver(languages: Languages<ResolvableLanguage>, view: ProjectView): Resolver {
+  const project = new Project(view, languages);
   const index = new NameIndex(project);
+  const loaded = new Map<Language, ModuleRules>();
+  /** Languages with one module lookup share what it remembers. */
   const made = new Map<ModuleRulesFactory, ModuleRules>();
   return {
+    async load(paths) {
+      for (const path of paths) {
+        const language = languages.of(path);
+        if (!language?.modules || loaded.has(language)) continue;
+        const factory = await language.modules();
+        const rules = made.get(factory) ?? factory(project);
+        made.set(factory, rules);
+        loaded.set(language, rules);
+      }
+    },
     resolve(path, references) {
-      const language = languageOf(path);
-      const factory = language && MODULES[language];
-      if (!factory) return { edges: [], lookups: [] };
-      const rules = made.get(factory) ?? factory(project);
-      made.set(factory, rules);
+      const language = languages.of(path);
+      if (!language?.modules) return { edges: [], lookups: [] };
+      const rules = loaded.get(language);
+      if (!rules) throw new Error(`Call the resolver's load() with ${path} before resolving it.`);
       project.lookups = new Set();
       const evaluator = new Evaluator(project, rules, index, path, references.local);
       const edges = findEdges(path, references, evaluator, index, project);
@@ -81,6 +78,7 @@ function findEdges(
   project: Project,
 ): Edge[] {
   const { bases, steps, words } = references;
+  const { commonMethods } = project.languages.require(path);
   const values: (readonly Value[])[] = [];
   /** The files whose classes this one can be expected to handle. */
   const near = new Set([path]);
@@ -91,7 +89,7 @@ function findEdges(
     const found = from ? evaluator.step(from, step) : evaluator.head(path, step);
     for (const each of found) if (each.kind !== "outside") near.add(each.path);
     values.push(found);
-    isUnknownMethod.push(from?.length === 0 && !COMMON_METHODS.has(step));
+    isUnknownMethod.push(from?.length === 0 && !commonMethods?.has(step));
   }
 
   const edges = new EdgeList();
@@ -99,7 +97,7 @@ function findEdges(
     const { kind, isInstance, depth } = target;
     if (isInstance || depth > 0 || kind === "outside" || kind === "namespace") return false;
     if (kind === "module") return use.kind === "import" && project.has(target.path) && edges.add(use, target, true);
-    // TypeScript lets a type and a value have one name.
+    // A type and a value may have one name.
     if (kind === "type" && (use.kind === "call" || use.kind === "use")) return false;
     if (use.call && kind === "class") {
       for (const method of evaluator.constructorOf(target)) link(use, method);

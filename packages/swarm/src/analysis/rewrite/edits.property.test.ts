@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { createParser } from "../syntax/parser.ts";
+import { openParser } from "../../files/open-parser.ts";
 import { replaceWithin, rewriteConstruct, shownSource } from "./index.ts";
 import { docStart } from "./preamble.ts";
 
-const parser = await createParser();
+const parser = await openParser();
 const NAMES = ["sample.py", "sample.ts", "sample.go", "sample.rs", "sample.lua"];
 const targets = [];
 for (const path of NAMES) {

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { createParser } from "../syntax/parser.ts";
+import { openParser } from "../../files/open-parser.ts";
 import { applyReply, codeInReply, insertInto, replaceWithin } from "./index.ts";
 
-const parser = await createParser();
+const parser = await openParser();
 
 async function edit(how, path, text, name, rest) {
   const parsed = await parser.parse(path, text);

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { createParser } from "../syntax/parser.ts";
+import { openParser } from "../../files/open-parser.ts";
 import { rewriteConstruct, shownSource } from "./index.ts";
 
-const parser = await createParser();
+const parser = await openParser();
 
 async function rewrite(path, text, name, source) {
   const parsed = await parser.parse(path, text);

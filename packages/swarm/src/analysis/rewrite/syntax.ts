@@ -1,4 +1,4 @@
-import { knownLanguageOf, type LanguageName } from "../languages/index.ts";
+import { LANGUAGES } from "../languages/index.ts";
 
 /** The little that rewriting must know of a language, beyond what the parser tells. */
 export interface Syntax {
@@ -59,7 +59,7 @@ const LUA: Syntax = {
   footer: /^return\b/m,
 };
 
-const SYNTAXES: Record<LanguageName, Syntax> = {
+const SYNTAXES: Record<string, Syntax> = {
   python: PYTHON,
   javascript: SCRIPT,
   typescript: SCRIPT,
@@ -70,7 +70,7 @@ const SYNTAXES: Record<LanguageName, Syntax> = {
 };
 
 export function syntaxOf(path: string): Syntax {
-  return SYNTAXES[knownLanguageOf(path)];
+  return SYNTAXES[LANGUAGES.require(path).name] ?? SCRIPT;
 }
 
 /** The length of the comment that `text` starts with, or 0. */

@@ -1,5 +1,5 @@
 import { EDGE_KINDS, Head, type Outline, type References, Step, type Trail } from "../model/facts.ts";
-import { COMMON_METHODS } from "../resolve/common-methods.ts";
+import type { Language } from "../model/language.ts";
 import type { Lines } from "../text/lines.ts";
 import { definitionNamed, head, OUTSIDE, qualify, type Scope, step, type Term, UNKNOWN } from "./scope.ts";
 import type { Table, Use, Walk } from "./walk.ts";
@@ -40,7 +40,12 @@ class Settled {
 }
 
 /** Looks up the names that had to wait for the end of the file, and packs what the walk found. */
-export function collectFacts(walk: Walk, lines: Lines, order: number[]): { outline: Outline; references: References } {
+export function collectFacts(
+  walk: Walk,
+  lines: Lines,
+  order: number[],
+  { commonMethods }: Language,
+): { outline: Outline; references: References } {
   const root = new Settled(undefined, "");
   const unknown = root.to(Head.unknown);
   const outside = root.to(Head.outside);
@@ -139,7 +144,7 @@ export function collectFacts(walk: Walk, lines: Lines, order: number[]): { outli
     if (settled.base !== root && !isName(settled.step)) continue;
     // Nor does `cls` or `Self`, unless it is called.
     if (settled.base === root && settled.step.startsWith(Head.definition) && !call) continue;
-    if (settled.base === unknown && (!call || COMMON_METHODS.has(settled.step))) continue;
+    if (settled.base === unknown && (!call || commonMethods?.has(settled.step))) continue;
     if (use.kind === "use") {
       settled.isVariable ??= isVariable(settled);
       if (settled.isVariable) continue;

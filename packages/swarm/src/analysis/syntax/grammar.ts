@@ -1,21 +1,25 @@
-import { readFile } from "node:fs/promises";
-import { errorMessage, RemoraError } from "@remora/protocol";
+import { RemoraError } from "@remora/protocol";
 import { Language, Parser, type Tree } from "web-tree-sitter";
-import { assetPath } from "../../assets.ts";
-import type { LanguageName } from "../languages/index.ts";
 import { spreadParseTable, type WasmMemory } from "./parse-table.ts";
 import { RecentTrees } from "./recent-trees.ts";
 import type { SyntaxTree, Vocabulary } from "./syntax-tree.ts";
 import { copyTree } from "./tree-memory.ts";
 
-const MAX_PARSE_SECONDS = 20;
 const LONG_CHUNK = 4096;
 const SHORT_CHUNK = 128;
 
 /** web-tree-sitter starts once in a thread, and keeps a view of its memory on the options that started it. */
-const RUNTIME: Partial<WasmMemory> & { locateFile(name: string): string; started?: Promise<void> } = {
-  locateFile: assetPath,
-};
+const RUNTIME: Partial<WasmMemory> & { wasmBinary?: Uint8Array; started?: Promise<void> } = {};
+
+/** What parsing needs from outside, since the analyser reads no file and has no clock. */
+export interface ParserSupplies {
+  /** The bytes of a language's `grammar.file`, or of tree-sitter's own `web-tree-sitter.wasm`. */
+  readWasm(name: string): Promise<Uint8Array>;
+  /** In milliseconds. */
+  now(): number;
+  /** How long one parse may take. */
+  maxSeconds: number;
+}
 
 export interface Grammar {
   language: Language;
@@ -25,12 +29,14 @@ export interface Grammar {
 }
 
 /** Starts web-tree-sitter. Two starts at once would make two instances, of which only one is used. */
-export function startRuntime(): Promise<void> {
-  RUNTIME.started ??= Parser.init(RUNTIME);
+export function startRuntime({ readWasm }: ParserSupplies): Promise<void> {
+  RUNTIME.started ??= readWasm("web-tree-sitter.wasm").then((wasmBinary) =>
+    Parser.init(Object.assign(RUNTIME, { wasmBinary })),
+  );
   return RUNTIME.started;
 }
 
-export async function loadGrammar(name: LanguageName, { bulk = false } = {}): Promise<Grammar> {
+export async function loadGrammar(file: string, supplies: ParserSupplies, { bulk = false } = {}): Promise<Grammar> {
   const memory = RUNTIME;
   if (!hasMemory(memory)) {
     throw new RemoraError(
@@ -38,7 +44,7 @@ export async function loadGrammar(name: LanguageName, { bulk = false } = {}): Pr
       "Other code in this thread started web-tree-sitter first. Open the swarm before it, or in a worker thread.",
     );
   }
-  const language = await Language.load(await readAsset(`tree-sitter-${name}.wasm`));
+  const language = await Language.load(await supplies.readWasm(file));
   const parser = new Parser().setLanguage(language);
   const vocabulary = {
     types: [...Array.from(language.types, (type, id) => (language.nodeTypeIsNamed(id) ? intern(type) : "")), "ERROR"],
@@ -46,7 +52,7 @@ export async function loadGrammar(name: LanguageName, { bulk = false } = {}): Pr
   };
 
   if (bulk) {
-    const empty = parseInTime(parser, "", undefined);
+    const empty = parseInTime(parser, "", undefined, supplies);
     spreadParseTable(memory, empty.rootNode.id);
     empty.delete();
   }
@@ -56,7 +62,7 @@ export async function loadGrammar(name: LanguageName, { bulk = false } = {}): Pr
     const earlier = path === undefined ? undefined : recent.take(path, text);
     let tree: Tree;
     try {
-      tree = parseInTime(parser, text, earlier);
+      tree = parseInTime(parser, text, earlier, supplies);
     } finally {
       earlier?.delete();
     }
@@ -79,8 +85,13 @@ function hasMemory(runtime: Partial<WasmMemory>): runtime is WasmMemory {
   return runtime.HEAP32 !== undefined;
 }
 
-function parseInTime(parser: Parser, text: string, earlier: Tree | undefined): Tree {
-  const deadline = Date.now() + MAX_PARSE_SECONDS * 1000;
+function parseInTime(
+  parser: Parser,
+  text: string,
+  earlier: Tree | undefined,
+  { now, maxSeconds }: ParserSupplies,
+): Tree {
+  const deadline = now() + maxSeconds * 1000;
   let steps = 0;
   let longChunkEnd = -1;
   // The lexer often peeks past a chunk's end and steps back, so the chunk that follows a long one is short.
@@ -89,25 +100,16 @@ function parseInTime(parser: Parser, text: string, earlier: Tree | undefined): T
     longChunkEnd = isPeek ? -1 : index + LONG_CHUNK;
     return chunkAt(text, index, isPeek ? SHORT_CHUNK : LONG_CHUNK);
   };
-  const tree = parser.parse(read, earlier, { progressCallback: () => ++steps % 64 === 0 && Date.now() > deadline });
+  const tree = parser.parse(read, earlier, { progressCallback: () => ++steps % 64 === 0 && now() > deadline });
   if (tree) return tree;
   parser.reset();
-  throw new RemoraError("parse_timeout", `Parsing took over ${MAX_PARSE_SECONDS} seconds. Split or ignore the file.`);
+  throw new RemoraError("parse_timeout", `Parsing took over ${maxSeconds} seconds. Split or ignore the file.`);
 }
 
 /** Never ends between the halves of a surrogate pair. */
 function chunkAt(text: string, index: number, length: number): string {
   const isSplit = (text.charCodeAt(index + length) & 0xfc00) === 0xdc00;
   return text.slice(index, index + length + Number(isSplit));
-}
-
-async function readAsset(name: string): Promise<Uint8Array> {
-  try {
-    return await readFile(assetPath(name));
-  } catch (cause) {
-    const message = `Cannot read the grammar ${name} (${errorMessage(cause)}). Build or install Remora again.`;
-    throw new RemoraError("parser_unavailable", message, { cause });
-  }
 }
 
 /** A property's name compares with a literal by address, not letter by letter. */

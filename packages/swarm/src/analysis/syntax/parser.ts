@@ -1,30 +1,15 @@
-import { go } from "../languages/go/rules.ts";
-import { knownLanguageOf, type LanguageName } from "../languages/index.ts";
-import { javascript } from "../languages/javascript/rules.ts";
-import { lua } from "../languages/lua/rules.ts";
-import { python } from "../languages/python/rules.ts";
-import { rust } from "../languages/rust/rules.ts";
 import type { Construct } from "../model/construct.ts";
 import type { Outline, References } from "../model/facts.ts";
+import type { Language, Languages } from "../model/language.ts";
 import { Lines } from "../text/lines.ts";
 import { collectConstructs } from "./collect-constructs.ts";
 import { collectFacts } from "./collect-facts.ts";
-import { loadGrammar, startRuntime } from "./grammar.ts";
+import { loadGrammar, type ParserSupplies, startRuntime } from "./grammar.ts";
 import { type Damage, repair } from "./repair.ts";
-import type { LanguageRules } from "./rules.ts";
+import type { ReadableLanguage } from "./rules.ts";
 import type { SyntaxTree } from "./syntax-tree.ts";
 import { createTokenizer, hashText } from "./tokens.ts";
 import { Walk } from "./walk.ts";
-
-const RULES: Record<LanguageName, LanguageRules> = {
-  python,
-  javascript,
-  typescript: javascript,
-  tsx: javascript,
-  go,
-  rust,
-  lua,
-};
 
 export interface ParsedFile {
   /** The file itself, then the rest in source order with parents first. */
@@ -46,22 +31,28 @@ export interface SourceParser {
 type Reader = (path: string, text: string) => ParsedFile;
 
 /** A `bulk` parser is tuned for many files, each read once. Any other keeps recent trees, for the next edit. */
-export async function createParser({ bulk = false } = {}): Promise<SourceParser> {
-  await startRuntime();
-  const readers = new Map<LanguageName, Promise<Reader>>();
+export async function createParser(
+  languages: Languages<ReadableLanguage>,
+  supplies: ParserSupplies,
+  { bulk = false } = {},
+): Promise<SourceParser> {
+  await startRuntime(supplies);
+  const readers = new Map<Language, Promise<Reader>>();
   return {
     async parse(path, text) {
-      const language = knownLanguageOf(path);
-      const reader = readers.get(language) ?? createReader(language, bulk);
+      const language = languages.require(path);
+      const reader = readers.get(language) ?? createReader(language, supplies, bulk);
       readers.set(language, reader);
       return (await reader)(path, text);
     },
   };
 }
 
-async function createReader(language: LanguageName, bulk: boolean): Promise<Reader> {
-  const rules = RULES[language];
-  const grammar = await loadGrammar(language, { bulk });
+async function createReader(language: ReadableLanguage, supplies: ParserSupplies, bulk: boolean): Promise<Reader> {
+  const [rules, grammar] = await Promise.all([
+    language.rules(),
+    loadGrammar(language.grammar.file, supplies, { bulk }),
+  ]);
   const byType = new Map(Object.entries(rules.handlers));
   const handlers = grammar.vocabulary.types.map((type) => byType.get(type));
   const tokenize = createTokenizer(rules.tokens, grammar.vocabulary);
@@ -78,7 +69,7 @@ async function createReader(language: LanguageName, bulk: boolean): Promise<Read
       errors: tree.errors.length,
       firstErrorLine: firstError === undefined ? undefined : lines.lineAt(tree.start(firstError)),
       strings: tokens.strings,
-      ...collectFacts(walk, lines, order),
+      ...collectFacts(walk, lines, order, language),
     };
   }
 

@@ -1,3 +1,4 @@
+import type { Language } from "../model/language.ts";
 import type { Term } from "./scope.ts";
 import type { Node } from "./syntax-tree.ts";
 import type { TokenRules } from "./tokens.ts";
@@ -5,6 +6,10 @@ import type { Walk } from "./walk.ts";
 
 /** Reads one node and all inside it. For an expression or a type, it returns what that stands for. */
 export type Handler = (walk: Walk, node: Node) => Term | undefined;
+
+export interface ReadableLanguage extends Language {
+  rules(): Promise<LanguageRules>;
+}
 
 /** All that discovery knows about one language. */
 export interface LanguageRules {

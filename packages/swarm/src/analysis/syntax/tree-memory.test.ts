@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { Parser } from "web-tree-sitter";
+import { SUPPLIES } from "../../files/open-parser.ts";
 import { loadGrammar, startRuntime } from "./grammar.ts";
 
 const SAMPLES = {
@@ -15,7 +16,7 @@ const SAMPLES = {
   lua: "local M = {}\n--[[ c ]]\nfunction M.a.b:c(x, ...)\n  return { y = x, [1] = [[s]] }\nend\n",
 };
 
-await startRuntime();
+await startRuntime(SUPPLIES);
 
 function byCursor(parser, text) {
   const tree = parser.parse(text);
@@ -49,7 +50,7 @@ function byMemory(tree) {
 
 describe.each(Object.entries(SAMPLES))("a %s tree read from memory", (name, sample) => {
   it("has the nodes that the public cursor gives, in whole and in damaged text", async () => {
-    const grammar = await loadGrammar(name);
+    const grammar = await loadGrammar(`tree-sitter-${name}.wasm`, SUPPLIES);
     const parser = new Parser().setLanguage(grammar.language);
     const compare = (text) => void expect(byMemory(grammar.parse(text))).toEqual(byCursor(parser, text));
     for (const text of ["", sample, `${" ".repeat(300)}\n${sample.repeat(3)}`]) compare(text);
@@ -61,7 +62,10 @@ describe.each(Object.entries(SAMPLES))("a %s tree read from memory", (name, samp
   });
 
   it("is the same with the parse table spread out, in whole and in damaged text", async () => {
-    const [packed, spread] = [await loadGrammar(name), await loadGrammar(name, { bulk: true })];
+    const [packed, spread] = [
+      await loadGrammar(`tree-sitter-${name}.wasm`, SUPPLIES),
+      await loadGrammar(`tree-sitter-${name}.wasm`, SUPPLIES, { bulk: true }),
+    ];
     const compare = (text) => void expect(byMemory(spread.parse(text))).toEqual(byMemory(packed.parse(text)));
     compare(sample);
     const offset = fc.nat(sample.length);
@@ -72,7 +76,7 @@ describe.each(Object.entries(SAMPLES))("a %s tree read from memory", (name, samp
   });
 
   it("is the same after a run of edits as when parsed afresh", async () => {
-    const grammar = await loadGrammar(name);
+    const grammar = await loadGrammar(`tree-sitter-${name}.wasm`, SUPPLIES);
     const text = sample.repeat(Math.ceil(9000 / sample.length));
     const insertion = fc.constantFrom("", "x", " ", "\n", "😀", "(", sample);
     const summary = ({ symbols, starts, ends, after }) => [symbols, starts, ends, after].join(" ");
@@ -88,6 +92,6 @@ describe.each(Object.entries(SAMPLES))("a %s tree read from memory", (name, samp
 });
 
 it("reads a character outside the basic plane wherever the text is cut into chunks", async () => {
-  const grammar = await loadGrammar("python");
+  const grammar = await loadGrammar("tree-sitter-python.wasm", SUPPLIES);
   for (const lead of ["a", "ab"]) expect(grammar.parse(`${lead}${"𠮷".repeat(5000)} = 1\n`).errors).toEqual([]);
 });

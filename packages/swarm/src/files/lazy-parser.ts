@@ -1,4 +1,4 @@
-import type { ParsedFile, SourceParser } from "./parser.ts";
+import type { ParsedFile, SourceParser } from "../analysis/syntax/parser.ts";
 
 /**
  * Loads tree-sitter at the first parse. The index and an editor ask for the same text one after the other, so it
@@ -11,7 +11,7 @@ export function createLazyParser(held: (path: string, text: string) => ParsedFil
     async parse(path, text) {
       const known = last?.path === path && last.text === text ? last.parsed : held(path, text);
       if (known) return known;
-      parser ??= import("./parser.ts").then(({ createParser }) => createParser());
+      parser ??= import("./open-parser.ts").then(({ openParser }) => openParser());
       const parsed = await (await parser).parse(path, text);
       last = { path, text, parsed };
       return parsed;

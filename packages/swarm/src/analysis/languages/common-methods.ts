@@ -1,6 +1,7 @@
 /**
  * Methods of the languages' own strings, collections, files and promises, and others that any class might have.
  * A call of one of these on a value of unknown type says nothing about which it is, so it makes no edge.
+ * The languages share one list, since libraries borrow each other's names. A new one may add to a copy, or bring its own.
  */
 export const COMMON_METHODS: ReadonlySet<string> = new Set(
   `accept acquire add all any append apply as_bytes as_mut as_ref as_slice as_str assert at bind borrow build call

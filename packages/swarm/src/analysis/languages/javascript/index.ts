@@ -1,0 +1,33 @@
+import { COMMON_METHODS } from "../common-methods.ts";
+import type { Descriptor } from "../descriptor.ts";
+
+export const javascript: Descriptor = {
+  name: "javascript",
+  version: 0,
+  extensions: ["js", "jsx", "mjs", "cjs"],
+  grammar: { package: "tree-sitter-javascript", file: "tree-sitter-javascript.wasm" },
+  markers: ["package.json"],
+  configFiles: {
+    tsconfig: /^[tj]sconfig.*\.json$/,
+    "package.json": /^package\.json$/,
+    "pnpm-workspace.yaml": /^pnpm-workspace\.yaml$/,
+  },
+  indexStem: "index",
+  commonMethods: COMMON_METHODS,
+  rules: async () => (await import("./rules.ts")).javascript,
+  modules: async () => (await import("./module-lookup.ts")).javascriptModules,
+};
+
+export const typescript: Descriptor = {
+  ...javascript,
+  name: "typescript",
+  extensions: ["ts", "mts", "cts"],
+  grammar: { package: "tree-sitter-typescript", file: "tree-sitter-typescript.wasm" },
+};
+
+export const tsx: Descriptor = {
+  ...javascript,
+  name: "tsx",
+  extensions: ["tsx"],
+  grammar: { package: "tree-sitter-typescript", file: "tree-sitter-tsx.wasm" },
+};

@@ -1,0 +1,13 @@
+import { COMMON_METHODS } from "../common-methods.ts";
+import type { Descriptor } from "../descriptor.ts";
+
+export const lua: Descriptor = {
+  name: "lua",
+  version: 0,
+  extensions: ["lua"],
+  grammar: { package: "@tree-sitter-grammars/tree-sitter-lua", file: "tree-sitter-lua.wasm" },
+  indexStem: "init",
+  commonMethods: COMMON_METHODS,
+  rules: async () => (await import("./rules.ts")).lua,
+  modules: async () => (await import("./module-lookup.ts")).luaModules,
+};

@@ -1,0 +1,54 @@
+import { RemoraError } from "@remora/protocol";
+import { baseName } from "./paths.ts";
+
+/** What must be known of a language before any file of it is read. languages/descriptor.ts has the rest. */
+export interface Language {
+  name: string;
+  /** Raise this whenever the same text would give other constructs, hashes, outlines or references. */
+  version: number;
+  /** Without their dots. */
+  extensions: string[];
+  /** The npm package that has the tree-sitter grammar, and its file there. The build copies it to assets/. */
+  grammar: { package: string; file: string };
+  /** The names of the files that make a folder the root of a project. */
+  markers?: string[];
+  /** The files that `modules` may read, by kind. A change to one makes stale whatever read any of its kind. */
+  configFiles?: Record<string, RegExp>;
+  /** The name, without its extension, of a file that stands for its folder. */
+  indexStem?: string;
+  /** A definition may be looked for in all the files of a folder. `sharesFolder` and `methodFolders` need this. */
+  searchesFolders?: true;
+  /** A folder is a module merely by holding source files. */
+  foldersAreModules?: true;
+  /** Methods so common that a call of one on a value of unknown type makes no edge. */
+  commonMethods?: ReadonlySet<string>;
+}
+
+/** Some languages, found by the paths of their files. */
+export class Languages<L extends Language = Language> {
+  readonly #byExtension: ReadonlyMap<string, L>;
+  readonly #configFiles: [kind: string, name: RegExp][];
+
+  constructor(readonly all: readonly L[]) {
+    this.#byExtension = new Map(all.flatMap((language) => language.extensions.map((ending) => [ending, language])));
+    this.#configFiles = [...new Map(all.flatMap(({ configFiles = {} }) => Object.entries(configFiles)))];
+  }
+
+  of(path: string): L | undefined {
+    const dot = path.lastIndexOf(".");
+    return dot < 0 ? undefined : this.#byExtension.get(path.slice(dot + 1));
+  }
+
+  /** Like `of`, but throws a RemoraError for a file in none of them. */
+  require(path: string): L {
+    const language = this.of(path);
+    if (!language) throw new RemoraError("unknown_language", `${path} is not in a language that Remora reads.`);
+    return language;
+  }
+
+  /** The kind of config file that this is, if some language's module lookup may read it. */
+  configKind(path: string): string | undefined {
+    const name = baseName(path);
+    return this.#configFiles.find(([, pattern]) => pattern.test(name))?.[0];
+  }
+}

@@ -1,0 +1,23 @@
+import { readFile } from "node:fs/promises";
+import { errorMessage, RemoraError } from "@remora/protocol";
+import { LANGUAGES } from "../analysis/languages/index.ts";
+import type { ParserSupplies } from "../analysis/syntax/grammar.ts";
+import { createParser, type SourceParser } from "../analysis/syntax/parser.ts";
+import { assetPath } from "../assets.ts";
+
+/** The grammars that the build put beside the code, and the real clock. */
+export const SUPPLIES: ParserSupplies = { readWasm, now: Date.now, maxSeconds: 20 };
+
+/** A parser for all of Remora's languages. */
+export function openParser({ bulk = false } = {}): Promise<SourceParser> {
+  return createParser(LANGUAGES, SUPPLIES, { bulk });
+}
+
+async function readWasm(name: string): Promise<Uint8Array> {
+  try {
+    return await readFile(assetPath(name));
+  } catch (cause) {
+    const message = `Cannot read the grammar ${name} (${errorMessage(cause)}). Build or install Remora again.`;
+    throw new RemoraError("parser_unavailable", message, { cause });
+  }
+}
