@@ -133,6 +133,9 @@ importers:
       '@remora/claude':
         specifier: workspace:*
         version: link:../../packages/claude
+      '@remora/client':
+        specifier: workspace:*
+        version: link:../../packages/client
       '@remora/config':
         specifier: workspace:*
         version: link:../../packages/config
@@ -283,6 +286,25 @@ importers:
       '@anthropic-ai/claude-agent-sdk':
         specifier: 'catalog:'
         version: 0.3.358(@anthropic-ai/sdk@1.25.0(zod@4.6.7))(@modelcontextprotocol/sdk@1.32.3(zod@4.6.7))(zod@4.6.7)
+
+  packages/client:
+    dependencies:
+      '@remora/config':
+        specifier: workspace:*
+        version: link:../config
+      '@remora/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@remora/rpc':
+        specifier: workspace:*
+        version: link:../rpc
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@remora/test-kit':
+        specifier: workspace:*
+        version: link:../test-kit
 
   packages/config:
     dependencies:

@@ -14,6 +14,7 @@ const PACKAGES = {
   swarm: ["protocol", "guard"],
   claude: ["protocol", "guard"],
   tasks: ["protocol", "guard", "claude"],
+  client: ["protocol", "config", "rpc"],
   setup: ["protocol", "config", "rpc", "bridges", "tmux"],
 };
 

@@ -1,10 +1,10 @@
 import { finished } from "node:stream/promises";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { GUIDE, swarmTools } from "@remora/client";
 import { findProject } from "@remora/config";
+import { SwarmLink } from "../../host-client.ts";
 import { warn } from "../../output.ts";
-import { SwarmLink } from "./swarm-link.ts";
-import { GUIDE, swarmTools } from "./tools.ts";
 
 /** Serves until the client closes standard input. */
 export async function serveMcp({ root }: { root?: string }): Promise<void> {

@@ -1,6 +1,7 @@
+import { selectorOf } from "@remora/client";
 import type { Agent, AgentDetail, Message } from "@remora/protocol";
 import { plural, print, printJson, printTable } from "../../output.ts";
-import { type CommonOptions, fromHere, type Host, selectorOf, withHost } from "./with-host.ts";
+import { type CommonOptions, fromHere, type Host, withHost } from "./with-host.ts";
 
 const MAX_SKIPPED_SHOWN = 20;
 const PAGE = 10_000;

@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { locateHost } from "@remora/client";
 import { findProject } from "@remora/config";
 import { revokeTrust, trustedFiles, trustProject } from "@remora/config/internal";
 import type { HostMethods } from "@remora/protocol";
 import { connect, createPeer } from "@remora/rpc";
 import { HOST_SCRIPT } from "../../apps.ts";
-import { locateHost } from "../../host-client.ts";
 import { print, printJson } from "../../output.ts";
 import type { CommonOptions } from "./with-host.ts";
 
@@ -29,7 +29,7 @@ export async function serve({
 }
 
 export async function stop({ root: folder, json }: CommonOptions): Promise<void> {
-  const { root, socketPath } = locateHost(folder);
+  const { root, socketPath } = locateHost(process.env, folder);
   const socket = await connect(socketPath);
   if (socket) {
     const host = createPeer<HostMethods>(socket);

@@ -1,10 +1,11 @@
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
+import { selectorOf } from "@remora/client";
 import { type AgentState, decodeUserText, errorMessage, type Note, RemoraError } from "@remora/protocol";
 import { agentStateSchema } from "@remora/protocol/internal";
 import { plural, print, printJson, printTable, warn } from "../../output.ts";
 import { describeMessage, printSection, search } from "./browse.ts";
-import { asWord, type CommonOptions, fromHere, type Host, maybeAgent, selectorOf, withHost } from "./with-host.ts";
+import { asWord, type CommonOptions, fromHere, type Host, maybeAgent, withHost } from "./with-host.ts";
 
 const STATE_FILE = "state.jsonl";
 /** Well under the limit of one line on the wire. */

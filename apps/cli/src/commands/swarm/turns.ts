@@ -1,8 +1,9 @@
+import { selectorOf } from "@remora/client";
 import { RemoraError, type TurnEvent, type TurnResult } from "@remora/protocol";
 import { printable } from "@remora/protocol/internal";
 import { plural, print, printJson, warn } from "../../output.ts";
 import { printApplied, printDiff } from "./review.ts";
-import { asWord, type CommonOptions, fromHere, type Host, maybeAgent, selectorOf, withHost } from "./with-host.ts";
+import { asWord, type CommonOptions, fromHere, type Host, maybeAgent, withHost } from "./with-host.ts";
 
 type TurnOptions = CommonOptions & { accept?: boolean };
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import type { Agent } from "@remora/protocol";
-import { connectHost, type HostChoice } from "../../host-client.ts";
+import type { HostChoice } from "@remora/client";
+import { connectHost } from "../../host-client.ts";
 import { warn } from "../../output.ts";
 
 export interface CommonOptions {
@@ -36,10 +36,6 @@ export function fromHere(host: Host, selector: string): string {
 /** The `agent_id` of a method for which the agent is optional. */
 export function maybeAgent(host: Host, selector: string | undefined): { agent_id?: string } {
   return selector ? { agent_id: fromHere(host, selector) } : {};
-}
-
-export function selectorOf({ file_path, qualified_name, node_type }: Agent): string {
-  return node_type === "file" ? file_path : `${file_path}::${qualified_name}`;
 }
 
 /** A selector as one word of a command that the user is shown. An import's has a space in it. */

@@ -1,9 +1,9 @@
+import { swarmTools, TASK_GUIDE } from "@remora/client";
 import type { LoadedConfig } from "@remora/config";
 import { errorMessage } from "@remora/protocol";
 import type { Task, Tasks } from "@remora/tasks";
+import { SwarmLink } from "../../host-client.ts";
 import { warn } from "../../output.ts";
-import { SwarmLink } from "../mcp/swarm-link.ts";
-import { swarmTools, TASK_GUIDE } from "../mcp/tools.ts";
 import { showInBar } from "./bar.ts";
 import { reportTo } from "./code-agent.ts";
 import { Progress } from "./progress.ts";

@@ -3,18 +3,20 @@ import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type AgentDetail, errorCode, type HostMethods, type ParamsOf, type ResultOf } from "@remora/protocol";
 import type { Peer } from "@remora/rpc";
-import { connectHost } from "../../host-client.ts";
+import { connectHost, type HostProgram } from "./connect-host.ts";
 
 const INDEX_PATIENCE_MS = 20_000;
 
 /** A connection to a project's host that is made when it is first needed, and again after the host has gone. */
 export class SwarmLink {
+  readonly #program: HostProgram;
   readonly #root: string;
   readonly #worktree: string | undefined;
   #host: Promise<Peer<HostMethods>> | undefined;
 
   /** A path in `worktree` stands for the same path in `root`. */
-  constructor(root: string, worktree?: string) {
+  constructor(program: HostProgram, root: string, worktree?: string) {
+    this.#program = program;
     this.#root = root;
     this.#worktree = worktree;
   }
@@ -76,7 +78,7 @@ export class SwarmLink {
       this.#host = undefined;
     };
     try {
-      const host = await connectHost({ root: this.#root });
+      const host = await connectHost(this.#program, { root: this.#root });
       void host.closed.then(forget);
       return host;
     } catch (error) {

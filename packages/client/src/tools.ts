@@ -1,8 +1,8 @@
 import { errorMessage, type TurnTool } from "@remora/protocol";
 import * as z from "zod";
-import { selectorOf } from "../swarm/with-host.ts";
 import { listCallers } from "./callers.ts";
 import { agentLine, describeAgent, messageLine, page } from "./describe.ts";
+import { selectorOf } from "./selector.ts";
 import type { SwarmLink } from "./swarm-link.ts";
 
 const ABOUT = `Remora keeps an "agent" for every file, class and function of this project, with notes, mail and its callers. The user sees them in their editor.

@@ -1,5 +1,5 @@
 import type { Agent, AgentDetail, Link, Message } from "@remora/protocol";
-import { selectorOf } from "../swarm/with-host.ts";
+import { selectorOf } from "./selector.ts";
 
 /** About 4,000 tokens. */
 const PAGE_LENGTH = 16_000;

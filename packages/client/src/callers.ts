@@ -1,6 +1,6 @@
 import { type Agent, errorCode, errorMessage } from "@remora/protocol";
-import { selectorOf } from "../swarm/with-host.ts";
 import { agentLine, clip, linkLine, page } from "./describe.ts";
+import { selectorOf } from "./selector.ts";
 import type { SwarmLink } from "./swarm-link.ts";
 
 /** The most callers that one answer takes in. */
