@@ -1,5 +1,6 @@
 import { errorMessage, type ModelBackend } from "@remora/protocol";
 import type { TestProject } from "@remora/test-kit/sandbox";
+import { editingOf } from "../../packages/swarm/src/analysis/languages/index.ts";
 import { codeInReply, insertInto, rewriteConstruct } from "../../packages/swarm/src/analysis/rewrite/index.ts";
 import type { SourceParser } from "../../packages/swarm/src/analysis/syntax/parser.ts";
 import { type Attempt, applyTo, locate } from "./judge.ts";
@@ -45,9 +46,17 @@ export async function runBaseline(
   }
   const source = codeInReply(attempt.reply, construct);
   if (!source) return { ...attempt, problem: "The reply holds no new version of the function." };
-  const result = await rewriteConstruct({ parser, path, text, parsed, index, source });
+  const editing = await editingOf(path);
+  const result = await rewriteConstruct({ parser, editing, path, text, parsed, index, source });
   if ("refusal" in result) return { ...attempt, problem: result.refusal };
-  const imported = await insertInto({ parser, path, ...result, index: 0, source: result.imports?.join("\n") ?? "" });
+  const imported = await insertInto({
+    parser,
+    editing,
+    path,
+    ...result,
+    index: 0,
+    source: result.imports?.join("\n") ?? "",
+  });
   project.write({ [path]: "refusal" in imported ? result.text : imported.text });
   return attempt;
 }

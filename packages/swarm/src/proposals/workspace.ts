@@ -1,4 +1,5 @@
 import { identify } from "../analysis/identity/identify.ts";
+import { editingOf } from "../analysis/languages/index.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import type { Construct } from "../analysis/model/construct.ts";
 import { type EditTarget, insertInto, type Rewrite } from "../analysis/rewrite/index.ts";
@@ -40,11 +41,12 @@ export class Workspace {
       const index = agents.findIndex(({ id }) => id === author.id);
       if (index < 0) return { refusal: "Your code is no longer in the file." };
       const { parser } = this.#context;
-      const result = await rewrite({ parser, path, text, parsed, index });
+      const editing = await editingOf(path);
+      const result = await rewrite({ parser, editing, path, text, parsed, index });
       if ("refusal" in result) return result;
       let view = this.#follow(draft.view, result, index);
       if (result.imports?.length) {
-        const added = await insertInto({ ...view, parser, index: 0, source: result.imports.join("\n") });
+        const added = await insertInto({ ...view, parser, editing, index: 0, source: result.imports.join("\n") });
         if ("refusal" in added) return added;
         view = this.#follow(view, added, 0);
       }

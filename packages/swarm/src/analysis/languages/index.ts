@@ -1,4 +1,5 @@
 import { Languages } from "../model/language.ts";
+import type { EditingRules } from "../rewrite/editing-rules.ts";
 import type { Descriptor } from "./descriptor.ts";
 import { go } from "./go/index.ts";
 import { javascript, tsx, typescript } from "./javascript/index.ts";
@@ -19,6 +20,10 @@ export function languageOf(path: string): Descriptor | undefined {
 /** What is stored with a file's facts, to tell when they are out of date. Both parts only rise, so no sum comes twice. */
 export function parserVersionOf(path: string): number {
   return PARSER_VERSION + (languageOf(path)?.version ?? 0);
+}
+
+export function editingOf(path: string): Promise<EditingRules> {
+  return LANGUAGES.require(path).editing();
 }
 
 /** Whether the resolver may read this file through `readFile`. */

@@ -4,17 +4,16 @@ import { takeImports } from "./imports.ts";
 import { insertInto } from "./insert-into.ts";
 import { rewriteConstruct } from "./rewrite-construct.ts";
 import { shownSource } from "./shown-source.ts";
-import { syntaxOf } from "./syntax.ts";
 
 /**
  * The edit in a reply that prints code and calls no tool: a new version of the construct or of one of its members,
  * with any imports that stand in a block of their own. A reply with none of these leaves the text as it is.
  */
 export async function applyReply({ reply, ...target }: EditTarget & { reply: string }): Promise<Rewrite> {
-  const { text, parsed, path } = target;
+  const { text, parsed, editing } = target;
   const construct = constructOf(target);
   const imports = codeBlocks(reply).filter((code) => {
-    const { statements, rest } = takeImports(code, syntaxOf(path));
+    const { statements, rest } = takeImports(code, editing);
     return statements.length > 0 && rest === "";
   });
   const isFunction = construct.type === "function" || construct.type === "method";

@@ -1,9 +1,12 @@
 import type { Construct } from "../model/construct.ts";
 import type { ParsedFile, SourceParser } from "../syntax/parser.ts";
+import type { EditingRules } from "./editing-rules.ts";
 
 /** A construct of a file. `text` has `\n` line ends and no BOM, and `parsed` is what `parser` makes of it. */
 export interface EditTarget {
   parser: Pick<SourceParser, "parse">;
+  /** Those of the file's language. */
+  editing: EditingRules;
   path: string;
   text: string;
   parsed: ParsedFile;

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { openParser } from "../../files/open-parser.ts";
+import { editingOf } from "../languages/index.ts";
 import { replaceWithin, rewriteConstruct, shownSource } from "./index.ts";
 import { docStart } from "./preamble.ts";
 
@@ -17,7 +18,8 @@ for (const path of NAMES) {
   ]) {
     const parsed = await parser.parse(path, text);
     for (const [index, construct] of parsed.constructs.entries()) {
-      if (index > 0) targets.push({ target: { parser, path, text, parsed, index }, construct });
+      if (index > 0)
+        targets.push({ target: { parser, editing: await editingOf(path), path, text, parsed, index }, construct });
     }
   }
 }

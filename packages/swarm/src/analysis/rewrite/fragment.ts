@@ -1,7 +1,6 @@
 import type { Construct } from "../model/construct.ts";
 import type { EditTarget } from "./edit.ts";
 import { type Span, trimLines } from "./lines.ts";
-import { syntaxOf } from "./syntax.ts";
 
 /** A model's source, parsed by itself. Offsets are into that source. */
 export interface Fragment {
@@ -10,7 +9,7 @@ export interface Fragment {
   errors: number;
 }
 
-export async function readFragment({ parser, path }: EditTarget, source: string): Promise<Fragment> {
+export async function readFragment({ parser, path, editing }: EditTarget, source: string): Promise<Fragment> {
   const read = async (before: string, after: string): Promise<Fragment> => {
     const { constructs, strings, errors } = await parser.parse(path, `${before}${source}\n${after}`);
     const isOwn = (construct?: Construct): boolean =>
@@ -29,10 +28,8 @@ export async function readFragment({ parser, path }: EditTarget, source: string)
     };
   };
   const alone = await read("", "");
-  if (syntaxOf(path).name !== "script" || (alone.errors === 0 && alone.constructs.some(({ isTop }) => isTop)))
-    return alone;
-  // A JavaScript method is no program by itself.
-  const member = await read("class _ {\n", "}");
+  if (!editing.aroundMember || (alone.errors === 0 && alone.constructs.some(({ isTop }) => isTop))) return alone;
+  const member = await read(...editing.aroundMember);
   return member.errors < alone.errors || (member.errors === 0 && member.constructs.length > 0) ? member : alone;
 }
 

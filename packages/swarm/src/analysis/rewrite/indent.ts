@@ -1,24 +1,24 @@
+import type { EditingRules } from "./editing-rules.ts";
 import { indentAt, indentOf, isInside, type Span } from "./lines.ts";
-import type { Syntax } from "./syntax.ts";
 
 /** Where a piece of code is going. */
 export interface Place {
   indent: string;
   /** One level of the file's indentation. */
   unit: string;
-  syntax: Syntax;
+  editing: EditingRules;
   /** The code that it replaces. */
   old: string;
 }
 
 /** The step by which the file most often indents. */
-export function indentUnit(text: string, strings: readonly Span[], syntax: Syntax): string {
+export function indentUnit(text: string, strings: readonly Span[], editing: EditingRules): string {
   const counts = new Map<string, number>();
   for (const match of text.slice(0, 50_000).matchAll(/^([ \t]*)\S.*(?:[:{)]|then|do)\n+(?=\1(\t| +)\S)/gm)) {
     const step = match[2] ?? "";
     if (!isInside(strings, match.index)) counts.set(step, (counts.get(step) ?? 0) + 1);
   }
-  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0] ?? syntax.unit;
+  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0] ?? editing.unit;
 }
 
 /**
@@ -71,17 +71,16 @@ function movesWithCode(
   code: string,
   [start, end]: Span,
   move: (line: string) => string,
-  { old, syntax }: Place,
+  { old, editing }: Place,
 ): boolean {
   const literal = code.slice(start, end);
   if (old.includes(literal)) return false;
   const [first = "", ...rest] = literal.split("\n");
   if (old.includes([first, ...rest.map(move)].join("\n"))) return true;
-  const isDocstring =
-    syntax.name === "python" && /:[ \t]*(#.*)?\n\s*$/.test(code.slice(Math.max(0, start - 200), start));
+  const isDocstring = editing.beforeDocstring?.test(code.slice(Math.max(0, start - 200), start));
   const indent = indentAt(code, start);
   const indents = rest.filter((line) => line.trim()).map(indentOf);
-  return isDocstring && indents.includes(indent) && indents.every((found) => found.startsWith(indent));
+  return isDocstring === true && indents.includes(indent) && indents.every((found) => found.startsWith(indent));
 }
 
 function codeLines(code: string, strings: readonly Span[]): string[] {

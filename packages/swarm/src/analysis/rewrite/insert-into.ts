@@ -7,18 +7,16 @@ import { bareLines, indentAt, isInside, lineEnd, type Span, startsLine } from ".
 import { refusePlaceholder } from "./placeholder.ts";
 import { commentsAbove } from "./preamble.ts";
 import { definitionGap } from "./spacing.ts";
-import { syntaxOf } from "./syntax.ts";
 import { applyChecked, firstAccepted } from "./verify.ts";
 
 /** Adds imports to the file, and other code to construct `index`, a file or a class. What is there already is not added again. */
 export async function insertInto({ source, ...target }: EditTarget & { source: string }): Promise<Rewrite> {
-  const syntax = syntaxOf(target.path);
+  const { editing } = target;
   const code = unwrap(source);
   if (code === "") return { refusal: "The source is empty. Send the import or the definition to add." };
-  const isBareSpec = syntax.name === "go" && /^\s*(?!import)(?:[\w.]+ )?"[^"]+"$/.test(code);
-  const { statements, rest } = takeImports(isBareSpec ? `import ${code.trim()}` : code, syntax);
+  const { statements, rest } = takeImports(editing.imports?.fromBlockLine?.(code) ?? code, editing);
   let result: Rewrite = rest === "" ? { text: target.text, parsed: target.parsed } : await insertCode(target, rest);
-  for (const binding of statements.flatMap((statement) => bindingsOf(statement, syntax))) {
+  for (const binding of statements.flatMap((statement) => bindingsOf(statement, editing))) {
     if ("refusal" in result) return result;
     const current: EditTarget = { ...target, ...result };
     const standing = standingOf(current, binding);
@@ -34,9 +32,8 @@ export async function insertInto({ source, ...target }: EditTarget & { source: s
 }
 
 async function insertCode(given: EditTarget, code: string): Promise<Rewrite> {
-  const syntax = syntaxOf(given.path);
-  // Go's methods stand beside their type, not inside it.
-  const target = syntax.name === "go" && /^\s*func /m.test(code) ? { ...given, index: 0 } : given;
+  const { editing } = given;
+  const target = editing.looseMethods?.code.test(code) ? { ...given, index: 0 } : given;
   const { text, parsed } = target;
   const { type, start, end, name } = constructOf(target);
   if (["function", "method", "import"].includes(type)) {
@@ -49,11 +46,11 @@ async function insertCode(given: EditTarget, code: string): Promise<Rewrite> {
   if (placeholder) return placeholder;
   const lines = (of: string): string => `\n${bareLines(of).join("\n")}\n`;
   if (lines(text.slice(start, end)).includes(lines(code))) return { text, parsed };
-  const unit = indentUnit(text, parsed.strings, syntax);
+  const unit = indentUnit(text, parsed.strings, editing);
   const isDefinition = constructs.length > 0;
   const { span, before, after, indent } =
     type === "file" ? spotInFile(target, isDefinition) : spotInClass(target, isDefinition, unit);
-  const place: Place = { indent, unit, syntax, old: "" };
+  const place: Place = { indent, unit, editing, old: "" };
   return firstAccepted(likelyBases(code, strings, place), (base) =>
     applyChecked(target, span, before + reindent(code, strings, base, place) + after),
   );
@@ -68,14 +65,13 @@ interface Spot {
 
 /** A definition goes last, but above the code that ends the file. A constant goes below the imports. */
 function spotInFile(target: EditTarget, isDefinition: boolean): Spot {
-  const { text, parsed, path } = target;
-  const syntax = syntaxOf(path);
+  const { text, parsed, editing } = target;
   const gap = definitionGap(target, 0);
   const [first] = membersOf(parsed, 0);
-  const footers = syntax.footer ? [...text.matchAll(new RegExp(syntax.footer, "gm"))] : [];
+  const footers = editing.footer ? [...text.matchAll(new RegExp(editing.footer, "gm"))] : [];
   const footer = footers.findLast(({ index }) => !isInside(parsed.strings, index))?.index;
   const limit = isDefinition || !first || indentAt(text, first.start) ? footer : first.start;
-  const above = limit === undefined ? text.length : Math.max(commentsAbove(text, limit), headerEnd(text, syntax));
+  const above = limit === undefined ? text.length : Math.max(commentsAbove(text, limit), headerEnd(text, editing));
   const end = text.slice(0, above).trimEnd().length;
   if (end === 0) return { span: [0, 0], before: "", after: text.trim() ? gap : "\n", indent: "" };
   const at = lineEnd(text, end);
@@ -83,17 +79,17 @@ function spotInFile(target: EditTarget, isDefinition: boolean): Spot {
 }
 
 function spotInClass(target: EditTarget, isDefinition: boolean, unit: string): Spot {
-  const { text, parsed, index, path } = target;
+  const { text, parsed, index, editing } = target;
   const { headStart, end } = constructOf(target);
   const member = membersOf(parsed, index).find(({ start }) => startsLine(text, start));
   const outer = indentAt(text, headStart);
   const indent = member ? indentAt(text, member.start) : outer + unit;
   const gap = isDefinition ? definitionGap(target, index) : "\n";
-  if (syntaxOf(path).name === "python") {
+  if (editing.classEnd === undefined) {
     const at = lineEnd(text, end);
     return { span: [at, at], before: gap, after: "", indent };
   }
-  const close = text.lastIndexOf("}", end - 1);
+  const close = text.lastIndexOf(editing.classEnd, end - 1);
   const last = text.slice(0, Math.max(close, headStart)).trimEnd().length;
   const before = text[last - 1] === "{" ? "\n" : gap;
   if (startsLine(text, close)) return { span: [last, last], before, after: "", indent };

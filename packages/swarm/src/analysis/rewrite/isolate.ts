@@ -1,10 +1,10 @@
 import type { Construct } from "../model/construct.ts";
 import { constructOf, type EditTarget } from "./edit.ts";
+import { commentLength, type EditingRules } from "./editing-rules.ts";
 import { type Fragment, readFragment } from "./fragment.ts";
 import { bareLines, escapeRegExp, lineEnd, lineStart, trimLines } from "./lines.ts";
 import { isPlaceholder, refusePlaceholder } from "./placeholder.ts";
 import { commentsAbove } from "./preamble.ts";
-import { commentLength, type Syntax, syntaxOf } from "./syntax.ts";
 
 /** A construct's own new source, and the new code that goes beside it. */
 export interface Isolated {
@@ -30,7 +30,7 @@ export async function isolate(target: EditTarget, source: string): Promise<Isola
     const outer = fragment.constructs.find((found) => found.isTop && ancestors.some((other) => isSame(other, found)));
     return outer ? { refusal: onlyYourself(construct, outer.name) } : { before: [], own: source, after: [] };
   }
-  const syntax = syntaxOf(target.path);
+  const { editing } = target;
   // Inside its class, a placeholder may stand for the other members. One that touches a method may be its missing end.
   const doubtful = own.isTop ? source : source.slice(0, lineEnd(source, lineEnd(source, own.end) + 1)).slice(own.end);
   const placeholder = refusePlaceholder(doubtful, own.isTop ? fragment.strings : [], target.text);
@@ -38,7 +38,7 @@ export async function isolate(target: EditTarget, source: string): Promise<Isola
   const known = new Set(bareLines(target.text));
   const isKnown = (text: string): boolean =>
     bareLines(text).every(
-      (line) => known.has(line) || isPlaceholder(line) || commentLength(line, syntax) > 0 || line === "pass",
+      (line) => known.has(line) || isPlaceholder(line) || commentLength(line, editing) > 0 || line === "pass",
     );
   const pieces = own.isTop ? piecesOf(source, fragment) : piecesAround(source, own);
   const place = pieces.findIndex((piece) => piece.construct === own);
@@ -47,11 +47,11 @@ export async function isolate(target: EditTarget, source: string): Promise<Isola
     const twin = piece.construct && twinOf(target, piece.construct, own);
     const side = index < place ? result.before : result.after;
     if (index === place) result.own = piece.text;
-    else if (piece.construct && isDemoMain(piece.construct, twin, syntax)) continue;
+    else if (piece.construct && isDemo(piece.construct, twin, editing)) continue;
     else if (twin) {
       if (twin.bodyHash !== piece.construct?.bodyHash && !isKnown(piece.text))
         return { refusal: onlyYourself(construct, twin.name) };
-    } else if (piece.construct && isVersionOf(piece.construct, own)) {
+    } else if (piece.construct && isVersionOf(piece.construct, own, editing)) {
       if (piece.construct.bodyHash !== construct.bodyHash)
         return { refusal: `The source defines ${own.name} twice. Send one version.` };
     } else if (piece.construct) side.push(piece.text);
@@ -87,7 +87,7 @@ function findOwn(target: EditTarget, { constructs }: Fragment): Fragment["constr
   // Some models send the old version and then the new one.
   const revised =
     best?.bodyHash === construct.bodyHash &&
-    others.findLast((other) => isVersionOf(other, best) && !twinOf(target, other, best));
+    others.findLast((other) => isVersionOf(other, best, target.editing) && !twinOf(target, other, best));
   if (best) return revised || best;
   // One new name and not the old one: a rename.
   const fresh = constructs.filter(
@@ -107,7 +107,7 @@ function twinOf(target: EditTarget, found: Construct, own: Construct): Construct
   );
   const same = twins.find((old) => old.bodyHash === found.bodyHash);
   const isOtherReceiver = (old: Construct): boolean =>
-    old.signature.startsWith("func (") && old.qualifiedName !== found.qualifiedName;
+    target.editing.looseMethods?.signature.test(old.signature) === true && old.qualifiedName !== found.qualifiedName;
   return same ?? twins.find((old) => !isOtherReceiver(old) && (found.name !== own.name || old.type === found.type));
 }
 
@@ -151,16 +151,15 @@ function declaresNewName(statement: string, file: string): boolean {
   );
 }
 
-/** Models like to show a Go or Rust function at work in a `main` of their own. */
-function isDemoMain({ name }: Construct, twin: Construct | undefined, syntax: Syntax): boolean {
-  return name === "main" && !twin && ["go", "rust"].includes(syntax.name);
+function isDemo({ name }: Construct, twin: Construct | undefined, editing: EditingRules): boolean {
+  return name === editing.demoFunction && !twin;
 }
 
 /** Two definitions that cannot stand side by side, as a getter and its setter or two overloads can. */
-function isVersionOf(a: Construct, b: Construct): boolean {
+function isVersionOf(a: Construct, b: Construct, { accessor }: EditingRules): boolean {
   const name = ({ qualifiedName }: Construct): string => qualifiedName.replace(/#\d+$/, "");
   const isPlain = ({ start, headStart, signature }: Construct): boolean =>
-    start === headStart && !/^(?:\w+ )*[gs]et /.test(signature);
+    start === headStart && !accessor?.test(signature);
   return (
     name(a) === name(b) &&
     a.type === b.type &&

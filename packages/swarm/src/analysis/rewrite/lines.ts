@@ -38,6 +38,10 @@ export function splice(text: string, [start, end]: Span, piece: string): string 
   return text.slice(0, start) + piece + text.slice(end);
 }
 
+export function insertAt(text: string, offset: number, piece: string): string {
+  return splice(text, [offset, offset], piece);
+}
+
 export function isInside(spans: readonly Span[], offset: number): boolean {
   return spans.some(([start, end]) => start < offset && offset < end);
 }

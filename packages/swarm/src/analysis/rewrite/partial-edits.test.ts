@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { openParser } from "../../files/open-parser.ts";
+import { editingOf } from "../languages/index.ts";
 import { applyReply, codeInReply, insertInto, replaceWithin } from "./index.ts";
 
 const parser = await openParser();
@@ -7,7 +8,7 @@ const parser = await openParser();
 async function edit(how, path, text, name, rest) {
   const parsed = await parser.parse(path, text);
   const index = parsed.constructs.findIndex(({ qualifiedName }) => qualifiedName === name);
-  const result = await how({ parser, path, text, parsed, index, ...rest });
+  const result = await how({ parser, editing: await editingOf(path), path, text, parsed, index, ...rest });
   return result.text ?? result.refusal;
 }
 
@@ -208,7 +209,14 @@ describe("applyReply", () => {
 
   it("takes a function's import from a block of its own", async () => {
     const reply = `Add\n${fence("import re")}\nand then\n${fence("def f():\n    return re")}`;
-    const target = { parser, path: "a.py", text: TEXT, parsed: await parser.parse("a.py", TEXT), index: 2 };
+    const target = {
+      parser,
+      editing: await editingOf("a.py"),
+      path: "a.py",
+      text: TEXT,
+      parsed: await parser.parse("a.py", TEXT),
+      index: 2,
+    };
     expect(await applyReply({ ...target, reply })).toMatchObject({
       text: TEXT.replace("1", "re"),
       imports: ["import re"],

@@ -30,7 +30,7 @@ export function refusePlaceholder(
   const known = new Set(bareLines(old));
   const found = [...source.matchAll(/^.+$/gm)].find(({ 0: line, index }) => {
     if (known.has(line.trim()) || isInside(strings, index)) return false;
-    // `...` is how Python writes an empty body. It hides nothing where there was nothing.
+    // `...` can be how a stub's empty body is written. It hides nothing where there was nothing.
     const isStub =
       line.trim() === "..." && (old === "" || /@(?:\w+\.)?(?:overload|abstractmethod)|\bProtocol\b/.test(source));
     // A comment that goes on from the line above may start with dots.

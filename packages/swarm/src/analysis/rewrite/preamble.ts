@@ -1,6 +1,6 @@
 import type { Construct } from "../model/construct.ts";
+import { commentLength, type EditingRules } from "./editing-rules.ts";
 import { escapeRegExp, indentAt, lineStart, startsLine } from "./lines.ts";
-import { commentLength, type Syntax } from "./syntax.ts";
 
 /** A comment, decorator or attribute above a definition. Lines after its first are relative to that. */
 export interface Item {
@@ -10,10 +10,7 @@ export interface Item {
   isInline: boolean;
 }
 
-/** Python decorators of which a method has only one. */
-const METHOD_KINDS = /^@(?:staticmethod|classmethod|property)$/;
-
-/** Where a construct starts once its doc comment is counted: JSDoc, `///`, `---`, or Go's `// Name …`. */
+/** Where a construct starts once its doc comment is counted: a `/**` block, or lines from `///`, `---` or `// Name …`. */
 export function docStart(text: string, { start, name, type }: Construct): number {
   if (type === "file" || type === "import" || !startsLine(text, start)) return start;
   const above = commentsAbove(text, start);
@@ -40,18 +37,18 @@ export function commentsAbove(text: string, offset: number): number {
 }
 
 /** The items that `source` starts with, and the offset of what follows them. */
-export function readPreamble(source: string, name: string, syntax: Syntax): { items: Item[]; head: number } {
+export function readPreamble(source: string, name: string, editing: EditingRules): { items: Item[]; head: number } {
   const items: Item[] = [];
   let at = source.length - source.trimStart().length;
   for (;;) {
     const rest = source.slice(at);
-    const comment = commentLength(rest, syntax);
-    const length = comment || decoratorLength(rest, syntax);
+    const comment = commentLength(rest, editing);
+    const length = comment || decoratorLength(rest, editing);
     if (length === 0) return { items, head: at };
     const gap = /^\s*/.exec(rest.slice(length))?.[0] ?? "";
     const raw = rest.slice(0, length);
     const startsDoc = new RegExp(`^(?:/\\*\\*|///|---|// (?:An? |The )?${escapeRegExp(name)} )`).test(raw);
-    const isDoc = startsDoc || (items.at(-1)?.kind === "doc" && items.at(-1)?.text.startsWith(syntax.comment));
+    const isDoc = startsDoc || (items.at(-1)?.kind === "doc" && items.at(-1)?.text.startsWith(editing.lineComment));
     // The first line may have lost its indentation, which the line after the item still shows.
     const indent = indentAt(source, at) || indentAt(source, at + length + gap.length);
     const text = raw.replaceAll(`\n${indent}`, "\n");
@@ -61,7 +58,11 @@ export function readPreamble(source: string, name: string, syntax: Syntax): { it
 }
 
 /** The new items, with the old ones that they neither repeat nor replace. `kept` lists the decorators among those. */
-export function mergePreambles(old: Item[], given: Item[]): { items: Item[]; kept: string[] } {
+export function mergePreambles(
+  old: Item[],
+  given: Item[],
+  { decorators }: EditingRules,
+): { items: Item[]; kept: string[] } {
   const partners = new Map<Item, Item>();
   const pair = (matches: (a: Item, b: Item) => boolean): void => {
     for (const item of old.filter((candidate) => !partners.has(candidate))) {
@@ -71,6 +72,7 @@ export function mergePreambles(old: Item[], given: Item[]): { items: Item[]; kep
   };
   pair((a, b) => a.text === b.text);
   pair((a, b) => a.kind === "decorator" && b.kind === "decorator" && decoratorName(a.text) === decoratorName(b.text));
+  pair((a, b) => [a, b].every(({ text }) => decorators?.exclusive?.test(text)));
   const hasDoc = given.some(({ kind }) => kind === "doc");
   const items = [...given];
   const kept: string[] = [];
@@ -95,18 +97,18 @@ export function writePreamble(items: Item[], indent: string): string {
 
 function decoratorName(text: string): string {
   const name = /^(?:@|#\[)\s*([\w.:$]*)/.exec(text)?.[1] ?? text;
-  return METHOD_KINDS.test(text) ? "method kind" : (name.split(".").at(-1) ?? name);
+  return name.split(".").at(-1) ?? name;
 }
 
-function decoratorLength(text: string, { name }: Syntax): number {
-  if (!text.startsWith(name === "rust" ? "#[" : "@")) return 0;
+function decoratorLength(text: string, { decorators }: EditingRules): number {
+  if (!decorators || !text.startsWith(decorators.start)) return 0;
   let depth = 0;
   for (const { 0: token, index } of text.matchAll(
     /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`|(?:# |\/\/ ).*|[\s\S]/g,
   )) {
     if ("([{".includes(token)) depth++;
     else if (")]}".includes(token)) depth--;
-    else if (depth === 0 && (token === "\n" || (name !== "python" && token === " "))) return index;
+    else if (depth === 0 && (token === "\n" || (decorators.sharesLine && token === " "))) return index;
   }
   return 0;
 }

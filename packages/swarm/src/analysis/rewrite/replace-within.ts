@@ -14,7 +14,6 @@ import {
 } from "./lines.ts";
 import { refusePlaceholder } from "./placeholder.ts";
 import { docStart } from "./preamble.ts";
-import { syntaxOf } from "./syntax.ts";
 import { applyChecked, firstAccepted } from "./verify.ts";
 
 /** Replaces the one place where a construct, or its doc comment, holds `oldText`, however that is indented. */
@@ -23,7 +22,7 @@ export async function replaceWithin({
   newText,
   ...target
 }: EditTarget & { oldText: string; newText: string }): Promise<Rewrite> {
-  const { text, parsed, path } = target;
+  const { text, parsed, editing } = target;
   const construct = constructOf(target);
   const bounds: Span = construct.type === "file" ? [0, text.length] : [docStart(text, construct), construct.end];
   const old = unwrap(oldText);
@@ -45,11 +44,10 @@ export async function replaceWithin({
   const { strings } = await readFragment(target, code);
   const placeholder = refusePlaceholder(code, strings, text.slice(...span));
   if (placeholder) return placeholder;
-  const syntax = syntaxOf(path);
   const place: Place = {
     indent: indentAt(text, span[0]),
-    unit: indentUnit(text, parsed.strings, syntax),
-    syntax,
+    unit: indentUnit(text, parsed.strings, editing),
+    editing,
     old: text.slice(...span),
   };
   // The first line may move too: `    x` to `        x` is an edit.

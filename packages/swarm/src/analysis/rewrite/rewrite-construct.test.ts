@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { openParser } from "../../files/open-parser.ts";
+import { editingOf } from "../languages/index.ts";
 import { rewriteConstruct, shownSource } from "./index.ts";
 
 const parser = await openParser();
@@ -10,6 +11,7 @@ async function rewrite(path, text, name, source) {
   const shown = shownSource(text, parsed.constructs[index]);
   return rewriteConstruct({
     parser,
+    editing: await editingOf(path),
     path,
     text,
     parsed,

@@ -1,5 +1,6 @@
 import { completeSource } from "./complete-source.ts";
 import { constructOf, type EditTarget, membersOf, type Rewrite, type Rewritten } from "./edit.ts";
+import type { EditingRules } from "./editing-rules.ts";
 import { readFragment, unwrap } from "./fragment.ts";
 import { missingImports, takeImports } from "./imports.ts";
 import { indentUnit, likelyBases, type Place, reindent } from "./indent.ts";
@@ -8,7 +9,6 @@ import { indentAt, lineStart, startsLine } from "./lines.ts";
 import { refusePlaceholder } from "./placeholder.ts";
 import { docStart, readPreamble } from "./preamble.ts";
 import { definitionGap } from "./spacing.ts";
-import { type Syntax, syntaxOf } from "./syntax.ts";
 import { applyChecked, firstAccepted } from "./verify.ts";
 
 /**
@@ -48,17 +48,15 @@ async function replaceWhole(target: EditTarget, source: string): Promise<Rewrite
   }
   const place = placeOf(target, start, end);
   const moved = reindent(source, strings, likelyBases(source, strings, place)[0] ?? "", place).trimStart();
-  // One line of Go's import block has no keyword of its own.
-  const isSpec = place.syntax.name === "go" && !place.old.startsWith("import");
-  return applyChecked(target, [start, end], isSpec ? moved.replace(/^(\s*)import +/gm, "$1") : moved);
+  return applyChecked(target, [start, end], target.editing.imports?.inPlaceOf?.(moved, place.old) ?? moved);
 }
 
 async function replaceDefinition(target: EditTarget, source: string): Promise<Rewrite> {
   const { text } = target;
   const construct = constructOf(target);
-  const syntax = syntaxOf(target.path);
-  const { statements, rest } = takeImports(source, syntax);
-  const isolated = await isolate(target, alignFirstLine(rest, construct.name, syntax));
+  const { editing } = target;
+  const { statements, rest } = takeImports(source, editing);
+  const isolated = await isolate(target, alignFirstLine(rest, construct.name, editing));
   if ("refusal" in isolated) return isolated;
   const start = docStart(text, construct);
   const place = placeOf(target, start, construct.end);
@@ -141,17 +139,16 @@ async function asMember(target: EditTarget, source: string): Promise<Rewrite | u
 }
 
 /** A decorator or a comment on the first line, trimmed by the model, goes back in line with the definition. */
-function alignFirstLine(source: string, name: string, syntax: Syntax): string {
-  const { head } = readPreamble(source, name, syntax);
+function alignFirstLine(source: string, name: string, editing: EditingRules): string {
+  const { head } = readPreamble(source, name, editing);
   return lineStart(source, head) > 0 ? indentAt(source, head) + source.trimStart() : source;
 }
 
-function placeOf({ text, parsed, path }: EditTarget, start: number, end: number): Place {
-  const syntax = syntaxOf(path);
+function placeOf({ text, parsed, editing }: EditTarget, start: number, end: number): Place {
   return {
     indent: indentAt(text, start),
-    unit: indentUnit(text, parsed.strings, syntax),
-    syntax,
+    unit: indentUnit(text, parsed.strings, editing),
+    editing,
     old: text.slice(start, end),
   };
 }

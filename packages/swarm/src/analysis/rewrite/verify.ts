@@ -2,9 +2,8 @@ import { RemoraError } from "@remora/protocol";
 import type { Construct } from "../model/construct.ts";
 import type { ParsedFile } from "../syntax/parser.ts";
 import type { EditTarget, Rewrite } from "./edit.ts";
+import type { EditingRules } from "./editing-rules.ts";
 import { lineEnd, lineStart, type Span, splice } from "./lines.ts";
-import { indentationErrors } from "./python-indentation.ts";
-import { syntaxOf } from "./syntax.ts";
 
 /** Puts `piece` in the place of `span`, provided that the file parses no worse and the code around it keeps its shape. */
 export async function applyChecked(target: EditTarget, span: Span, piece: string): Promise<Rewrite> {
@@ -12,7 +11,7 @@ export async function applyChecked(target: EditTarget, span: Span, piece: string
   if (text === target.text) return { text, parsed: target.parsed };
   const parsed = await target.parser.parse(target.path, text);
   const written: Span = [span[0], span[0] + piece.length];
-  const refusal = syntaxProblem(target, text, parsed, written) ?? shapeProblem(target.parsed, parsed, span, written);
+  const refusal = syntaxProblem(target, text, parsed, written) ?? shapeProblem(target, parsed, span, written);
   return refusal ? { refusal } : { text, parsed };
 }
 
@@ -38,21 +37,28 @@ function syntaxProblem(before: EditTarget, text: string, parsed: ParsedFile, [st
     const place = offset >= lineStart(text, start) && offset <= end ? ` near ${quoteLine(text, offset)}` : "";
     return `The source does not parse: there is a syntax error${place}. Check its brackets and quotes, and send it again.`;
   }
-  if (syntaxOf(before.path).name !== "python") return undefined;
+  const { indentationErrors } = before.editing;
+  if (!indentationErrors) return undefined;
   const errors = indentationErrors(text);
   if (errors.length <= indentationErrors(before.text).length) return undefined;
   const offset = Math.min(errors.find((at) => at >= start) ?? start, end);
   return `The source does not parse: the indentation is wrong near ${quoteLine(text, offset)}. Mend it, and send it again.`;
 }
 
-function shapeProblem(before: ParsedFile, after: ParsedFile, [start, end]: Span, [, newEnd]: Span): string | undefined {
+function shapeProblem(
+  { parsed: before, editing }: EditTarget,
+  after: ParsedFile,
+  [start, end]: Span,
+  [, newEnd]: Span,
+): string | undefined {
   const outside = before.constructs.filter((old) => old.type !== "file" && (old.end <= start || old.start >= end));
   const isNew = (made: Construct): boolean => made.headStart >= start && made.end <= newEnd && made.type !== "file";
   const count = ({ constructs }: ParsedFile, of: Construct): number =>
     constructs.filter((other) => keyOf(other) === keyOf(of)).length;
   const taken = new Set(outside.filter(({ type }) => type !== "import" && type !== "impl").map(keyOf));
   const twice = after.constructs.find(
-    (made) => isNew(made) && taken.has(keyOf(made)) && !mayRepeat(made) && count(after, made) > count(before, made),
+    (made) =>
+      isNew(made) && taken.has(keyOf(made)) && !mayRepeat(made, editing) && count(after, made) > count(before, made),
   );
   if (twice)
     return `${twice.name} is already defined there, and would be there twice. Leave it out, or choose another name.`;
@@ -63,10 +69,11 @@ function shapeProblem(before: ParsedFile, after: ParsedFile, [start, end]: Span,
   return lost && `The source runs on into ${lost.name}, which follows it. Close every bracket, string and comment.`;
 }
 
-/** Accessors, Go's `init`, tests and throwaway names share a name by right. */
-function mayRepeat({ name, signature, isTest, start, headStart }: Construct): boolean {
-  const isDecorated = headStart > start && /^(async )?def /.test(signature);
-  return name === "_" || /^(?:\w+ )*[gs]et |^func init\(/.test(signature) || (!isTest && isDecorated);
+/** Throwaway names and accessors share a name by right, and the language may know of others. */
+function mayRepeat(construct: Construct, editing: EditingRules): boolean {
+  return Boolean(
+    construct.name === "_" || editing.accessor?.test(construct.signature) || editing.mayRepeat?.(construct),
+  );
 }
 
 function keyOf({ qualifiedName, type }: Construct): string {

@@ -12,4 +12,5 @@ export const go: Descriptor = {
   commonMethods: COMMON_METHODS,
   rules: async () => (await import("./rules.ts")).go,
   modules: async () => (await import("./module-lookup.ts")).goModules,
+  editing: async () => (await import("./editing.ts")).goEditing,
 };

@@ -16,6 +16,7 @@ export const javascript: Descriptor = {
   commonMethods: COMMON_METHODS,
   rules: async () => (await import("./rules.ts")).javascript,
   modules: async () => (await import("./module-lookup.ts")).javascriptModules,
+  editing: async () => (await import("./editing.ts")).javascriptEditing,
 };
 
 export const typescript: Descriptor = {

@@ -10,4 +10,5 @@ export const lua: Descriptor = {
   commonMethods: COMMON_METHODS,
   rules: async () => (await import("./rules.ts")).lua,
   modules: async () => (await import("./module-lookup.ts")).luaModules,
+  editing: async () => (await import("./editing.ts")).luaEditing,
 };

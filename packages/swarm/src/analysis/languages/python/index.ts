@@ -13,4 +13,5 @@ export const python: Descriptor = {
   commonMethods: COMMON_METHODS,
   rules: async () => (await import("./rules.ts")).python,
   modules: async () => (await import("./module-lookup.ts")).pythonModules,
+  editing: async () => (await import("./editing.ts")).pythonEditing,
 };

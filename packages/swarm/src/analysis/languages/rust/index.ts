@@ -13,4 +13,5 @@ export const rust: Descriptor = {
   commonMethods: COMMON_METHODS,
   rules: async () => (await import("./rules.ts")).rust,
   modules: async () => (await import("./module-lookup.ts")).rustModules,
+  editing: async () => (await import("./editing.ts")).rustEditing,
 };

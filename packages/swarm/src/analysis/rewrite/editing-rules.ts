@@ -1,0 +1,106 @@
+import type { Construct } from "../model/construct.ts";
+import type { Language } from "../model/language.ts";
+
+export interface EditableLanguage extends Language {
+  editing(): Promise<EditingRules>;
+}
+
+/** What rewriting must know of a language, beyond what the parser tells. Only the first two are needed. */
+export interface EditingRules {
+  /** What starts a comment that runs to the end of its line. */
+  lineComment: string;
+  /** The indentation of a file that has none yet. */
+  unit: string;
+  /** One whole block comment, at the start of a text. */
+  blockComment?: RegExp;
+  /** A comment that is about the whole file, even when it touches the code below it. */
+  fileComment?: RegExp;
+  /** What may come before a file's imports, other than comments. */
+  header?: RegExp;
+  /** The code that ends a file, above which new definitions go. */
+  footer?: RegExp;
+  /** Without these, an import is treated as any other loose code. */
+  imports?: ImportRules;
+  decorators?: DecoratorRules;
+  /** What makes a definition visible, or local. It stays when a rewrite leaves it out. */
+  visibility?: RegExp;
+  /** A definition that cannot have a `visibility`. */
+  withoutVisibility?: RegExp;
+  /** The line breaks above a top-level definition that starts as `above` does, where one blank line is too few. */
+  topGap?: { breaks: string; above: RegExp };
+  /** What closes the body of a class. Without it, the body ends where its indentation does. */
+  classEnd?: string;
+  /** What must stand before and after a member of a class for it to parse alone. */
+  aroundMember?: [before: string, after: string];
+  /** Where methods stand beside their type and not inside it: code that holds one, and the signature of one. */
+  looseMethods?: { code: RegExp; signature: RegExp };
+  /** The signature of a getter or a setter. Such a pair shares a name. */
+  accessor?: RegExp;
+  /** The function in which models like to show their code at work. It is left out of an edit. */
+  demoFunction?: string;
+  /** Matches the end of the code before a string that is documentation, and so is indented with the code. */
+  beforeDocstring?: RegExp;
+  /** Whether a definition, other than an accessor, may have the name of another beside it. */
+  mayRepeat?(construct: Construct): boolean;
+  /** Gives a definition's new source what it must keep of the declaration that the old one had. */
+  completeDeclaration?(source: string, old: string, name: string): string;
+  /** The offsets of wrong indentation that the grammar lets pass. */
+  indentationErrors?(text: string): number[];
+}
+
+/** For decorators, annotations or attributes: whatever stands before a definition's head and belongs to it. */
+export interface DecoratorRules {
+  start: string;
+  /** The definition, or another of them, may follow on the same line. */
+  sharesLine?: true;
+  /** Those of which a definition has only one, so that a new one replaces the old. */
+  exclusive?: RegExp;
+}
+
+export interface ImportRules {
+  /** One whole import statement, at the start of a text. */
+  statement: RegExp;
+  /** What a statement brings in. It comes on one line, without comments. */
+  bindings(statement: string): Binding[];
+  /** Imports are sorted by this digit, and then by module. */
+  group?(binding: Binding): number;
+  /** One spelling for a module that has several. */
+  plainModule?(module: string): string;
+  /** Finds the end of a statement's list of names, so that another name from the same module can join it. */
+  listEnd?: RegExp;
+  /** The file's text with the import added to its block of imports, if it has such a block. */
+  intoBlock?(text: string, binding: Binding): string | undefined;
+  /** Makes a statement of code that is one line of such a block. Other code is given back as it is. */
+  fromBlockLine?(code: string): string;
+  /** Makes new statements fit the place of `old`, which may be one line of such a block. */
+  inPlaceOf?(statements: string, old: string): string;
+  /** Writes a statement with the quotes and punctuation of one that the file has. */
+  inStyleOf?(statement: string, neighbour: string): string;
+  /** For a language in which an unused import is an error. */
+  isUsed?(binding: Binding, text: string): boolean;
+  /** Models repeat the file's `header` above their imports, and it is dropped with them. */
+  dropsHeader?: true;
+  /** An indented import belongs to an inner module, and does not bind its names in the file. */
+  onlyAtMargin?: true;
+}
+
+/** One thing that an import statement brings in. */
+export interface Binding {
+  module: string;
+  /** As it is written in a list of names, such as `a as b`. Empty where the statement has no list. */
+  item: string;
+  /** Only items of the same kind may share a list. */
+  listKind?: string;
+  /** The name that it binds, if any. */
+  local: string;
+  /** A statement that imports only this. */
+  statement: string;
+}
+
+export const SLASH_STAR_COMMENT = /^\/\*[\s\S]*?\*\//;
+
+/** The length of the comment that `text` starts with, or 0. */
+export function commentLength(text: string, { lineComment, blockComment }: EditingRules): number {
+  const isLine = text.startsWith(lineComment) || /^#!(?!\[)/.test(text);
+  return (blockComment?.exec(text) ?? (isLine ? /^.*/.exec(text) : undefined))?.[0].length ?? 0;
+}
