@@ -139,6 +139,9 @@ importers:
       '@remora/config':
         specifier: workspace:*
         version: link:../../packages/config
+      '@remora/models':
+        specifier: workspace:*
+        version: link:../../packages/models
       '@remora/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol
@@ -207,12 +210,12 @@ importers:
 
   apps/nvim-host:
     dependencies:
-      '@remora/claude':
-        specifier: workspace:*
-        version: link:../../packages/claude
       '@remora/config':
         specifier: workspace:*
         version: link:../../packages/config
+      '@remora/models':
+        specifier: workspace:*
+        version: link:../../packages/models
       '@remora/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol
@@ -235,6 +238,9 @@ importers:
       '@remora/config':
         specifier: workspace:*
         version: link:../packages/config
+      '@remora/models':
+        specifier: workspace:*
+        version: link:../packages/models
       '@remora/protocol':
         specifier: workspace:*
         version: link:../packages/protocol
@@ -328,6 +334,31 @@ importers:
         specifier: workspace:*
         version: link:../test-kit
 
+  packages/models:
+    dependencies:
+      '@remora/claude':
+        specifier: workspace:*
+        version: link:../claude
+      '@remora/config':
+        specifier: workspace:*
+        version: link:../config
+      '@remora/guard':
+        specifier: workspace:*
+        version: link:../guard
+      '@remora/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@remora/swarm':
+        specifier: workspace:*
+        version: link:../swarm
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@remora/test-kit':
+        specifier: workspace:*
+        version: link:../test-kit
+
   packages/protocol:
     dependencies:
       zod:
@@ -403,9 +434,6 @@ importers:
 
   packages/swarm:
     dependencies:
-      '@remora/guard':
-        specifier: workspace:*
-        version: link:../guard
       '@remora/protocol':
         specifier: workspace:*
         version: link:../protocol

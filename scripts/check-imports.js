@@ -11,10 +11,11 @@ const PACKAGES = {
   bridges: ["protocol", "rpc"],
   tmux: ["protocol"],
   guard: [],
-  swarm: ["protocol", "guard"],
+  swarm: ["protocol"],
   claude: ["protocol", "guard"],
   tasks: ["protocol", "guard", "claude"],
   client: ["protocol", "config", "rpc"],
+  models: ["protocol", "config", "guard", "swarm", "claude"],
   setup: ["protocol", "config", "rpc", "bridges", "tmux"],
 };
 
@@ -23,7 +24,7 @@ const ALLOWED = {
   ...Object.fromEntries(Object.entries(PACKAGES).map(([name, allowed]) => [`packages/${name}`, allowed])),
   "packages/test-kit": [],
   "apps/daemon": ["protocol", "config", "rpc", "registry", "bridges", "tmux"],
-  "apps/nvim-host": ["protocol", "config", "rpc", "swarm", "claude"],
+  "apps/nvim-host": ["protocol", "config", "rpc", "swarm", "models"],
   "apps/cli": Object.keys(PACKAGES),
 };
 

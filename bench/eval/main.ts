@@ -2,12 +2,10 @@
 import { appendFileSync, cpSync, existsSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { parseArgs } from "node:util";
-import { createClaudeBackend } from "@remora/claude";
 import { loadConfig } from "@remora/config";
 import { dataHome } from "@remora/config/internal";
+import { createBackend, startLlamaServer } from "@remora/models";
 import { Sandbox, type TestProject } from "@remora/test-kit/sandbox";
-import { startLlamaServer } from "../../packages/swarm/src/backends/llama-server.ts";
-import { createOpenAiBackend } from "../../packages/swarm/src/backends/openai.ts";
 import { openParser } from "../../packages/swarm/src/files/open-parser.ts";
 import { runBaseline } from "./baseline.ts";
 import { applyTo, isDamaged, locate, passes } from "./judge.ts";
@@ -64,10 +62,7 @@ async function evaluate(): Promise<void> {
       ? await startLlamaServer({ config: config.model, env, dataFolder: dataHome(env) }, { mayDownload: false })
       : undefined;
   const model = server ? { ...server.config, backend: "openai" as const } : config.model;
-  const backend =
-    model.backend === "claude"
-      ? createClaudeBackend({ cwd: tmpdir(), env, model: model.claude_model })
-      : createOpenAiBackend(model);
+  const backend = await createBackend(model, { cwd: tmpdir(), env });
   const parser = await openParser();
   try {
     for (const { way, suite, task, name } of left) {

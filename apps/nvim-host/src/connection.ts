@@ -1,11 +1,11 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { Socket } from "node:net";
 import { findProject } from "@remora/config";
+import { describeModel } from "@remora/models";
 import { type ClientMethods, type HostMethods, hostMethods, RemoraError, type TurnResult } from "@remora/protocol";
 import { createPeer, type Handlers } from "@remora/rpc";
 import type { Swarm } from "@remora/swarm";
 import type { Log } from "./log.ts";
-import { describeModel } from "./model.ts";
 import { Presence } from "./presence.ts";
 import type { Settings } from "./settings.ts";
 

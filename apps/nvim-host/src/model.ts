@@ -1,7 +1,5 @@
-import { dataHome } from "@remora/config/internal";
-import { type ModelBackend, type ModelConfig, RemoraError, type TurnEvent, type TurnRequest } from "@remora/protocol";
-import { createOpenAiBackend } from "@remora/swarm";
-import { createLocalBackend } from "@remora/swarm/internal";
+import { createBackend } from "@remora/models";
+import { type ModelBackend, RemoraError, type TurnEvent, type TurnRequest } from "@remora/protocol";
 import type { Settings } from "./settings.ts";
 
 /** Whichever backend the settings name when a turn starts. One that they no longer name ends with its last turn. */
@@ -25,7 +23,9 @@ export class ChosenModel implements ModelBackend {
     const key = JSON.stringify(config.model);
     if (this.#backend?.key !== key && this.#backend?.turns === 0) await this.close();
     // Another turn may have made the new backend while the old one closed.
-    if (this.#backend?.key !== key) this.#backend = { key, made: this.#create(config.model), turns: 0 };
+    if (this.#backend?.key !== key) {
+      this.#backend = { key, made: createBackend(config.model, { cwd: this.#root, env: this.#env }), turns: 0 };
+    }
     const backend = this.#backend;
     backend.turns++;
     try {
@@ -44,26 +44,4 @@ export class ChosenModel implements ModelBackend {
     this.#backend = undefined;
     await (await made)?.close?.();
   }
-
-  async #create(config: ModelConfig): Promise<ModelBackend> {
-    switch (config.backend) {
-      case "openai":
-        return createOpenAiBackend(config);
-      case "local":
-        return createLocalBackend({ config, env: this.#env, dataFolder: dataHome(this.#env) });
-      case "claude": {
-        const { createClaudeBackend } = await import("@remora/claude");
-        return createClaudeBackend({ cwd: this.#root, env: this.#env, model: config.claude_model });
-      }
-    }
-  }
-}
-
-export function describeModel({ backend, default_model, base_url, claude_model, local_model }: ModelConfig): string {
-  const address = new URL(base_url);
-  return {
-    openai: `${default_model} at ${address.origin}${address.pathname}`,
-    claude: `Claude Code${claude_model ? ` (${claude_model})` : ""}`,
-    local: `${local_model} on llama.cpp`,
-  }[backend];
 }

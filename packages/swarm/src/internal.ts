@@ -1,2 +1,2 @@
 // For Remora's own apps. It is not published, so it can change.
-export { createLocalBackend, loadLocalModel } from "./backends/local.ts";
+export { WHERE } from "./backends/failures.ts";

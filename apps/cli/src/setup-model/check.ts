@@ -1,9 +1,6 @@
 import { tmpdir } from "node:os";
-import { createClaudeBackend } from "@remora/claude";
-import { dataHome } from "@remora/config/internal";
+import { createBackend } from "@remora/models";
 import { errorCode, type ModelBackend, type ModelConfig, RemoraError, type TurnTool } from "@remora/protocol";
-import { createOpenAiBackend } from "@remora/swarm";
-import { createLocalBackend } from "@remora/swarm/internal";
 import * as z from "zod";
 import { showWhile } from "./dialog.ts";
 
@@ -16,18 +13,11 @@ export function checkModel(config: ModelConfig): Promise<ModelConfig["tool_calls
   return showWhile("Checking that the model can call a tool", async (report) => {
     for (const tool_calls of ways) {
       if (tool_calls === "text") report("trying with the tools described in the prompt");
-      if (await callsTool(backendOf({ ...config, tool_calls }), report)) return tool_calls;
+      const backend = await createBackend({ ...config, tool_calls }, { cwd: tmpdir(), env: process.env });
+      if (await callsTool(backend, report)) return tool_calls;
     }
     return undefined;
   });
-}
-
-function backendOf(config: ModelConfig): ModelBackend {
-  const { env } = process;
-  if (config.backend === "claude") return createClaudeBackend({ cwd: tmpdir(), env, model: config.claude_model });
-  return config.backend === "local"
-    ? createLocalBackend({ config, env, dataFolder: dataHome(env) })
-    : createOpenAiBackend(config);
 }
 
 async function callsTool(backend: ModelBackend, report: (detail: string) => void): Promise<boolean> {

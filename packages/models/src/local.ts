@@ -1,7 +1,7 @@
 import { errorCode, type ModelBackend, RemoraError } from "@remora/protocol";
-import { WHERE } from "./failures.ts";
+import { createOpenAiBackend } from "@remora/swarm";
+import { WHERE } from "@remora/swarm/internal";
 import { type LocalOptions, startLlamaServer } from "./llama-server.ts";
-import { createOpenAiBackend } from "./openai.ts";
 
 /** One life of the server, from the moment it is asked for. */
 interface Run {

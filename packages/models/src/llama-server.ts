@@ -7,8 +7,8 @@ import { isAbsolute, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { spawnGuarded } from "@remora/guard";
 import { type ModelConfig, RemoraError } from "@remora/protocol";
+import { WHERE } from "@remora/swarm/internal";
 import * as z from "zod";
-import { WHERE } from "./failures.ts";
 
 /** Through a shell, every way in which the command is no program ends in one of two exit statuses. */
 const LAUNCHER = 'exec "$@" </dev/null';

@@ -1,0 +1,3 @@
+export { createBackend, describeModel } from "./backends.ts";
+export { startLlamaServer } from "./llama-server.ts";
+export { loadLocalModel } from "./local.ts";
