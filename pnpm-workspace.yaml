@@ -16,6 +16,12 @@ ignoredBuiltDependencies:
   - "tree-sitter-rust"
   - "@tree-sitter-grammars/tree-sitter-lua"
 
+# It reads imports through TypeScript's JavaScript API, which TypeScript 7 lacks.
+packageExtensions:
+  dependency-cruiser:
+    dependencies:
+      typescript: ^5.9.0
+
 catalog:
   "@anthropic-ai/claude-agent-sdk": 0.3.358
   "@clack/prompts": ^1.9.0

@@ -3,8 +3,9 @@ import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { EXPORTS, Head, type Outline } from "../analysis/model/facts.ts";
 import { mentions } from "../analysis/model/uses.ts";
 import { type Checkout, readOrNot } from "../files/checkout.ts";
+import type { Ripple } from "../store/ripple.ts";
 import type { Store } from "../store/store.ts";
-import { describeLoss, judgeUse, type Ripple, type Verdict } from "./verdict.ts";
+import { describeLoss, judgeUse, type Verdict } from "./verdict.ts";
 
 type Judge = (ripple: Ripple, caller: CodeAgent, target: CodeAgent) => Verdict;
 

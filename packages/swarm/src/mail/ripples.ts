@@ -4,9 +4,9 @@ import { labelOf } from "../analysis/model/selector.ts";
 import { isBreaking, type Shape } from "../analysis/model/signatures.ts";
 import type { Checkout } from "../files/checkout.ts";
 import type { EdgeRow } from "../store/edge-table.ts";
+import type { Ripple } from "../store/ripple.ts";
 import type { Store } from "../store/store.ts";
 import { createJudge } from "./judge.ts";
-import type { Ripple } from "./verdict.ts";
 
 /** A head that no longer parses may turn out to be anything, and by then the old one would be forgotten. */
 export function signatureBreaks(before: Shape | null, after: Shape | null): boolean {

@@ -3,18 +3,7 @@ import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import type { CallShape } from "../analysis/model/facts.ts";
 import { callFits, isBreaking, type Parameter, type Shape } from "../analysis/model/signatures.ts";
 import type { EdgeRow } from "../store/edge-table.ts";
-
-/** One use of an agent that has changed, with that agent as the caller last knew it. */
-export interface Ripple extends Omit<EdgeRow, "fromId" | "toId"> {
-  callerId: string;
-  targetId: string;
-  oldName: string;
-  oldPath: string;
-  oldSignature: string;
-  oldShape: string | null;
-  /** The summary of the message that the caller has had. */
-  announced: string | null;
-}
+import type { Ripple } from "../store/ripple.ts";
 
 /** `unsure` leaves things as they are until a half-typed file parses again. */
 export type Verdict = "fine" | "unsure" | Message["content"];

@@ -1,10 +1,10 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { type Proposal, RemoraError } from "@remora/protocol";
 import type { Credit } from "../analysis/identity/identify.ts";
-import type { Ripple } from "../mail/verdict.ts";
 import type { Database } from "./database.ts";
 import type { EventTable } from "./event-table.ts";
 import { randomId } from "./ids.ts";
+import type { Ripple } from "./ripple.ts";
 
 export interface FileChange {
   path: string;

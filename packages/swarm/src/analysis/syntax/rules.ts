@@ -1,27 +1,18 @@
 import type { Language } from "../model/language.ts";
-import type { Term } from "./scope.ts";
-import type { Node } from "./syntax-tree.ts";
 import type { TokenRules } from "./tokens.ts";
-import type { Walk } from "./walk.ts";
+import type { Handler, WalkRules } from "./walk.ts";
 
-/** Reads one node and all inside it. For an expression or a type, it returns what that stands for. */
-export type Handler = (walk: Walk, node: Node) => Term | undefined;
+export type { Handler };
 
 export interface ReadableLanguage extends Language {
   rules(): Promise<LanguageRules>;
 }
 
 /** All that discovery knows about one language. */
-export interface LanguageRules {
+export interface LanguageRules extends WalkRules {
   /** By node type. A node without a handler is passed through, to its children. */
   handlers: Record<string, Handler>;
   tokens: TokenRules;
-  /** Whether other files can reach every name at the top level, or only what `Walk.alias` exports. */
-  topLevel: "module" | "function";
-  /** Names that need no import. */
-  builtins: ReadonlySet<string>;
-  /** Matches the paths of test files. */
-  testFile: RegExp;
   /** How to find functions by their first line in text that does not parse. */
   heads: FunctionHead[];
 }

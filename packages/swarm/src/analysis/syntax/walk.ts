@@ -1,7 +1,6 @@
 import { type NodeType, RemoraError } from "@remora/protocol";
 import { type CallShape, type DefinitionKind, type EdgeKind, Head } from "../model/facts.ts";
 import type { Shape } from "../model/signatures.ts";
-import type { Handler, LanguageRules } from "./rules.ts";
 import {
   definitionNamed,
   head,
@@ -19,6 +18,19 @@ import { hashNode, type Tokens } from "./tokens.ts";
 
 /** How deep definitions, blocks and calls may lie inside one another. */
 const MAX_NESTING = 500;
+
+/** Reads one node and all inside it. For an expression or a type, it returns what that stands for. */
+export type Handler = (walk: Walk, node: Node) => Term | undefined;
+
+/** What a walk asks of a language, besides its handlers. */
+export interface WalkRules {
+  /** Whether other files can reach every name at the top level, or only what `Walk.alias` exports. */
+  topLevel: "module" | "function";
+  /** Names that need no import. */
+  builtins: ReadonlySet<string>;
+  /** Matches the paths of test files. */
+  testFile: RegExp;
+}
 
 /** What a language's rules say about a construct. */
 export interface Declaration {
@@ -92,7 +104,7 @@ export class Walk {
     readonly path: string,
     readonly tree: SyntaxTree,
     readonly tokens: Tokens,
-    readonly rules: LanguageRules,
+    readonly rules: WalkRules,
     /** By symbol. */
     private readonly handlers: (Handler | undefined)[],
   ) {
