@@ -72,6 +72,29 @@ onEachNeovim(({ edit, stage }) => {
     await expect.poll(() => nvim.text("^dates.py")).toMatch(/<{7}[\s\S]*moment, style[\s\S]*zone=None[\s\S]*>{7}/);
   });
 
+  it("follows a function that the user moves below a look-alike during the turn", async () => {
+    const define = (name: string, extra = "") => `def ${name}(lock):\n    lock.check()\n${extra}    lock.wait()\n\n\n`;
+    const [logged, reply] = [define("acquire", "    log()\n"), gate()];
+    const { nvim } = await edit({
+      files: { "lock.py": define("acquire") + define("release") },
+      args: ["lock.py"],
+      model: [{ ...rewrite(logged), text: ["Working", reply.opened] }],
+    });
+    await nvim.keys(":RemoraChat log it<CR>");
+    await nvim.sees("Working");
+    await nvim.keys(":1,5move $<CR>");
+    await nvim.holds(define("release") + define("acquire"));
+    reply.open();
+    await nvim.holds(define("release") + logged);
+  });
+
+  it("applies a chat's edit to an empty file", async () => {
+    const source = "def one():\n    return 1\n";
+    const { nvim } = await edit({ files: { "new.py": "" }, args: ["new.py"], model: [rewrite(source)] });
+    await nvim.keys(":RemoraChat write it<CR>");
+    await nvim.holds(source);
+  });
+
   it("applies nothing unseen after the branch changed during the turn", async () => {
     const { nvim, project, finish } = await midTurn();
     project.git("switch", "-qc", "other");

@@ -54,6 +54,33 @@ onEachNeovim(({ edit }) => {
     expect((await host("swarm.status")).unread).toBe(0);
   });
 
+  it.each([
+    ["dates.py", `${DATES}\n\ndef reminder(day):\n    return format_date(day)\n`],
+    ["reminder.py", REMINDER],
+  ])("gives the badges back in the open %s and in an unopened file when a ripple is undone", async (path, text) => {
+    const files = { "dates.py": DATES, "week.py": WEEK, [path]: text };
+    const { nvim, project, host } = await edit({ files, model: fixCallers });
+    const badged = async () => (await host("swarm.find", { unread: true })).agents.map(({ name }) => name).sort();
+    await nvim.keys(`:split ${path}<CR>G<C-w>jf)i, zone<Esc>:w<CR>`);
+    await nvim.sees("def reminder(day): [1]");
+    await nvim.keys(":RemoraRipple<CR>");
+    await nvim.sees("1: Draft their fixes (2 turns)");
+    await nvim.keys("1<CR>");
+    await nvim.sees("waits for :RemoraReview");
+    await nvim.keys(":RemoraReview<CR>");
+    await nvim.sees("a accept");
+    await nvim.keys("a");
+    await nvim.sees("Applied in 2 files");
+    await expect.poll(badged).toEqual([]);
+    await nvim.keys(":RemoraUndo<CR>");
+    await nvim.sees("Undone in 2 files");
+    expect(project.read("week.py")).toBe(WEEK);
+    await expect.poll(badged).toEqual(["reminder", "week"]);
+    await nvim.sees("def reminder(day): [1]");
+    await nvim.lua("vim.cmd('tabedit week.py')");
+    await nvim.sees("def week(day): [1]");
+  });
+
   it("ripples a new signature through open, unsaved and unopened files", async () => {
     const { nvim, project } = await edit({
       files: { "dates.py": DATES, "reminder.py": REMINDER, "week.py": WEEK },

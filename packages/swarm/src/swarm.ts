@@ -121,6 +121,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
     },
     onCommit: (paths) => {
       for (const session of sessions) session.noteCommit(paths);
+      proposals.noteCommit(paths);
       for (const path of paths) announceFiles(path);
     },
   });
@@ -143,7 +144,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
   });
 
   try {
-    new Staging(context).finish();
+    for (const message of new Staging(store.staged, checkout).recover()) notice(message);
   } catch (error) {
     notice(`An accept that was cut short could not be finished: ${errorMessage(error)}`);
   }

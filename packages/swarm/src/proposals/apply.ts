@@ -1,46 +1,155 @@
-import { type Applied, type EditorBuffer, RemoraError } from "@remora/protocol";
+import { type Applied, type EditorBuffer, errorMessage, RemoraError } from "@remora/protocol";
+import { isSameText, reversed } from "../analysis/merge/merge-edit.ts";
+import type { SourceParser } from "../analysis/syntax/parser.ts";
 import { hunksBetween, splitLines } from "../analysis/text/hunks.ts";
-import { rebase } from "../analysis/text/rebase.ts";
+import { firstConflictLine } from "../analysis/text/rebase.ts";
 import { encodeLike } from "../analysis/text/text-format.ts";
 import type { Session } from "../buffers/session.ts";
-import type { Context } from "../context.ts";
+import type { Checkout } from "../files/checkout.ts";
 import { readSourceFile } from "../files/source-file.ts";
 import type { FileChange } from "../store/proposal-table.ts";
-import { Staging } from "./staging.ts";
+import { mergeInto } from "./merge.ts";
+import type { Staging } from "./staging.ts";
 
-/** Each failed try means that the user typed in the few milliseconds that it took. */
+/** Each failed try means that a file changed in the few milliseconds that it took. */
 const MAX_TRIES = 20;
+/** An editor that is sent this applies nothing, and answers with its buffer as it now is. */
+const NO_VERSION = -1;
 
 /** A file as it is now for one client: its buffer if it has one open, else the disk. */
 type Current = { text: string } & ({ buffer: EditorBuffer } | { buffer?: undefined; bytes: Buffer; hash: string });
 
-interface Application {
+/** A change as it will be made: `base` is the file now, and `content` the file afterwards. */
+type Step = FileChange & { current: Current; keptImports: string[] };
+
+export interface Tools {
+  checkout: Checkout;
+  parser: SourceParser;
+  staging: Staging;
+}
+
+export interface Application {
   changes: FileChange[];
   session: Session;
   others: Session[];
   /** Whether a conflict is written with markers, or fails. */
   markers: boolean;
-  /** Sees each file just before it changes, and throws to stop. */
-  check(path: string, text: string): void;
-  /** Stores the decision, in the transaction that makes the writes final. It gets the files before and after. */
+  /** Whether a buffer that has no changes of the user's is saved. */
+  saves: boolean;
+  /** Sees all the files before and after, just before they change, and throws to stop. */
+  check(changes: FileChange[]): void;
+  /** Stores the decision, in the transaction that makes the writes final. It is called again if one is made anew. */
   record(changes: FileChange[]): void;
+  /** Withdraws what `record` stored, because the writes failed after all. */
+  retract(): void;
 }
 
-/** Rebases changes onto the current files and applies all of them, or none. */
-export async function applyChanges(context: Context, application: Application): Promise<Applied["files"]> {
-  const staging = new Staging(context);
+export type Outcome = Pick<Applied, "files" | "notices">;
+
+/** Merges changes into the current files and applies all of them, or none. It returns only once each file has its text. */
+export async function applyChanges(tools: Tools, application: Application): Promise<Outcome> {
+  const { session } = application;
+  const progress: Progress = { landed: [], isRecorded: false };
+  await refreshStaleBuffers(tools.checkout, application);
+  try {
+    await land(tools, application, progress);
+  } catch (error) {
+    if (progress.isRecorded) application.retract();
+    await takeBack(tools, application, progress.landed, error);
+    throw error;
+  }
+  const steps = application.changes.flatMap(({ path }) => progress.landed.find((step) => step.path === path) ?? []);
+  return {
+    files: steps.map(({ path, current }) => ({
+      path,
+      target: current.buffer ? "buffer" : "disk",
+      saved: !current.buffer || session.buffer(path)?.modified === false,
+    })),
+    notices: steps.flatMap(({ path, keptImports }) =>
+      keptImports.map((statement) => `${path} keeps \`${statement}\`, since later code uses it.`),
+    ),
+  };
+}
+
+interface Progress {
+  /** The steps whose buffer or file has its new text. */
+  landed: Step[];
+  isRecorded: boolean;
+}
+
+/** Whatever the user or another program changes under a try is merged again in the next. */
+async function land(tools: Tools, application: Application, progress: Progress): Promise<void> {
   for (let tries = 0; tries < MAX_TRIES; tries++) {
     try {
-      const files = await attempt(context, staging, application);
-      if (files) return files;
+      await attempt(tools, application, progress);
     } finally {
-      staging.finish();
+      tools.staging.discard();
     }
+    if (progress.landed.length === application.changes.length) return;
   }
   throw new RemoraError("busy", "The files kept changing, so nothing was applied. Try again.");
 }
 
-function currentOf({ checkout }: Context, session: Session, path: string): Current {
+async function attempt(tools: Tools, application: Application, progress: Progress): Promise<void> {
+  const { checkout, staging } = tools;
+  const { session, changes, others, saves } = application;
+  const landed = new Set(progress.landed.map(({ path }) => path));
+  const steps: Step[] = [];
+  for (const change of changes) if (!landed.has(change.path)) steps.push(await plan(tools, application, change));
+  const all = [...progress.landed, ...steps];
+  application.check(all);
+  for (const { path, current } of steps) if (!current.buffer) refuseIfUnsaved(others, path);
+
+  const edits = steps.flatMap(({ path, base, content, current: { buffer } }) =>
+    buffer ? { path, version: buffer.version, edits: lineEdits(base, content), save: saves && !buffer.modified } : [],
+  );
+  staging.prepare(
+    steps.flatMap(({ path, content, current }) =>
+      current.buffer ? [] : { path, hash: current.hash, bytes: encodeLike(current.bytes, content, path) },
+    ),
+  );
+  if (staging.isOvertaken()) return;
+  if (edits.length > 0) {
+    if (!(await askEditor(checkout, session, edits))) return;
+    progress.landed.push(...steps.filter(({ current }) => current.buffer));
+    if (staging.isOvertaken()) return;
+  }
+
+  staging.commit(() => application.record(all));
+  progress.isRecorded = true;
+  for (const step of steps) if (!step.current.buffer && staging.place(step.path)) progress.landed.push(step);
+}
+
+async function plan({ checkout, parser }: Tools, { session, markers }: Application, change: FileChange): Promise<Step> {
+  const current = currentOf(checkout, session, change.path);
+  const { text, conflict, keptImports = [] } = await mergeInto(parser, change, current.text);
+  if (conflict && !markers) {
+    const where = `${change.path}:${firstConflictLine(text)}`;
+    throw new RemoraError("conflict", `${where}: conflict, because ${conflict}. Nothing was applied.`);
+  }
+  return { ...change, base: current.text, content: text, current, keptImports };
+}
+
+/** Restores the files that had changed by the time that another turned out not to take its change. */
+async function takeBack(tools: Tools, application: Application, landed: Step[], cause: unknown): Promise<void> {
+  if (landed.length === 0) return;
+  const nothing = (): void => {};
+  const changes = landed.map(reversed);
+  try {
+    const progress = { landed: [], isRecorded: false };
+    await land(tools, { ...application, changes, markers: false, check: nothing, record: nothing }, progress);
+  } catch (error) {
+    const paths = landed.map(({ path }) => path).join(", ");
+    const why = (each: unknown): string =>
+      errorMessage(each).replace(/ (Nothing was applied|No file was changed)\./, "");
+    throw new RemoraError(
+      "partly_applied",
+      `${why(cause)} The change had reached ${paths} by then, and could not be taken back: ${why(error)}`,
+    );
+  }
+}
+
+function currentOf(checkout: Checkout, session: Session, path: string): Current {
   const buffer = session.buffer(path);
   if (buffer) return { buffer, text: buffer.text };
   const file = readSourceFile(checkout.root, path);
@@ -49,71 +158,44 @@ function currentOf({ checkout }: Context, session: Session, path: string): Curre
   throw new RemoraError("conflict", `${path} cannot be changed: ${cause}. Nothing was applied.`);
 }
 
-async function attempt(
-  context: Context,
-  staging: Staging,
-  application: Application,
-): Promise<Applied["files"] | undefined> {
-  const { session } = application;
-  const steps = application.changes.map((change) => plan(context, application, change));
-  // One file is left unsaved for the user to look at. Several are saved together, so that tests never see half.
-  const edits = steps.flatMap(({ path, base, content, current: { buffer } }) =>
-    buffer
-      ? { path, version: buffer.version, edits: lineEdits(base, content), save: steps.length > 1 && !buffer.modified }
-      : [],
+function refuseIfUnsaved(others: Session[], path: string): void {
+  if (!others.some((other) => other.buffer(path)?.modified)) return;
+  throw new RemoraError(
+    "unsaved_elsewhere",
+    `${path} has unsaved changes in an editor, so nothing was applied. Save it, or do this from that editor.`,
   );
-  staging.prepare(
-    steps.flatMap(({ path, content, current }) =>
-      current.buffer ? [] : { path, hash: current.hash, bytes: encodeLike(current.bytes, content, path) },
-    ),
-  );
-  if (staging.overtaken()) return undefined;
+}
 
-  if (edits.length > 0) {
-    if (!session.client.apply)
-      throw new RemoraError("no_editor", "This client holds the file open, but cannot apply edits.");
-    const { applied, buffers } = await session.client.apply({ files: edits });
-    const reported = new Set(buffers.map(({ path }) => context.checkout.canonical(path)));
-    for (const { path } of edits) if (!reported.has(path)) session.forget(path);
-    const isNews = (buffer: EditorBuffer): boolean =>
-      buffer.version >= (session.buffer(context.checkout.canonical(buffer.path))?.version ?? 0);
-    // An editor that has changed its buffers must find the decision stored, so the parsing is not waited for.
-    for (const buffer of buffers.filter(isNews)) session.update(buffer).catch(() => {});
-    if (!applied) return undefined;
-  }
-
-  context.store.db.durably(() => {
-    staging.commit();
-    application.record(steps);
+/** After a branch switch a clean buffer is behind its file, and a change must not be refused for what it shows. */
+async function refreshStaleBuffers(checkout: Checkout, { session, changes }: Application): Promise<void> {
+  const stale = changes.filter(({ path }) => {
+    const buffer = session.buffer(path);
+    if (!buffer || buffer.modified) return false;
+    const file = readSourceFile(checkout.root, path);
+    return file.state === "read" && !isSameText(file.text, buffer.text);
   });
-  return steps.map(({ path, current }) => ({
-    path,
-    target: current.buffer ? "buffer" : "disk",
-    saved: !current.buffer || session.buffer(path)?.modified === false,
-  }));
+  const probes = stale.map(({ path }) => ({ path, version: NO_VERSION, edits: [], save: false }));
+  if (probes.length > 0) await askEditor(checkout, session, probes);
 }
 
-function plan(context: Context, application: Application, change: FileChange): FileChange & { current: Current } {
-  const { path } = change;
-  const current = currentOf(context, application.session, path);
-  if (!current.buffer && application.others.some((other) => other.buffer(path)?.modified)) {
-    throw new RemoraError(
-      "unsaved_elsewhere",
-      `${path} has unsaved changes in an editor, so nothing was applied. Save it, or do this from that editor.`,
-    );
-  }
-  application.check(path, current.text);
-  const { text, conflictLine } = rebase(change.base, change.content, current.text);
-  if (conflictLine !== undefined && !application.markers) {
-    throw new RemoraError(
-      "conflict",
-      `${path}:${conflictLine}: conflict with a later change to the same lines. Nothing was applied.`,
-    );
-  }
-  return { ...change, base: current.text, content: text, current };
+type BufferEdit = { path: string; version: number; edits: LineEdit[]; save: boolean };
+type LineEdit = { start_line: number; count: number; lines: string[] };
+
+/** Says whether the editor applied the edits. Either way, the session then has its buffers as they are. */
+async function askEditor(checkout: Checkout, session: Session, files: BufferEdit[]): Promise<boolean> {
+  if (!session.client.apply)
+    throw new RemoraError("no_editor", "This client holds the file open, but cannot apply edits.");
+  const { applied, buffers } = await session.client.apply({ files });
+  const reported = new Set(buffers.map(({ path }) => checkout.canonical(path)));
+  for (const { path } of files) if (!reported.has(path)) session.forget(path);
+  const isNews = (buffer: EditorBuffer): boolean =>
+    buffer.version >= (session.buffer(checkout.canonical(buffer.path))?.version ?? 0);
+  // An editor that has changed its buffers must find the decision stored, so the parsing is not waited for.
+  for (const buffer of buffers.filter(isNews)) session.update(buffer).catch(() => {});
+  return applied;
 }
 
-function lineEdits(before: string, after: string): { start_line: number; count: number; lines: string[] }[] {
+function lineEdits(before: string, after: string): LineEdit[] {
   return hunksBetween(splitLines(before), splitLines(after)).map(({ start, end, lines }) => ({
     start_line: start + 1,
     count: end - start,

@@ -2,19 +2,21 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { errorMessage, RemoraError } from "@remora/protocol";
 import { labelOf } from "../analysis/model/selector.ts";
-import { rebase } from "../analysis/text/rebase.ts";
 import { decodeText, encodeLike } from "../analysis/text/text-format.ts";
 import type { Context } from "../context.ts";
 import { readSourceFile } from "../files/source-file.ts";
 import type { FileChange, StoredProposal } from "../store/proposal-table.ts";
+import { mergeInto } from "./merge.ts";
+
+type Tools = Pick<Context, "store" | "checkout" | "parser" | "env">;
 
 /** Gives each accepted proposal that is now on disk a change of its own. Returns what the user should hear. */
-export async function commitToJujutsu(context: Context): Promise<string[]> {
+export async function commitToJujutsu(context: Tools): Promise<string[]> {
   const { proposals } = context.store;
   const notices: string[] = [];
   for (const proposal of proposals.dueForJujutsu()) {
     const changes = proposals.changes(proposal.id);
-    if (!changes.every((change) => isOnDisk(context, change))) continue;
+    if (!(await areOnDisk(context, changes))) continue;
     // Cleared first, so that a crash can lose a change's description but never make the change twice.
     proposals.setJujutsu(proposal.id, null);
     try {
@@ -27,7 +29,7 @@ export async function commitToJujutsu(context: Context): Promise<string[]> {
 }
 
 export async function jujutsuLog(
-  context: Context,
+  context: Tools & Pick<Context, "config">,
   agentId: string,
 ): Promise<{ change_id: string; description: string }[]> {
   if (!context.config.jujutsu.enabled) {
@@ -44,23 +46,27 @@ export async function jujutsuLog(
   }));
 }
 
-function isOnDisk({ checkout }: Context, { path, base, content }: FileChange): boolean {
-  const file = readSourceFile(checkout.root, path);
-  return file.state === "read" && rebase(base, content, file.text).text === file.text;
+async function areOnDisk({ checkout, parser }: Tools, changes: FileChange[]): Promise<boolean> {
+  for (const change of changes) {
+    const file = readSourceFile(checkout.root, change.path);
+    if (file.state !== "read" || (await mergeInto(parser, change, file.text)).text !== file.text) return false;
+  }
+  return true;
 }
 
 /**
  * Splits the working copy's change, with `cp` as the diff editor: the first half gets the parent's files with only
  * the proposal applied. The user's other edits stay in the second half, even those in the same files.
  */
-async function commit(context: Context, proposal: StoredProposal, changes: FileChange[]): Promise<string> {
+async function commit(context: Tools, proposal: StoredProposal, changes: FileChange[]): Promise<string> {
   const chosen = mkdtempSync(join(dirname(context.store.db.path), "jj-"));
   try {
     const filesets = changes.map(({ path }) => `root-file:${JSON.stringify(path)}`);
-    for (const [index, { path, base, content }] of changes.entries()) {
+    for (const [index, change] of changes.entries()) {
+      const { path } = change;
       const bytes = await jj(context, ["file", "show", "-r", "@-", filesets[index] ?? ""]);
-      const { text, conflictLine } = rebase(base, content, decodeText(bytes) ?? "");
-      if (conflictLine !== undefined) throw new Error(`it builds on your own uncommitted edits to ${path}`);
+      const { text, conflict } = await mergeInto(context.parser, change, decodeText(bytes) ?? "");
+      if (conflict) throw new Error(`it builds on your own uncommitted edits to ${path}`);
       mkdirSync(dirname(join(chosen, path)), { recursive: true });
       writeFileSync(join(chosen, path), encodeLike(bytes, text, path));
     }
@@ -83,7 +89,7 @@ async function commit(context: Context, proposal: StoredProposal, changes: FileC
   }
 }
 
-async function jj({ checkout, env }: Context, args: string[]): Promise<Buffer> {
+async function jj({ checkout, env }: Tools, args: string[]): Promise<Buffer> {
   const { execa } = await import("execa");
   const result = await execa("jj", ["--color=never", "--no-pager", ...args], {
     cwd: checkout.root,

@@ -1,7 +1,8 @@
 import { type Applied, type Change, type Proposal, type ProposalDetail, RemoraError } from "@remora/protocol";
 import type { Credit } from "../analysis/identity/identify.ts";
+import { isSameText, reversed } from "../analysis/merge/merge-edit.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
-import { hasConflictMarkers, rebase } from "../analysis/text/rebase.ts";
+import { hasConflictMarkers } from "../analysis/text/rebase.ts";
 import type { Session } from "../buffers/session.ts";
 import type { Context } from "../context.ts";
 import { readSourceFile } from "../files/source-file.ts";
@@ -9,12 +10,16 @@ import { Gate } from "../gate.ts";
 import type { Indexer } from "../indexing/indexer.ts";
 import { announcedRipples, reopenRipples, restoreRipples, reviewRipples } from "../mail/ripples.ts";
 import type { FileChange, StoredProposal } from "../store/proposal-table.ts";
-import { applyChanges } from "./apply.ts";
+import { type Application, applyChanges, type Outcome } from "./apply.ts";
 import { commitToJujutsu } from "./jujutsu.ts";
+import { mergeInto } from "./merge.ts";
+import { Staging } from "./staging.ts";
+
+type Tools = Pick<Context, "store" | "checkout" | "parser" | "config" | "env" | "notify" | "notice">;
 
 /** The life of proposals: made by a turn, then accepted, rejected or undone, one decision at a time. */
 export class Proposals {
-  readonly #context: Context;
+  readonly #context: Tools;
   readonly #indexer: Indexer;
   readonly #sessions: ReadonlySet<Session>;
   readonly #decisions = new Gate();
@@ -22,8 +27,10 @@ export class Proposals {
   readonly #credits = new Map<string, Credit[]>();
   /** By id, the agents that have taken a turn and were never saved. */
   readonly #unsaved = new Map<string, CodeAgent>();
+  /** By path, the undone edits whose file the index has not read since. */
+  readonly #undone = new Map<string, FileChange>();
 
-  constructor(context: Context, indexer: Indexer, sessions: ReadonlySet<Session>) {
+  constructor(context: Tools, indexer: Indexer, sessions: ReadonlySet<Session>) {
     this.#context = context;
     this.#indexer = indexer;
     this.#sessions = sessions;
@@ -37,6 +44,18 @@ export class Proposals {
       else credits.push({ id: agent.id, qualifiedName: agent.qualifiedName, ownHash: 0, unsaved: agent });
     }
     return credits;
+  }
+
+  /**
+   * The index has read these files. An undone edit's ripples come back now: judged any earlier, as when another file
+   * is saved first, the call would still look mended and they would be dropped.
+   */
+  noteCommit(paths: string[]): void {
+    for (const path of paths) {
+      const change = this.#undone.get(path);
+      if (change) this.#restoreRipples(change);
+      this.#undone.delete(path);
+    }
   }
 
   /** Keeps an unsaved agent's id for its save, since after `:wq` no editor is left to vouch for it. */
@@ -55,18 +74,19 @@ export class Proposals {
     return this.#context.store.proposals.list(all).map(summaryOf);
   }
 
-  detail(session: Session, id: string): ProposalDetail {
-    const { store, checkout } = this.#context;
+  async detail(session: Session, id: string): Promise<ProposalDetail> {
+    const { store, checkout, parser } = this.#context;
     const proposal = store.proposals.get(id);
-    const changes = store.proposals.changes(id).map((change) => {
+    const changes: ProposalDetail["changes"] = [];
+    for (const change of store.proposals.changes(id)) {
       const file = readSourceFile(checkout.root, change.path);
       const buffer = session.buffer(change.path);
       const onDisk = file.state === "read" ? file.text : undefined;
       const now = buffer?.modified ? buffer.text : (onDisk ?? buffer?.text ?? "");
       const current = proposal.status === "pending" ? now : change.base;
-      const { text: merged, conflictLine } = rebase(change.base, change.content, current);
-      return { ...onWire(change), base: change.base, current, merged, conflict: conflictLine !== undefined };
-    });
+      const { text: merged, conflict } = await mergeInto(parser, change, current);
+      changes.push({ ...onWire(change), base: change.base, current, merged, conflict: conflict !== undefined });
+    }
     const reasons = changes.map(({ path, current }) => this.#reasonForReview(proposal, path, current));
     return { ...summaryOf(proposal), needs_review: reasons.find(Boolean) ?? null, changes };
   }
@@ -79,25 +99,25 @@ export class Proposals {
       if (proposal.status !== "pending") throw wrongStatus(proposal, "accepted");
       const changes = store.proposals.changes(id);
       for (const { path, credits } of changes) this.#credits.set(path, credits);
-      const files = await applyChanges(this.#context, {
+      const outcome = await this.#apply(session, {
         // Read now, since an editor saves before it answers, and the index may have withdrawn them by then.
         changes: changes.map((change) => ({
           ...change,
           credits: change.credits.map((credit) => ({ ...credit, ripples: announcedRipples(store, credit.id) })),
         })),
-        session,
-        others: this.#others(session),
         markers,
-        check: (path, text) => {
-          const reason = unseen && this.#reasonForReview(proposal, path, text);
+        check: (planned) => {
+          const reason =
+            unseen && planned.map(({ path, base }) => this.#reasonForReview(proposal, path, base)).find(Boolean);
           if (reason) throw new RemoraError("needs_review", reason);
         },
         record: (applied) => {
           store.proposals.decide(proposal, "accepted", { changes: applied });
           if (config.jujutsu.enabled && config.jujutsu.auto_commit) store.proposals.setJujutsu(id, "due");
         },
+        retract: () => store.proposals.decide(proposal, "pending", { changes }),
       });
-      return this.#conclude(id, files);
+      return this.#conclude(id, outcome);
     });
   }
 
@@ -110,24 +130,34 @@ export class Proposals {
       if (proposal.status !== "accepted") throw wrongStatus(proposal, "undone");
       const changes = store.proposals.changes(proposal.id);
       for (const { path, credits } of changes) this.#credits.set(path, credits);
-      const files = await applyChanges(this.#context, {
-        changes: changes.map((change) => ({ ...change, base: change.content, content: change.base })),
-        session,
-        others: this.#others(session),
+      let lacking: string[] = [];
+      const outcome = await this.#apply(session, {
+        changes: changes.map(reversed),
         markers: false,
-        check: () => {},
+        check: (planned) => {
+          lacking = pathsThatLack(changes, planned);
+          // On its own branch, the user has taken a part back by hand. On another, the rest is still to be undone there.
+          const isElsewhere = lacking.length > 0 && proposal.head !== checkout.head();
+          if (isElsewhere || lacking.length === changes.length) throw notThere(proposal, lacking);
+        },
         record: () => {
           store.proposals.decide(proposal, "undone");
-          for (const { id: author, ripples = [] } of changes.flatMap(({ credits }) => credits)) {
-            restoreRipples(store, ripples);
-            reopenRipples(store, author);
-          }
+          for (const change of changes) this.#restoreRipples(change);
         },
+        retract: () => store.proposals.decide(proposal, "accepted"),
       });
-      const applied = await this.#conclude(proposal.id, files);
+      const files = outcome.files.filter(({ path }) => !lacking.includes(path));
+      const notices = [...outcome.notices, ...lacking.map((path) => `${path} no longer had the edit.`)];
+      for (const change of changes) this.#undone.set(change.path, change);
+      const applied = await this.#conclude(proposal.id, { files, notices });
       // The index may have read an editor's saves before the ripples were back.
-      if (!checkout.isMidOperation())
-        store.db.transaction(() => reviewRipples(store, checkout, new Set(savedPaths(files)), new Set()));
+      const saved = savedPaths(outcome.files);
+      if (!checkout.isMidOperation()) {
+        store.db.transaction(() => {
+          this.noteCommit(saved);
+          reviewRipples(store, checkout, new Set(saved), new Set());
+        });
+      }
       return applied;
     });
   }
@@ -162,14 +192,30 @@ export class Proposals {
     return this.#decisions.run(() => {});
   }
 
-  async #conclude(id: string, files: Applied["files"]): Promise<Applied> {
+  #apply(session: Session, application: Omit<Application, "session" | "others" | "saves">): Promise<Outcome> {
+    const { store, checkout, parser } = this.#context;
+    const others = [...this.#sessions].filter((other) => other !== session);
+    // One file is left unsaved for the user to look at. Several are saved together, so that tests never see half.
+    const saves = application.changes.length > 1;
+    const tools = { checkout, parser, staging: new Staging(store.staged, checkout) };
+    return applyChanges(tools, { ...application, session, others, saves });
+  }
+
+  #restoreRipples({ credits }: FileChange): void {
+    for (const { id, ripples = [] } of credits) {
+      restoreRipples(this.#context.store, ripples);
+      reopenRipples(this.#context.store, id);
+    }
+  }
+
+  async #conclude(id: string, { files, notices }: Outcome): Promise<Applied> {
     const { status } = this.#announce(id);
     const saved = savedPaths(files);
     // The files have changed whatever becomes of the index. During a long scan, the answer does not wait for it.
     const wasIndexing = this.#indexer.isIndexing && !this.#context.store.flag("indexed");
     const synced = saved.length > 0 ? this.#indexer.sync(saved).catch(() => {}) : undefined;
     if (!wasIndexing) await synced;
-    return { proposal_id: id, status, files, notices: await commitToJujutsu(this.#context) };
+    return { proposal_id: id, status, files, notices: [...notices, ...(await commitToJujutsu(this.#context))] };
   }
 
   #reasonForReview({ head, doubt }: StoredProposal, path: string, text: string): string | null {
@@ -184,10 +230,20 @@ export class Proposals {
     this.#context.notify("proposal.updated", proposal);
     return proposal;
   }
+}
 
-  #others(session: Session): Session[] {
-    return [...this.#sessions].filter((other) => other !== session);
-  }
+/** The files that an accepted proposal changed, and that its undo would leave as they are. */
+function pathsThatLack(accepted: FileChange[], undoing: FileChange[]): string[] {
+  const isIdle = ({ base, content }: FileChange): boolean => isSameText(base, content);
+  const changed = new Set(accepted.filter((change) => !isIdle(change)).map(({ path }) => path));
+  return undoing.filter((change) => changed.has(change.path) && isIdle(change)).map(({ path }) => path);
+}
+
+function notThere({ id }: Proposal, paths: string[]): RemoraError {
+  return new RemoraError(
+    "nothing_to_undo",
+    `Nothing of ${id} can be taken back in ${paths.join(", ")}, so nothing was undone. If the edit is on another branch, undo it there. \`remora undo ID\` takes back an earlier proposal.`,
+  );
 }
 
 function savedPaths(files: Applied["files"]): string[] {

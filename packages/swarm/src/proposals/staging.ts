@@ -12,9 +12,10 @@ import {
 } from "node:fs";
 import { posix } from "node:path";
 import { errorCode, errorMessage, RemoraError } from "@remora/protocol";
-import type { Context } from "../context.ts";
+import type { Checkout } from "../files/checkout.ts";
 import { hashOf } from "../files/source-file.ts";
 import { randomId } from "../store/ids.ts";
+import type { StagedFile, StagedTable } from "../store/staged-table.ts";
 
 export interface Write {
   path: string;
@@ -23,77 +24,88 @@ export interface Write {
   bytes: Buffer;
 }
 
-interface StagedRow {
-  path: string;
-  draft: string;
-  hash: string;
-  committed: number;
-}
-
 /**
  * Writes several files as one. Drafts go beside their targets, one transaction commits them, and then they are
- * renamed into place. After a crash, `finish` drops uncommitted drafts and moves committed ones.
+ * renamed into place. After a crash, `recover` drops uncommitted drafts and moves committed ones.
  */
 export class Staging {
-  readonly #context: Context;
+  readonly #table: StagedTable;
+  readonly #checkout: Checkout;
+  #staged = new Map<string, StagedFile>();
 
-  constructor(context: Context) {
-    this.#context = context;
+  constructor(table: StagedTable, checkout: Checkout) {
+    this.#table = table;
+    this.#checkout = checkout;
   }
 
   /** Everything that can fail for want of space or permission fails here, before any file has changed. */
   prepare(writes: Write[]): void {
-    const { store, checkout } = this.#context;
     const drafts = writes.map((write) => ({
       ...write,
       draft: posix.join(posix.dirname(write.path), `${randomId(".remora-")}~`),
     }));
-    store.db.transaction(() => {
-      for (const { path, draft, hash } of drafts)
-        store.db.run("INSERT OR REPLACE INTO staged VALUES (?, ?, ?, 0)", path, draft, hash);
-    });
+    this.#table.add(drafts);
+    this.#staged = new Map(drafts.map((file) => [file.path, file]));
     for (const { path, draft, bytes } of drafts) {
       try {
-        writeDraft(checkout.absolute(path), checkout.absolute(draft), bytes);
+        writeDraft(this.#checkout.absolute(path), this.#checkout.absolute(draft), bytes);
       } catch (error) {
         throw explain(error, path);
       }
     }
   }
 
-  /** A file that something else has written since it was read. */
-  overtaken(): string | undefined {
-    return this.#rows().find((row) => !this.#isUntouched(row))?.path;
+  /** Whether something else has written a target since it was read, or has removed a draft. */
+  isOvertaken(): boolean {
+    return [...this.#staged.values()].some((file) => !this.#canPlace(file));
   }
 
-  /** Call it in the transaction that records why the files change. */
-  commit(): void {
-    this.#context.store.db.run("UPDATE staged SET committed = 1");
+  /** `record` stores why the files change, in the same transaction. */
+  commit(record: () => void): void {
+    this.#table.commit(record);
   }
 
-  finish(): void {
-    const { store, checkout, notice } = this.#context;
-    const rows = this.#rows();
+  /** Moves a committed draft over its target, and says whether it did. One that has been overtaken is not moved. */
+  place(path: string): boolean {
+    const file = this.#staged.get(path);
+    if (!file || !this.#canPlace(file)) return false;
+    try {
+      renameSync(this.#checkout.absolute(file.draft), this.#checkout.absolute(path));
+      return true;
+    } catch (error) {
+      throw explain(error, path);
+    }
+  }
+
+  /** Removes the drafts that were not placed. */
+  discard(): void {
+    const files = [...this.#staged.values()];
+    this.#staged.clear();
+    for (const { draft } of files) rmSync(this.#checkout.absolute(draft), { force: true });
+    if (files.length > 0) this.#table.clear();
+  }
+
+  /** Finishes what a crash cut short. Returns what the user should hear. */
+  recover(): string[] {
+    const rows = this.#table.all();
+    const notices: string[] = [];
     for (const row of rows) {
-      const draft = checkout.absolute(row.draft);
+      const draft = this.#checkout.absolute(row.draft);
       if (!existsSync(draft)) continue;
       if (!row.committed) rmSync(draft);
-      else if (this.#isUntouched(row)) renameSync(draft, checkout.absolute(row.path));
+      else if (this.#canPlace(row)) renameSync(draft, this.#checkout.absolute(row.path));
       else
-        notice(
+        notices.push(
           `${row.path} changed before an accepted proposal reached it, and was left alone. The proposal's text is in ${row.draft}.`,
         );
     }
-    if (rows.length > 0) store.db.run("DELETE FROM staged");
+    if (rows.length > 0) this.#table.clear();
+    return notices;
   }
 
-  #rows(): StagedRow[] {
-    return this.#context.store.db.all("SELECT * FROM staged");
-  }
-
-  #isUntouched({ path, hash }: StagedRow): boolean {
-    const absolute = this.#context.checkout.absolute(path);
-    return existsSync(absolute) && hashOf(readFileSync(absolute)) === hash;
+  #canPlace({ path, draft, hash }: StagedFile): boolean {
+    const target = this.#checkout.absolute(path);
+    return existsSync(this.#checkout.absolute(draft)) && existsSync(target) && hashOf(readFileSync(target)) === hash;
   }
 }
 

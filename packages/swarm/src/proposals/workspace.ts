@@ -1,30 +1,43 @@
 import { identify } from "../analysis/identity/identify.ts";
 import { editingOf } from "../analysis/languages/index.ts";
+import { type Edit, reversed } from "../analysis/merge/merge-edit.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import type { Construct } from "../analysis/model/construct.ts";
 import { type EditTarget, insertInto, type Rewrite } from "../analysis/rewrite/index.ts";
+import type { SourceParser } from "../analysis/syntax/parser.ts";
 import type { Session } from "../buffers/session.ts";
 import type { View } from "../buffers/view.ts";
-import type { Context } from "../context.ts";
 import { Gate } from "../gate.ts";
 import type { FileChange } from "../store/proposal-table.ts";
+import type { Store } from "../store/store.ts";
+import { mergeInto } from "./merge.ts";
 
 interface Draft {
-  base: string;
+  base: View;
   view: View;
   /** The agents whose edits it holds, each with the name that it had. */
   authors: Map<string, string | undefined>;
 }
 
+/** An edit of a turn that is still running. */
+interface OpenEdit extends Edit {
+  /** Whether its agent was no author of the file before it. */
+  isFirst: boolean;
+}
+
 /** A copy-on-write picture of the project, shared by the turns of one request. Nothing in it reaches the disk. */
 export class Workspace {
-  readonly #context: Context;
-  readonly #session: Session;
+  readonly #parser: SourceParser;
+  readonly #ids: Pick<Store, "newAgentId" | "now">;
+  readonly #session: Pick<Session, "view">;
   readonly #drafts = new Map<string, Promise<Draft>>();
   readonly #edits = new Gate();
+  /** By agent, which takes one turn at a time. */
+  readonly #open = new Map<string, OpenEdit[]>();
 
-  constructor(context: Context, session: Session) {
-    this.#context = context;
+  constructor(parser: SourceParser, ids: Pick<Store, "newAgentId" | "now">, session: Pick<Session, "view">) {
+    this.#parser = parser;
+    this.#ids = ids;
     this.#session = session;
   }
 
@@ -40,7 +53,7 @@ export class Workspace {
       const { path, text, parsed, agents } = draft.view;
       const index = agents.findIndex(({ id }) => id === author.id);
       if (index < 0) return { refusal: "Your code is no longer in the file." };
-      const { parser } = this.#context;
+      const parser = this.#parser;
       const editing = await editingOf(path);
       const result = await rewrite({ parser, editing, path, text, parsed, index });
       if ("refusal" in result) return result;
@@ -50,44 +63,74 @@ export class Workspace {
         if ("refusal" in added) return added;
         view = this.#follow(view, added, 0);
       }
-      if (view.text !== text && !draft.authors.has(author.id))
-        draft.authors.set(author.id, agents[index]?.qualifiedName);
+      if (view.text !== text) {
+        const isFirst = !draft.authors.has(author.id);
+        if (isFirst) draft.authors.set(author.id, agents[index]?.qualifiedName);
+        this.#open.set(author.id, [
+          ...(this.#open.get(author.id) ?? []),
+          { path, base: text, content: view.text, isFirst },
+        ]);
+      }
       draft.view = view;
       return result;
+    });
+  }
+
+  /** An agent's turn has ended well, so its edits stay. */
+  keep(agentId: string): void {
+    this.#open.delete(agentId);
+  }
+
+  /** Takes out the edits of a turn that failed. Gives the path of a file that lost other agents' edits with them. */
+  takeBack(agentId: string): Promise<string | undefined> {
+    return this.#edits.run(async () => {
+      const edits = this.#open.get(agentId) ?? [];
+      this.#open.delete(agentId);
+      for (const edit of edits.toReversed()) {
+        const draft = await this.#draft(edit.path);
+        const { text, conflict } = await mergeInto(this.#parser, reversed(edit), draft.view.text);
+        if (conflict) {
+          draft.view = draft.base;
+          draft.authors.clear();
+          return edit.path;
+        }
+        const index = draft.view.agents.findIndex(({ id }) => id === agentId);
+        draft.view = this.#follow(draft.view, { text, parsed: await this.#parser.parse(edit.path, text) }, index);
+        if (edit.isFirst) draft.authors.delete(agentId);
+      }
+      return undefined;
     });
   }
 
   async changes(): Promise<FileChange[]> {
     const drafts = await Promise.allSettled(this.#drafts.values());
     return drafts.flatMap((draft) => {
-      if (draft.status === "rejected" || draft.value.view.text === draft.value.base) return [];
+      if (draft.status === "rejected" || draft.value.view.text === draft.value.base.text) return [];
       const { base, view, authors } = draft.value;
       const credits = [...authors].map(([id, formerName]) => {
         const { qualifiedName = "", ownHash = 0 } = view.agents.find((agent) => agent.id === id) ?? {};
         return { id, qualifiedName, ownHash, formerName };
       });
-      return { path: view.path, base, content: view.text, credits };
+      return { path: view.path, base: base.text, content: view.text, credits };
     });
   }
 
   #draft(path: string): Promise<Draft> {
     const draft =
-      this.#drafts.get(path) ??
-      this.#session.view(path).then((view) => ({ base: view.text, view, authors: new Map() }));
+      this.#drafts.get(path) ?? this.#session.view(path).then((view) => ({ base: view, view, authors: new Map() }));
     this.#drafts.set(path, draft);
     return draft;
   }
 
   /** The author is still itself under a new name: it is the construct that has come in its place. */
   #follow(before: View, { text, parsed }: Pick<View, "text" | "parsed">, index: number): View {
-    const { store } = this.#context;
     const [author, heir] = [before.agents[index], heirOf(before, { text, parsed }, index)];
     const credits = author && heir?.type === author.type ? [{ ...heir, id: author.id }] : [];
     const agents = identify(before.path, parsed.constructs, {
       known: before.agents,
       credits,
-      newId: store.newAgentId,
-      born: store.now(),
+      newId: this.#ids.newAgentId,
+      born: this.#ids.now(),
     });
     return { path: before.path, text, parsed, agents };
   }

@@ -27,7 +27,8 @@ export class Cascade {
   /** Whether work that was asked for is missing, so that the edits may not stand on their own. */
   isIncomplete = false;
   readonly #options: CascadeOptions;
-  readonly #next = new Map<string, Job>();
+  /** By id, the agents of the next wave, each with the turns that woke it. */
+  readonly #next = new Map<string, { job: Job; wakers: Set<Job> }>();
   readonly #involved = new Set<string>();
   readonly #started = new Set<Job>();
   #origin = "";
@@ -36,7 +37,7 @@ export class Cascade {
 
   constructor(options: CascadeOptions) {
     this.#options = options;
-    this.workspace = new Workspace(options.context, options.session);
+    this.workspace = new Workspace(options.context.parser, options.context.store, options.session);
   }
 
   /** Fails if none of the first turns succeeds. A later failure only leaves the result incomplete. */
@@ -55,7 +56,11 @@ export class Cascade {
         if (this.done.length === 0) throw result.reason;
         this.#fallShort(`${labelOf(job.agent)} failed: ${errorMessage(result.reason)}`);
       }
-      wave = [...this.#next.values()];
+      // A failed turn's edits are left out, so nobody is woken to follow them.
+      const failed = new Set(wave.filter((_, index) => results[index]?.status === "rejected"));
+      wave = [...this.#next.values()].flatMap(({ job, wakers }) =>
+        [...wakers].every((each) => failed.has(each)) ? [] : job,
+      );
       this.#next.clear();
     }
   }
@@ -84,9 +89,14 @@ export class Cascade {
         find,
         mail,
         signal: turnSignal,
-        wake: (agent) => this.#wake(agent, depth + 1),
+        wake: (agent) => this.#wake(agent, job, depth + 1),
         onEvent: (event) => this.#onEvent(job.agent, event),
+      }).catch(async (error) => {
+        const path = await this.workspace.takeBack(job.agent.id);
+        if (path) this.#fallShort(`The edits to ${path} are left out, since they build on a turn that failed.`);
+        throw error;
       });
+      this.workspace.keep(job.agent.id);
       this.done.push({ agent: job.agent, depth, outcome });
       if (outcome.notice)
         this.notices.add(job.agent.id === this.#origin ? outcome.notice : `${labelOf(job.agent)}: ${outcome.notice}`);
@@ -101,9 +111,9 @@ export class Cascade {
     return all.filter(({ id }) => !had.some((message) => message.id === id));
   }
 
-  #wake(agent: CodeAgent, depth: number): boolean {
+  #wake(agent: CodeAgent, waker: Job, depth: number): boolean {
     if (!this.#options.wakes) return false;
-    if (this.#next.has(agent.id)) return true;
+    if (this.#next.get(agent.id)?.wakers.add(waker)) return true;
     const { swarm } = this.#options.context.config;
     const cap =
       (depth > swarm.max_depth && `${swarm.max_depth} messages deep (swarm.max_depth)`) ||
@@ -113,7 +123,7 @@ export class Cascade {
       return false;
     }
     this.#turnsLeft--;
-    this.#next.set(agent.id, { agent });
+    this.#next.set(agent.id, { job: { agent }, wakers: new Set([waker]) });
     return true;
   }
 

@@ -11,6 +11,7 @@ import { INDEX_MIGRATIONS, NOTES_MIGRATIONS } from "./migrations.ts";
 import { Notes } from "./notes.ts";
 import { copyDatabase, openDatabase, openMigrated, tryLock } from "./open.ts";
 import { ProposalTable } from "./proposal-table.ts";
+import { StagedTable } from "./staged-table.ts";
 
 export interface Storage {
   /** This checkout's index, mail, chats and proposals. */
@@ -43,6 +44,7 @@ export class Store {
   readonly memory: Memory;
   readonly notes: Notes;
   readonly proposals: ProposalTable;
+  readonly staged: StagedTable;
   readonly now: () => number;
   readonly newAgentId = createAgentIds();
   readonly #closers: (() => void)[] = [];
@@ -71,6 +73,7 @@ export class Store {
       this.memory = new Memory(this.db, now);
       this.notes = new Notes(notesDb, this.agents, now, hooks.onNotesChange);
       this.proposals = new ProposalTable(this.db, this.events, now);
+      this.staged = new StagedTable(this.db);
     } catch (error) {
       this.close();
       throw error;

@@ -76,7 +76,7 @@ export function printDiff({ changes, needs_review, status }: ProposalDetail): vo
         process.stdout.write(`${colour ? styleText(colour, line) : line}\n`);
       }
     }
-    if (conflict) warn(`${path} has changed in the same lines since the turn.`);
+    if (conflict) warn(`${path} has changed since the turn, in a way that conflicts with the edit.`);
   }
   if (needs_review && status === "pending") warn(needs_review);
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { hunksBetween, joinLines } from "./hunks.ts";
-import { rebase } from "./rebase.ts";
+import { firstConflictLine, rebase } from "./rebase.ts";
 import { decodeText, encodeLike } from "./text-format.ts";
 
 const lines = fc.array(fc.constantFrom("a", "b", "c", "", "  d"), { maxLength: 12 });
@@ -9,20 +9,20 @@ const lines = fc.array(fc.constantFrom("a", "b", "c", "", "  d"), { maxLength: 1
 it("lets changes to neighbouring lines both through", () => {
   expect(rebase("a\nb\nc\n", "a\nB\nc\n", "A\nb\ntyped\nc\n")).toEqual({
     text: "A\nB\ntyped\nc\n",
-    conflictLine: undefined,
+    hasConflict: false,
   });
 });
 
 it("reports two insertions in one place, and takes the same change once", () => {
-  expect(rebase("a\nz\n", "a\nb\nz\n", "a\nc\nz\n").conflictLine).toBe(2);
-  expect(rebase("a\nm\nz\n", "A\nm\nz\n", "A\nm\nZ\n")).toEqual({ text: "A\nm\nZ\n", conflictLine: undefined });
+  expect(firstConflictLine(rebase("a\nz\n", "a\nb\nz\n", "a\nc\nz\n").text)).toBe(2);
+  expect(rebase("a\nm\nz\n", "A\nm\nz\n", "A\nm\nZ\n")).toEqual({ text: "A\nm\nZ\n", hasConflict: false });
 });
 
 it.each([
   ["a decorator", "@cache\ndef f():\n    a()\n\ndef g():\n    b()\n", "def g():\n    b()\n"],
   ["a last statement", "def f():\n    a()\n\ndef g():\n    b()\n    c()\n", "def f():\n    a()\n"],
 ])("does not give %s to the neighbour of a function that was deleted", (_, proposed, current) => {
-  expect(rebase("def f():\n    a()\n\ndef g():\n    b()\n", proposed, current).conflictLine).toBeDefined();
+  expect(rebase("def f():\n    a()\n\ndef g():\n    b()\n", proposed, current).hasConflict).toBe(true);
 });
 
 it("gives hunks that turn one text into the other", () => {

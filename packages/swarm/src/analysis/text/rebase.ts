@@ -3,18 +3,20 @@ import { type Hunk, hunksBetween, joinLines, splitLines } from "./hunks.ts";
 export interface Rebased {
   /** With both sides between markers wherever they collide. */
   text: string;
-  /** The line of `text` where the first conflict starts. */
-  conflictLine: number | undefined;
+  hasConflict: boolean;
 }
+
+const FIRST_MARKER = "<<<<<<< yours";
 
 type SidedHunk = Hunk & { isYours: boolean };
 
 /**
  * Carries the change from `base` to `proposed` over to `current`. Unlike diff3, it lets changes to neighbouring
  * lines both through, because typing just above or below a function that is being rewritten is ordinary.
+ * It knows nothing of constructs, so whole files go through `mergeEdit`.
  */
 export function rebase(base: string, proposed: string, current: string): Rebased {
-  if (current === base || current === proposed) return { text: proposed, conflictLine: undefined };
+  if (current === base || current === proposed) return { text: proposed, hasConflict: false };
   const lines = splitLines(base);
   const hunks = [
     ...hunksBetween(lines, splitLines(current)).map((hunk) => ({ ...hunk, isYours: true })),
@@ -22,7 +24,7 @@ export function rebase(base: string, proposed: string, current: string): Rebased
   ].sort((a, b) => a.start - b.start || a.end - b.end);
 
   const pieces: string[][] = [];
-  let conflictLine: number | undefined;
+  let hasConflict = false;
   let at = 0;
   for (const { start, end, members } of collisions(hunks, lines)) {
     const side = (isYours: boolean): string[] | undefined => {
@@ -37,14 +39,33 @@ export function rebase(base: string, proposed: string, current: string): Rebased
     const [yours, theirs] = [side(true), side(false)];
     pieces.push(lines.slice(at, start));
     if (yours && theirs && joinLines(yours) !== joinLines(theirs)) {
-      conflictLine ??= pieces.flat().length + 1;
-      pieces.push(["<<<<<<< yours"], yours, ["======="], theirs, [">>>>>>> proposal"]);
+      hasConflict = true;
+      pieces.push(betweenMarkers(yours, theirs));
     } else {
       pieces.push(yours ?? theirs ?? []);
     }
     at = end;
   }
-  return { text: joinLines([...pieces.flat(), ...lines.slice(at)]), conflictLine };
+  return { text: joinLines([...pieces.flat(), ...lines.slice(at)]), hasConflict };
+}
+
+export function betweenMarkers(yours: string[], theirs: string[]): string[] {
+  return [FIRST_MARKER, ...yours, "=======", ...theirs, ">>>>>>> proposal"];
+}
+
+/** `yours`, with both sides between markers wherever `theirs` differs. */
+export function markDifferences(yours: string[], theirs: string[]): string[] {
+  const hunks = hunksBetween(yours, theirs);
+  const upToLast = hunks.flatMap(({ start, end, lines }, index) => [
+    ...yours.slice(hunks[index - 1]?.end ?? 0, start),
+    ...betweenMarkers(yours.slice(start, end), lines),
+  ]);
+  return [...upToLast, ...yours.slice(hunks.at(-1)?.end ?? 0)];
+}
+
+/** The line, from 1, at which the first of our own conflicts starts. */
+export function firstConflictLine(text: string): number {
+  return Math.max(splitLines(text).indexOf(FIRST_MARKER), 0) + 1;
 }
 
 export function hasConflictMarkers(text: string): boolean {

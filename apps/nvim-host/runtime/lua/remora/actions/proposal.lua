@@ -24,7 +24,7 @@ local function report(project, verb, applied)
   local names = vim.iter(unsaved):map(function(file)
     return file.path
   end)
-  local question = ("%s You have unsaved changes in %s, so the disk holds only part of it."):format(
+  local question = ("%s There are unsaved changes in %s, so the disk holds only part of it."):format(
     table.concat({ said, unpack(applied.notices) }, " "),
     names:join(", ")
   )
@@ -53,7 +53,7 @@ function M.accept(project, proposal_id, on_settled, markers)
       return notice.error(failure.message)
     end
     local yes = "Accept, with conflict markers around both versions"
-    prompt.confirm("The same lines have changed since.", yes, "Leave it pending", function()
+    prompt.confirm(failure.message, yes, "Leave it pending", function()
       M.accept(project, proposal_id, on_settled, true)
     end)
   end)

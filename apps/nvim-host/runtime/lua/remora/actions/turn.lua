@@ -54,7 +54,7 @@ local function handle_proposal(selected, turn, result, may_apply)
       notice.info(name .. " made its edit.")
     end, function(failure)
       if failure.code ~= "busy" or retries == 0 then
-        return leave_for_review(failure.code == "conflict" and "The same lines changed meanwhile." or failure.message)
+        return leave_for_review(failure.message)
       end
       -- The text never stood still, as under a held key.
       retries = retries - 1
