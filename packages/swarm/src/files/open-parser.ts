@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { errorMessage, RemoraError } from "@remora/protocol";
 import { LANGUAGES } from "../analysis/languages/index.ts";
-import type { ParserSupplies } from "../analysis/syntax/grammar.ts";
 import { createParser, type SourceParser } from "../analysis/syntax/parser.ts";
+import type { ParserSupplies } from "../analysis/syntax/supplies.ts";
 import { assetPath } from "../assets.ts";
 
 /** The grammars that the build put beside the code, and the real clock. */

@@ -2,6 +2,7 @@ import { RemoraError } from "@remora/protocol";
 import { Language, Parser, type Tree } from "web-tree-sitter";
 import { spreadParseTable, type WasmMemory } from "./parse-table.ts";
 import { RecentTrees } from "./recent-trees.ts";
+import type { ParserSupplies } from "./supplies.ts";
 import type { SyntaxTree, Vocabulary } from "./syntax-tree.ts";
 import { copyTree } from "./tree-memory.ts";
 
@@ -10,16 +11,6 @@ const SHORT_CHUNK = 128;
 
 /** web-tree-sitter starts once in a thread, and keeps a view of its memory on the options that started it. */
 const RUNTIME: Partial<WasmMemory> & { wasmBinary?: Uint8Array; started?: Promise<void> } = {};
-
-/** What parsing needs from outside, since the analyser reads no file and has no clock. */
-export interface ParserSupplies {
-  /** The bytes of a language's `grammar.file`, or of tree-sitter's own `web-tree-sitter.wasm`. */
-  readWasm(name: string): Promise<Uint8Array>;
-  /** In milliseconds. */
-  now(): number;
-  /** How long one parse may take. */
-  maxSeconds: number;
-}
 
 export interface Grammar {
   language: Language;
