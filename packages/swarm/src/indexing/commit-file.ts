@@ -34,7 +34,8 @@ export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHint
     return false;
   }
 
-  const isIndexed = store.flag("indexed");
+  // The files of a newly added language were there all along, like those of a first index.
+  const isIndexed = store.flag("indexed") && (LANGUAGES.of(path)?.name ?? "") in store.files.versionsRead();
   const known = stored ? store.agents.everIn(path) : [];
   const born = isIndexed ? store.now() : 0;
   const evidence = { known, ...hints, newId: store.newAgentId, born };

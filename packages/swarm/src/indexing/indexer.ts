@@ -1,10 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
 import { errorMessage, RemoraError } from "@remora/protocol";
 import {
   isResolverConfig,
   LANGUAGES,
   languageOf,
-  PARSER_VERSION,
   parserVersionOf,
+  parserVersions,
 } from "../analysis/languages/index.ts";
 import { changedLookups } from "../analysis/resolve/lookups.ts";
 import type { Context } from "../context.ts";
@@ -67,7 +68,8 @@ export class Indexer {
   /** `catchUp` says whether to look for what changed while nothing was watching. */
   start(catchUp: boolean): void {
     const { store } = this.#context;
-    const isCurrent = store.flag("indexed") && !store.flag("seeded") && !store.files.anyBefore(PARSER_VERSION);
+    const isCurrent =
+      store.flag("indexed") && !store.flag("seeded") && isDeepStrictEqual(store.files.versionsRead(), parserVersions());
     this.#inBackground(catchUp || !isCurrent ? this.scan() : this.#batch(async () => this.#watcher?.refresh()));
   }
 
@@ -81,6 +83,7 @@ export class Indexer {
         if (!store.flag("indexed")) this.#progress(0, 0);
         store.setFlag("indexed", true);
         store.setFlag("seeded", false);
+        store.files.setVersionsRead(parserVersions());
       },
     );
     return this.#nextScan;

@@ -1,6 +1,9 @@
 import { posix } from "node:path";
 import type { Database } from "./database.ts";
 
+/** An index of format 1 does not say what it has read. */
+const FORMAT_1_VERSIONS = { python: 2, javascript: 2, typescript: 2, tsx: 2, go: 2, rust: 2, lua: 2 };
+
 export interface FileRow {
   id: number;
   path: string;
@@ -34,9 +37,16 @@ export class FileTable {
     return this.#db.all("SELECT path, stamp, parser FROM files WHERE hash IS NOT NULL OR skipped IS NOT NULL");
   }
 
-  /** Whether an older parser wrote the facts of any file. */
-  anyBefore(parser: number): boolean {
-    return this.#db.value("SELECT 1 FROM files WHERE parser != ? AND hash IS NOT NULL LIMIT 1", parser) !== undefined;
+  /** By the name of each language, the parser version with which all its files have been read. */
+  versionsRead(): Record<string, number> {
+    const json = this.#db.value<string>("SELECT value FROM meta WHERE key = 'languages'");
+    return json === undefined ? FORMAT_1_VERSIONS : JSON.parse(json);
+  }
+
+  setVersionsRead(versions: Record<string, number>): void {
+    const sql =
+      "INSERT INTO meta VALUES ('languages', ?) ON CONFLICT DO UPDATE SET value = excluded.value WHERE value != excluded.value";
+    this.#db.run(sql, JSON.stringify(versions));
   }
 
   paths(): string[] {

@@ -10,15 +10,18 @@ const COMPARABLE_SIZE = 20;
 /** A match must beat every rival by this much. */
 const MARGIN = 0.1;
 
+/** The likeness of equal bodies. That of any others is from 0 to 1. */
+export const SAME_BODY = 2;
+
 /** A function may become a method, and a class may not. */
 export function kindOf({ type }: Pick<Construct, "type">): string {
   return type === "method" ? "function" : type;
 }
 
-/** 2 for the same body; else how alike two bodies are, or 0 where that says nothing. */
+/** `SAME_BODY`, or else how alike two bodies are, or 0 where that says nothing. */
 export function likeness(a: Body, b: Body): number {
   if (kindOf(a) !== kindOf(b)) return 0;
-  if (a.bodyHash === b.bodyHash) return 2;
+  if (a.bodyHash === b.bodyHash) return SAME_BODY;
   return Math.min(a.size, b.size) < COMPARABLE_SIZE ? 0 : similarity(a.sketch, b.sketch);
 }
 

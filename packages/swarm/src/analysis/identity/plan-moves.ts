@@ -1,8 +1,10 @@
 import type { CodeAgent } from "../model/code-agent.ts";
-import { clearPairs, DISTINCTIVE_SIZE, groupBy, kindOf, likeness } from "./likeness.ts";
+import { clearPairs, DISTINCTIVE_SIZE, groupBy, kindOf, likeness, SAME_BODY } from "./likeness.ts";
 
 /** A copy counts as the first half of a move for this long. After that it is a function in its own right. */
 const MOVE_WINDOW_SECONDS = 24 * 60 * 60;
+/** A move that keeps its name outranks one that keeps only its body. */
+const SAME_NAME_AND_BODY = SAME_BODY + 1;
 const EDITED_MOVE_THRESHOLD = 0.7;
 
 export interface Move {
@@ -72,11 +74,11 @@ export function planMoves(changed: CodeAgent[], { now, lookalikes, everIn }: Mov
 function score(orphan: CodeAgent, newcomer: CodeAgent): number {
   if (orphan.path === newcomer.path || newcomer.born < orphan.born) return 0;
   const value = likeness(orphan, newcomer);
-  if (orphan.name !== newcomer.name) return value === 2 && orphan.size >= DISTINCTIVE_SIZE ? value : 0;
+  if (orphan.name !== newcomer.name) return value === SAME_BODY && orphan.size >= DISTINCTIVE_SIZE ? value : 0;
   // Many classes have the same short method, or nearly the same one.
-  const isSure = value === 2 && orphan.size >= DISTINCTIVE_SIZE;
+  const isSure = value === SAME_BODY && orphan.size >= DISTINCTIVE_SIZE;
   const isSameOwner = orphan.qualifiedName === newcomer.qualifiedName;
-  const hasLeftOrJoinedClass = value < 2 && orphan.type !== newcomer.type;
+  const hasLeftOrJoinedClass = value < SAME_BODY && orphan.type !== newcomer.type;
   if (!isSure && !isSameOwner && !hasLeftOrJoinedClass) return 0;
-  return value === 2 ? 3 : value;
+  return value === SAME_BODY ? SAME_NAME_AND_BODY : value;
 }

@@ -1,11 +1,13 @@
 import type { CodeAgent } from "../model/code-agent.ts";
 import type { Construct } from "../model/construct.ts";
 import { similarity } from "../model/similarity.ts";
-import { clearPairs, DISTINCTIVE_SIZE, groupBy, kindOf, likeness } from "./likeness.ts";
+import { clearPairs, DISTINCTIVE_SIZE, groupBy, kindOf, likeness, SAME_BODY } from "./likeness.ts";
 
 const RENAME_THRESHOLD = 0.55;
 /** Comparing every leftover with every other is quadratic. Past this, only equal bodies are matched. */
 const MAX_COMPARISONS = 250_000;
+/** What it counts for that two namesakes have the same number. Alone, that is just enough to pair them. */
+const SAME_ORDINAL = 0.3;
 const MAX_OWNER_COMPARISONS = 2500;
 
 type Matches = (CodeAgent | undefined)[];
@@ -53,8 +55,8 @@ export function planReconcile(known: CodeAgent[], constructs: Construct[], fixed
     // With another owner, another name and another body, likeness alone is too little.
     const hasSameOwner =
       ownerOf(agent) === ownerOf(slot.construct) || (slot.construct.parent > 0 && agent.parentId === parentOf(slot));
-    if (value < 2 && !hasSameOwner && agent.name !== slot.construct.name) return 0;
-    if (value < 2 || agent.size >= DISTINCTIVE_SIZE) return value;
+    if (value < SAME_BODY && !hasSameOwner && agent.name !== slot.construct.name) return 0;
+    if (value < SAME_BODY || agent.size >= DISTINCTIVE_SIZE) return value;
     return agent.type !== "import" && agent.parentId === parentOf(slot) && agent.position === slot.index ? value : 0;
   };
   // Outer constructs go first, so that the members of a renamed class follow by name.
@@ -80,7 +82,7 @@ export function planReconcile(known: CodeAgent[], constructs: Construct[], fixed
 
 type Named = Pick<Construct, "name" | "qualifiedName" | "type" | "bodyHash">;
 
-/** A Go method's parent is its file, so its place takes in the receiver that its qualified name starts with. */
+/** A method that stands beside its type has the file for its parent, so its place takes in the receiver that its qualified name starts with. */
 function place(parentId: string | null | undefined, item: Named, isTopLevel: boolean): string {
   return `${parentId}\0${kindOf(item)}\0${isTopLevel ? withoutOrdinals(item.qualifiedName) : item.name}`;
 }
@@ -124,15 +126,15 @@ function amongNamesakes(agents: CodeAgent[], slots: Slot[]): [CodeAgent, Slot][]
   });
   if (unchanged.length > 0 || agents.length * slots.length > MAX_COMPARISONS) return unchanged;
   const score = (a: CodeAgent, { construct }: Slot): number =>
-    Number(a.qualifiedName === construct.qualifiedName && agents.length === slots.length) * 0.3 +
+    Number(a.qualifiedName === construct.qualifiedName && agents.length === slots.length) * SAME_ORDINAL +
     Number(a.signature === construct.signature) +
     similarity(a.sketch, construct.sketch);
-  return clearPairs(agents, slots, score, 0.3);
+  return clearPairs(agents, slots, score, SAME_ORDINAL);
 }
 
 /**
- * A Go method or a function of a Lua table stands beside its owner and spells its name, so it cannot follow it as a
- * child. An owner was renamed if it was matched so itself, or else if one of its members was or all their names recur.
+ * A method that stands beside its owner and spells its name cannot follow that owner as a child
+ * does. An owner was renamed if it was matched so itself, or else if one of its members was or all their names recur.
  */
 function withRenamedOwners(known: CodeAgent[], constructs: Construct[], matches: Matches): [CodeAgent, Slot][] {
   const live = known.filter((agent) => agent.orphaned === null && agent.type !== "import");
@@ -169,7 +171,7 @@ function sameBodies(agents: CodeAgent[], slots: Slot[]): [CodeAgent, Slot][] {
       groups.get(hash)?.slice(0, 2) ?? [],
       same.slice(0, 2),
       (agent, slot) => likeness(agent, slot.construct),
-      2,
+      SAME_BODY,
     ),
   );
 }

@@ -17,13 +17,18 @@ export function languageOf(path: string): Descriptor | undefined {
   return LANGUAGES.of(path);
 }
 
+export function editingOf(path: string): Promise<EditingRules> {
+  return LANGUAGES.require(path).editing();
+}
+
 /** What is stored with a file's facts, to tell when they are out of date. Both parts only rise, so no sum comes twice. */
 export function parserVersionOf(path: string): number {
   return PARSER_VERSION + (languageOf(path)?.version ?? 0);
 }
 
-export function editingOf(path: string): Promise<EditingRules> {
-  return LANGUAGES.require(path).editing();
+/** The same by the name of each language. */
+export function parserVersions(): Record<string, number> {
+  return Object.fromEntries(LANGUAGES.all.map(({ name, version }) => [name, PARSER_VERSION + version]));
 }
 
 /** Whether the resolver may read this file through `readFile`. */

@@ -51,7 +51,7 @@ export interface Outline {
   types: Record<string, Trail[]>;
   /** Imports, exports, variables and fields by qualified name, each with all it may be. `*` holds wildcard imports. */
   aliases: Record<string, Trail[]>;
-  /** Go's package clause. */
+  /** The package that the file says it is in. Files of one folder share names only within a package. */
   package?: string;
   /** The names that a wildcard import of this file takes, if it lists them. */
   listed?: string[];
@@ -84,7 +84,7 @@ export const CALL = EDGE_KINDS.indexOf("call");
 
 /** The arguments of one call. */
 export interface CallShape {
-  /** How many are given by position. A receiver is not one of them, except in Lua. */
+  /** How many are given by position. A receiver is one of them only where it is among a shape's parameters. */
   count: number;
   keywords?: string[];
   /** Some are unpacked, so there may be any number more. */

@@ -20,7 +20,7 @@ export function labelOf({ path, qualifiedName }: Named): string {
   return qualifiedName || path;
 }
 
-/** A name may hold `::` itself, as a Rust `use` does. */
+/** A name may hold `::` itself, as that of an import can. */
 export function parseSelector(text: string): Selector {
   const split = text.indexOf("::");
   if (split >= 0) return { path: text.slice(0, split), name: text.slice(split + 2) };

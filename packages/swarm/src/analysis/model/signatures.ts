@@ -12,7 +12,7 @@ export interface Parameter {
   by?: "either" | "keyword" | "rest" | "keywords";
 }
 
-/** What a function's callers rely on. The receiver is not among the parameters, except in Lua. */
+/** What a function's callers rely on. The receiver is not among the parameters, unless any call may pass it as one. */
 export interface Shape {
   parameters: Parameter[];
   result?: TypeHash;

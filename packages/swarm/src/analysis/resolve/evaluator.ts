@@ -231,7 +231,7 @@ export class Evaluator {
     const group = this.outline(path)?.package;
     const folder = folderOf(path);
     const holders = this.index.holders(folder, name).filter((other) => this.outline(other)?.package === group);
-    // What a file such as net_linux.go defines, one for another platform may come to define too.
+    // What a file for one platform (`net_linux`) defines, one for another may come to define too.
     if (holders.every((other) => baseName(other).includes("_"))) this.consult(folderKey(folder), miss(name));
     return holders.length > 0 ? merge(holders.map((other) => this.entryIn(other, name) ?? NOTHING)) : undefined;
   }

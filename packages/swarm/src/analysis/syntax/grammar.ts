@@ -1,6 +1,5 @@
 import { RemoraError } from "@remora/protocol";
 import { Language, Parser, type Tree } from "web-tree-sitter";
-import { spreadParseTable, type WasmMemory } from "./parse-table.ts";
 import { RecentTrees } from "./recent-trees.ts";
 import type { ParserSupplies } from "./supplies.ts";
 import type { SyntaxTree, Vocabulary } from "./syntax-tree.ts";
@@ -8,6 +7,11 @@ import { copyTree } from "./tree-memory.ts";
 
 const LONG_CHUNK = 4096;
 const SHORT_CHUNK = 128;
+
+/** web-tree-sitter's memory. An allocation can replace the view. */
+interface WasmMemory {
+  HEAP32: Int32Array;
+}
 
 /** web-tree-sitter starts once in a thread, and keeps a view of its memory on the options that started it. */
 const RUNTIME: Partial<WasmMemory> & { wasmBinary?: Uint8Array; started?: Promise<void> } = {};
@@ -27,7 +31,8 @@ export function startRuntime({ readWasm }: ParserSupplies): Promise<void> {
   return RUNTIME.started;
 }
 
-export async function loadGrammar(file: string, supplies: ParserSupplies, { bulk = false } = {}): Promise<Grammar> {
+/** `comments` are the node types that are no part of the code. */
+export async function loadGrammar(file: string, supplies: ParserSupplies, comments: string[] = []): Promise<Grammar> {
   const memory = RUNTIME;
   if (!hasMemory(memory)) {
     throw new RemoraError(
@@ -37,16 +42,15 @@ export async function loadGrammar(file: string, supplies: ParserSupplies, { bulk
   }
   const language = await Language.load(await supplies.readWasm(file));
   const parser = new Parser().setLanguage(language);
+  const types = [
+    ...Array.from(language.types, (type, id) => (language.nodeTypeIsNamed(id) ? intern(type) : "")),
+    "ERROR",
+  ];
   const vocabulary = {
-    types: [...Array.from(language.types, (type, id) => (language.nodeTypeIsNamed(id) ? intern(type) : "")), "ERROR"],
+    types,
+    isComment: types.map((type) => comments.includes(type)),
     fields: language.fields.map((field) => intern(field ?? "")),
   };
-
-  if (bulk) {
-    const empty = parseInTime(parser, "", undefined, supplies);
-    spreadParseTable(memory, empty.rootNode.id);
-    empty.delete();
-  }
 
   const recent = new RecentTrees();
   const parse = (text: string, path?: string): SyntaxTree => {

@@ -31,7 +31,7 @@ export interface SourceParser {
 
 type Reader = (path: string, text: string) => ParsedFile;
 
-/** A `bulk` parser is tuned for many files, each read once. Any other keeps recent trees, for the next edit. */
+/** A `bulk` parser is for many files, each read once. Any other keeps recent trees, for the next edit. */
 export async function createParser(
   languages: Languages<ReadableLanguage>,
   supplies: ParserSupplies,
@@ -50,10 +50,8 @@ export async function createParser(
 }
 
 async function createReader(language: ReadableLanguage, supplies: ParserSupplies, bulk: boolean): Promise<Reader> {
-  const [rules, grammar] = await Promise.all([
-    language.rules(),
-    loadGrammar(language.grammar.file, supplies, { bulk }),
-  ]);
+  const rules = await language.rules();
+  const grammar = await loadGrammar(language.grammar.file, supplies, rules.comments);
   const byType = new Map(Object.entries(rules.handlers));
   const handlers = grammar.vocabulary.types.map((type) => byType.get(type));
   const tokenize = createTokenizer(rules.tokens, grammar.vocabulary);

@@ -12,6 +12,8 @@ export interface ReadableLanguage extends Language {
 export interface LanguageRules extends WalkRules {
   /** By node type. A node without a handler is passed through, to its children. */
   handlers: Record<string, Handler>;
+  /** The node types that may stand anywhere and are no part of the code. */
+  comments: string[];
   tokens: TokenRules;
   /** How to find functions by their first line in text that does not parse. */
   heads: FunctionHead[];

@@ -7,6 +7,8 @@ export const NONE: Node = -1;
 /** A grammar's names, by number. An anonymous token, such as a keyword or a bracket, has the type `""`. */
 export interface Vocabulary {
   types: string[];
+  /** By the same number as `types`. */
+  isComment: boolean[];
   fields: string[];
 }
 
@@ -78,6 +80,16 @@ export class SyntaxTree {
     return this.skip(node) === node + 1;
   }
 
+  /** The first child of any kind, even a keyword or a comment. `first` passes over those. */
+  firstChild(node: Node): Node {
+    return this.isLeaf(node) ? NONE : node + 1;
+  }
+
+  /** The token that the node ends with, such as the `c` of `a.b.c`. A leaf ends with itself. */
+  lastLeaf(node: Node): Node {
+    return this.skip(node) - 1;
+  }
+
   next(node: Node): Node {
     const next = this.skip(node);
     return next < this.skip(this.parent(node)) ? next : NONE;
@@ -137,8 +149,7 @@ export class SyntaxTree {
   }
 
   isComment(node: Node): boolean {
-    const type = this.type(node);
-    return type === "comment" || type === "line_comment" || type === "block_comment" || type === "line_continuation";
+    return node >= 0 && this.vocabulary.isComment[this.symbols[node] ?? 0] === true;
   }
 
   private isCode(node: Node): boolean {

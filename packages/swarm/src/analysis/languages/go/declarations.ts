@@ -82,7 +82,7 @@ export function declareType(walk: Walk, node: Node): undefined {
   const value = tree.child(node, "type");
   const type =
     tree.type(value) === "struct_type" ? "struct" : tree.type(value) === "interface_type" ? "interface" : "type";
-  const body = type === "type" ? NONE : tree.next(value + 1);
+  const body = type === "type" ? NONE : tree.next(tree.firstChild(value));
   const place = { name, nameNode, first: whole, last: whole, head: whole, body };
   const term = walk.define({ type, kind: "class", ...place }, (own) => {
     walk.inScope("block", () => {

@@ -23,6 +23,7 @@ export const go: LanguageRules = {
     imag int int8 int16 int32 int64 len make new panic print println real recover rune string uint uint8 uint16 uint32
     uint64 uintptr`),
   ),
+  comments: ["comment"],
   tokens: {
     groups: words("binary_expression unary_expression call_expression"),
     strings: ["interpreted_string_literal", "raw_string_literal"],
@@ -64,8 +65,9 @@ export const go: LanguageRules = {
     ...each("selector_expression qualified_type", (walk, node) => {
       const { tree } = walk;
       const isType = tree.type(node) === "qualified_type";
-      const base = isType ? walk.scope.find(tree.source(node + 1)) : walk.visit(node + 1);
-      return walk.useMember(base, node + 1, tree.skip(node) - 1, isType ? "type" : undefined);
+      const object = tree.firstChild(node);
+      const base = isType ? walk.scope.find(tree.source(object)) : walk.visit(object);
+      return walk.useMember(base, object, tree.lastLeaf(node), isType ? "type" : undefined);
     }),
     call_expression: call,
     // `F[T](x)` looks like a conversion to the grammar.
@@ -75,23 +77,24 @@ export const go: LanguageRules = {
       walk.visit(operand);
       if (walk.tree.type(type) !== "generic_type") return walk.visitType(type);
       walk.visitField(type, "type_arguments");
-      return resultOf(walk.visitCallee(type + 1, walk.callShape(operand, 1, false)));
+      return resultOf(walk.visitCallee(walk.tree.firstChild(type), walk.callShape(operand, 1, false)));
     },
     composite_literal(walk, node) {
-      const type = walk.visitType(node + 1);
-      return walk.visitChildren(node, node + 1) ?? type;
+      const type = walk.visitType(walk.tree.firstChild(node));
+      return walk.visitChildren(node, walk.tree.firstChild(node)) ?? type;
     },
     keyed_element(walk, node) {
       const { tree } = walk;
-      const isMap = tree.type(tree.parent(tree.parent(node)) + 1) === "map_type";
+      const isMap = tree.type(tree.firstChild(tree.parent(tree.parent(node)))) === "map_type";
       // In a struct, a bare key is a field.
-      walk.visitChildren(node, !isMap && tree.type(node + 2) === "identifier" ? node + 1 : NONE);
+      const key = tree.firstChild(node);
+      walk.visitChildren(node, !isMap && tree.type(tree.firstChild(key)) === "identifier" ? key : NONE);
     },
     type_assertion_expression: (walk, node) => instanceOf(walk.visitAround(node, walk.tree.child(node, "type"))),
-    index_expression: (walk, node) => elementOf(walk.visitAround(node, node + 1)),
+    index_expression: (walk, node) => elementOf(walk.visitAround(node, walk.tree.firstChild(node))),
     unary_expression(walk, node) {
       const operand = walk.visitField(node, "operand");
-      return walk.tree.is(node + 1, "<-") ? elementOf(operand) : operand;
+      return walk.tree.is(walk.tree.firstChild(node), "<-") ? elementOf(operand) : operand;
     },
     ...each(
       "parenthesized_expression parenthesized_type pointer_type slice_expression generic_type type_elem type_constraint",
@@ -133,7 +136,7 @@ function call(walk: Walk, node: Node): Term {
   const isSpread = tree.type(items.at(-1) ?? NONE) === "variadic_argument";
   // `f(g())` passes all of g's results.
   const isOpen = isSpread || (items.length === 1 && tree.type(first) === "call_expression");
-  let callee = node + 1;
+  let callee = tree.firstChild(node);
   if (tree.type(callee) === "index_expression") {
     walk.visitField(callee, "index");
     callee++;

@@ -60,7 +60,7 @@ export const declarationHandlers: Record<string, Handler> = {
 function variable(walk: Walk, node: Node): undefined {
   const { tree } = walk;
   const list = tree.parent(node);
-  const target = node + 1;
+  const target = tree.firstChild(node);
   const value = tree.child(node, "value");
   const type = tree.child(node, "type");
   const scope = tree.type(list) === "variable_declaration" ? walk.scope.nearest("function") : walk.scope;
@@ -84,7 +84,7 @@ function variable(walk: Walk, node: Node): undefined {
 /** Reads `module.exports = …`, `exports.name = …`, `Class.prototype.name = …` and the like. */
 function assignment(walk: Walk, node: Node): Term | undefined {
   const { tree } = walk;
-  const left = node + 1;
+  const left = tree.firstChild(node);
   const right = tree.child(node, "right");
   const path = /^(module\.exports|[\w$]+)(?:\.prototype)?(?:\.([\w$#]+))?$/.exec(tree.source(left));
   const [, object = "", member] = path ?? [];
@@ -96,7 +96,7 @@ function assignment(walk: Walk, node: Node): Term | undefined {
   statement = tree.parent(statement);
   let term: Term | undefined;
   if (isTop && tree.type(statement) === "expression_statement") {
-    const nameNode = member === undefined ? tree.child(right, "name") : tree.skip(left) - 1;
+    const nameNode = member === undefined ? tree.child(right, "name") : tree.lastLeaf(left);
     const name = tree.source(nameNode) || (tree.type(right) === "object" ? "exports" : "default");
     const owner = isExport ? undefined : qualify(walk.owner, object);
     term = namedValue(walk, right, { name, nameNode, owner, first: statement, last: statement, head: statement });
@@ -138,7 +138,7 @@ function unwrap(tree: SyntaxTree, wrapped: Node): Node {
   for (let node = wrapped; ; ) {
     const type = tree.type(node);
     if (/^(parenthesized|as|satisfies)_expression$/.test(type)) node = tree.first(node);
-    else if (type === "call_expression" && FUNCTION_WRAPPERS.test(tree.source(node + 1))) {
+    else if (type === "call_expression" && FUNCTION_WRAPPERS.test(tree.source(tree.firstChild(node)))) {
       node = tree.first(tree.child(node, "arguments"));
     } else return node;
   }

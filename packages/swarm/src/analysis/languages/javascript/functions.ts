@@ -45,7 +45,7 @@ export function readFunction(walk: Walk, node: Node, context: FunctionContext = 
       if (tree.type(pattern) === "this") walk.scope.set(THIS, term);
       else bindPattern(walk, pattern === NONE ? parameter : pattern, term);
       // `constructor(private store: Store)` declares a field.
-      const isField = holder !== undefined && pattern > parameter + 1;
+      const isField = holder !== undefined && pattern !== parameter && pattern > tree.firstChild(parameter);
       if (isField) walk.alias(qualify(holder, tree.source(pattern)), term, table);
     }
 
@@ -75,12 +75,12 @@ export function bindPattern(walk: Walk, pattern: Node, value: Term, scope: Scope
     else if (type === "shorthand_property_identifier_pattern") {
       bound.push([tree.source(node), walk.useMember(term, NONE, node)]);
     } else if (type === "pair_pattern") {
-      const isPlain = tree.type(node + 1) === "property_identifier";
-      if (!isPlain) walk.visit(node + 1);
-      pending.push([tree.child(node, "value"), isPlain ? walk.useMember(term, NONE, node + 1) : UNKNOWN]);
+      const isPlain = tree.type(tree.firstChild(node)) === "property_identifier";
+      if (!isPlain) walk.visit(tree.firstChild(node));
+      pending.push([tree.child(node, "value"), isPlain ? walk.useMember(term, NONE, tree.firstChild(node)) : UNKNOWN]);
     } else if (type === "assignment_pattern" || type === "object_assignment_pattern") {
       walk.visitField(node, "right");
-      pending.push([node + 1, term]);
+      pending.push([tree.firstChild(node), term]);
     } else if (type.endsWith("_pattern")) {
       const inner = type === "object_pattern" ? term : type === "array_pattern" ? elementOf(term) : UNKNOWN;
       for (const child of tree.children(node)) pending.push([child, inner]);
@@ -96,7 +96,7 @@ export function shapeOf(walk: Walk, node: Node): Shape {
   for (const parameter of parametersOf(tree, node)) {
     const hasDefault = tree.type(parameter) === "assignment_pattern";
     const typed = tree.child(parameter, "pattern");
-    const pattern = typed !== NONE ? typed : hasDefault ? parameter + 1 : parameter;
+    const pattern = typed !== NONE ? typed : hasDefault ? tree.firstChild(parameter) : parameter;
     if (tree.type(pattern) === "this") continue;
     const isOptional = tree.type(parameter) === "optional_parameter" || tree.child(parameter, "value") !== NONE;
     parameters.push({

@@ -15,9 +15,9 @@ export const moduleHandlers: Record<string, Handler> = {
     walk.defineImport(node, specifier, () => {
       const parts = tree.children(tree.childOfType(node, "import_clause"));
       if (parts.length === 0) walk.use(module, source, "import");
-      if (required !== NONE) walk.bind(tree.source(required + 1), module);
+      if (required !== NONE) walk.bind(tree.source(tree.firstChild(required)), module);
       for (const part of parts) {
-        const name = tree.skip(part) - 1;
+        const name = tree.lastLeaf(part);
         if (tree.type(part) === "named_imports") {
           for (const [local, term] of readSpecifiers(walk, part, module)) walk.bind(local, term);
         } else walk.bind(tree.source(name), walk.use(name === part ? step(module, "default") : module, name, "import"));
@@ -85,7 +85,7 @@ function exportsOf(walk: Walk): string {
 
 /** The module of `require("x")` or `import("x")`. */
 export function requiredModule(tree: SyntaxTree, call: Node): Term | undefined {
-  if (!tree.is(call + 1, "require") && !tree.is(call + 1, "import")) return undefined;
+  if (!tree.is(tree.firstChild(call), "require") && !tree.is(tree.firstChild(call), "import")) return undefined;
   const source = tree.first(tree.child(call, "arguments"));
   return tree.type(source) === "string" ? moduleNamed(keyName(tree, source)) : undefined;
 }
@@ -94,6 +94,6 @@ export function requiredModule(tree: SyntaxTree, call: Node): Term | undefined {
 export function requiredBy(tree: SyntaxTree, value: Node): string | undefined {
   let node = value;
   while (tree.type(node) === "member_expression") node++;
-  if (tree.type(node) !== "call_expression" || !tree.is(node + 1, "require")) return undefined;
+  if (tree.type(node) !== "call_expression" || !tree.is(tree.firstChild(node), "require")) return undefined;
   return requiredModule(tree, node)?.step.slice(1);
 }

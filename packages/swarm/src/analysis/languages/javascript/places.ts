@@ -38,8 +38,9 @@ export function placeOf(tree: SyntaxTree, node: Node): Place {
     if (tree.type(at) === "decorator") first = at;
   }
   let start = whole;
-  if (tree.type(whole + 1) === "decorator") {
-    for (start = whole + 1; tree.type(start) === "decorator" || tree.isComment(start); ) start = tree.skip(start);
+  if (tree.type(tree.firstChild(whole)) === "decorator") {
+    for (start = tree.firstChild(whole); tree.type(start) === "decorator" || tree.isComment(start); )
+      start = tree.skip(start);
   }
   const isMember = /^(class_body|interface_body|object_type)$/.test(tree.type(tree.parent(whole)));
   const last = isMember && tree.is(tree.next(whole), ";") ? tree.next(whole) : whole;

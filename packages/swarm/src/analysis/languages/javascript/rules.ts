@@ -55,6 +55,7 @@ export const javascript: LanguageRules = {
     globalThis module parseInt process require setTimeout window describe expect it test Omit Partial Pick Readonly
     Record ReturnType`),
   ),
+  comments: ["comment"],
   tokens: {
     groups: words(`binary_expression unary_expression ternary_expression await_expression call_expression
       assignment_expression arrow_function as_expression satisfies_expression expression_statement new_expression
@@ -74,9 +75,10 @@ export const javascript: LanguageRules = {
     this_type: (walk) => walk.scope.find(CLASS),
     super: (walk) => instanceOf(baseOf(walk.scope.find(CLASS))),
     ...each("member_expression nested_identifier nested_type_identifier", (walk, node) => {
-      return walk.useMember(walk.visit(node + 1), node + 1, walk.tree.skip(node) - 1);
+      const object = walk.tree.firstChild(node);
+      return walk.useMember(walk.visit(object), object, walk.tree.lastLeaf(node));
     }),
-    subscript_expression: (walk, node) => elementOf(walk.visitAround(node, node + 1)),
+    subscript_expression: (walk, node) => elementOf(walk.visitAround(node, walk.tree.firstChild(node))),
     call_expression: call,
     return_statement: (walk, node) => walk.noteResult(walk.visit(walk.tree.first(node))),
     new_expression(walk, node) {
@@ -92,7 +94,7 @@ export const javascript: LanguageRules = {
       (walk, node) => walk.visitAround(node, walk.tree.first(node)),
     ),
     as_expression(walk, node) {
-      const value = walk.visit(node + 1);
+      const value = walk.visit(walk.tree.firstChild(node));
       const type = walk.tree.children(node)[1];
       return type === undefined ? value : walk.visitType(type);
     },
@@ -100,13 +102,13 @@ export const javascript: LanguageRules = {
     ...each("array template_string", (walk, node) => walk.visitChildren(node) ?? OUTSIDE),
 
     generic_type(walk, node) {
-      const base = walk.visit(node + 1);
-      const name = walk.tree.source(node + 1);
+      const base = walk.visit(walk.tree.firstChild(node));
+      const name = walk.tree.source(walk.tree.firstChild(node));
       const items = walk.tree.children(walk.tree.child(node, "type_arguments")).map((item) => walk.visit(item));
       if (WRAPPERS.test(name)) return items[0];
       return COLLECTIONS.test(name) ? collectionOf(items.at(-1) ?? UNKNOWN) : base;
     },
-    array_type: (walk, node) => collectionOf(walk.visit(node + 1)),
+    array_type: (walk, node) => collectionOf(walk.visit(walk.tree.firstChild(node))),
     union_type: union,
     type_parameter(walk, node) {
       const bound = walk.visitAs("type", walk.tree.first(walk.tree.child(node, "constraint")));
@@ -144,7 +146,7 @@ export const javascript: LanguageRules = {
 
 function call(walk: Walk, node: Node): Term | undefined {
   const { tree } = walk;
-  const callee = node + 1;
+  const callee = tree.firstChild(node);
   const list = tree.child(node, "arguments");
   const module = requiredModule(tree, node);
   if (module) return walk.use(module, tree.first(list), "import");
@@ -221,7 +223,7 @@ function roleOf(tree: SyntaxTree, node: Node): Role | undefined {
   switch (tree.type(node)) {
     case "": {
       // The bar that leads a wrapped union.
-      const isLeading = tree.text[tree.start(node)] === "|" && tree.parent(node) === node - 1;
+      const isLeading = tree.text[tree.start(node)] === "|" && tree.firstChild(tree.parent(node)) === node;
       return isLeading ? Role.ignored : undefined;
     }
     case "string": {

@@ -15,7 +15,9 @@ export function assign(walk: Walk, whole: Node, target: Node, value: Node, isLoc
   const isTable = isTop && tree.type(value) === "table_constructor";
   // Inside a function, only a function's definition is taken to add to a table.
   const owner =
-    isName || !name || !(isTop || isFunction) ? undefined : tableNamed(walk, target + 1, isFunction && isTop);
+    isName || !name || !(isTop || isFunction)
+      ? undefined
+      : tableNamed(walk, tree.firstChild(target), isFunction && isTop);
 
   let term: Term;
   if (name && isFunction && (isName || owner !== undefined || whole === value)) {
@@ -24,7 +26,7 @@ export function assign(walk: Walk, whole: Node, target: Node, value: Node, isLoc
       name,
       nameNode,
       whole,
-      owner: owner ?? (isName ? undefined : qualify(walk.owner, tree.source(target + 1))),
+      owner: owner ?? (isName ? undefined : qualify(walk.owner, tree.source(tree.firstChild(target)))),
     });
   } else if (name && isTable && (isName || owner !== undefined)) {
     const qualifiedName = qualify(owner ?? walk.owner, name);
@@ -76,7 +78,7 @@ export function readTable(walk: Walk, table: Node, owner: string, holder: string
     const qualifiedName = qualify(owner, name);
     let term: Term;
     if (name && tree.type(value) === "function_definition") {
-      term = defineFunction(walk, value, { name, nameNode: field + 1, whole: field, owner });
+      term = defineFunction(walk, value, { name, nameNode: tree.firstChild(field), whole: field, owner });
     } else if (name && tree.type(value) === "table_constructor" && tree.source(value).includes("function")) {
       term = walk.inNamespace(qualifiedName, () =>
         walk.run(() => readTable(walk, value, qualifiedName, qualifiedName), value),
@@ -139,7 +141,7 @@ function shapeOf(tree: SyntaxTree, node: Node, whole: Node, isMethod: boolean): 
 
 /** The name in `name = value`. */
 export function keyOf(tree: SyntaxTree, field: Node): string {
-  return tree.field(field + 1) === "name" ? tree.source(field + 1) : "";
+  return tree.field(tree.firstChild(field)) === "name" ? tree.source(tree.firstChild(field)) : "";
 }
 
 export function stringOf(tree: SyntaxTree, node: Node): string {

@@ -18,6 +18,7 @@ export const lua: LanguageRules = {
     words(`_G assert coroutine debug error getmetatable io ipairs math next os package pairs pcall print rawget rawset
     require select setmetatable string table tonumber tostring type unpack xpcall describe it`),
   ),
+  comments: ["comment"],
   tokens: {
     groups: words("binary_expression unary_expression function_call"),
     strings: ["string"],
@@ -29,13 +30,14 @@ export const lua: LanguageRules = {
   handlers: {
     identifier: (walk, node) => walk.useName(node),
     ...each("dot_index_expression method_index_expression", (walk, node) => {
-      return walk.useMember(walk.visit(node + 1), node + 1, walk.tree.skip(node) - 1);
+      const object = walk.tree.firstChild(node);
+      return walk.useMember(walk.visit(object), object, walk.tree.lastLeaf(node));
     }),
-    bracket_index_expression: (walk, node) => elementOf(walk.visitAround(node, node + 1)),
+    bracket_index_expression: (walk, node) => elementOf(walk.visitAround(node, walk.tree.firstChild(node))),
     parenthesized_expression: (walk, node) => walk.visit(walk.tree.first(node)),
     ...each("string number", () => OUTSIDE),
     ...each("goto_statement label_statement", () => undefined),
-    field: (walk, node) => walk.visitChildren(node, keyOf(walk.tree, node) ? node + 1 : NONE),
+    field: (walk, node) => walk.visitChildren(node, keyOf(walk.tree, node) ? walk.tree.firstChild(node) : NONE),
     function_call: call,
     function_definition: (walk, node) => readFunction(walk, node),
     function_declaration(walk, node) {
@@ -44,7 +46,7 @@ export const lua: LanguageRules = {
     variable_declaration: declareLocals,
     assignment_statement(walk, node) {
       const { tree } = walk;
-      const targets = tree.children(node + 1);
+      const targets = tree.children(tree.firstChild(node));
       const values = tree.children(tree.childOfType(node, "expression_list"));
       if (targets.length > 1 || values.length > 1) return walk.visitChildren(node);
       assign(walk, node, targets[0] ?? NONE, values[0] ?? NONE, false);
@@ -69,9 +71,10 @@ export const lua: LanguageRules = {
     for_statement(walk, node) {
       const { tree } = walk;
       const clause = tree.child(node, "clause");
-      walk.visitChildren(clause, clause + 1);
+      walk.visitChildren(clause, tree.firstChild(clause));
       walk.inScope("block", () => {
-        const names = tree.isLeaf(clause + 1) ? [clause + 1] : tree.children(clause + 1);
+        const first = tree.firstChild(clause);
+        const names = tree.isLeaf(first) ? [first] : tree.children(first);
         for (const name of names) walk.scope.set(tree.source(name), UNKNOWN);
         walk.visitField(node, "body");
       });
@@ -82,7 +85,7 @@ export const lua: LanguageRules = {
 function declareLocals(walk: Walk, node: Node): undefined {
   const { tree, scope } = walk;
   const inner = tree.first(node);
-  const names = tree.children(tree.type(inner) === "variable_list" ? inner : inner + 1, "name");
+  const names = tree.children(tree.type(inner) === "variable_list" ? inner : tree.firstChild(inner), "name");
   const values = tree.children(tree.childOfType(inner, "expression_list"));
   const [name = NONE] = names;
   const [value = NONE] = values;
@@ -96,7 +99,7 @@ function declareLocals(walk: Walk, node: Node): undefined {
     if (names.length === 1 && values.length === 1) return assign(walk, node, name, value, true);
     const terms = values.map((each) => walk.visit(each));
     // `local ok, module = pcall(require, "name")`
-    if (specifier !== undefined && tree.is(value + 1, "pcall")) terms.unshift(OUTSIDE);
+    if (specifier !== undefined && tree.is(tree.firstChild(value), "pcall")) terms.unshift(OUTSIDE);
     for (const [index, each] of names.entries()) scope.set(tree.source(each), terms[index] ?? UNKNOWN);
   };
   if (specifier === undefined) read();
@@ -105,7 +108,7 @@ function declareLocals(walk: Walk, node: Node): undefined {
 
 function call(walk: Walk, node: Node): Term | undefined {
   const { tree } = walk;
-  const callee = node + 1;
+  const callee = tree.firstChild(node);
   const list = tree.child(node, "arguments");
   const items = tree.children(list);
   const [first = NONE, second = NONE] = items;
@@ -132,7 +135,9 @@ function call(walk: Walk, node: Node): Term | undefined {
   const object = walk.visit(first);
   const index = tree.children(second).find((field) => keyOf(tree, field) === "__index");
   const meta =
-    index === undefined ? walk.visit(second) : walk.visitAround(index, tree.child(index, "value"), index + 1);
+    index === undefined
+      ? walk.visit(second)
+      : walk.visitAround(index, tree.child(index, "value"), tree.firstChild(index));
   if (index !== undefined) walk.visitChildren(second, index);
   if (object.length > 1 || !object.step.startsWith(Head.entry)) return instanceOf(meta);
   walk.addType(object.step.slice(Head.entry.length), meta);
@@ -144,8 +149,8 @@ function requiredBy(tree: SyntaxTree, value: Node): string | undefined {
   let node = value;
   while (tree.type(node) === "dot_index_expression") node++;
   if (tree.type(node) !== "function_call") return undefined;
-  const isProtected = tree.is(node + 1, "pcall");
-  if (!isProtected && !tree.is(node + 1, "require")) return undefined;
+  const isProtected = tree.is(tree.firstChild(node), "pcall");
+  if (!isProtected && !tree.is(tree.firstChild(node), "require")) return undefined;
   const [first = NONE, second = NONE] = tree.children(tree.child(node, "arguments"));
   return (isProtected ? tree.is(first, "require") && stringOf(tree, second) : stringOf(tree, first)) || undefined;
 }

@@ -13,7 +13,7 @@ export function assignment(walk: Walk, node: Node): Term {
   const type = tree.child(node, "type");
   const targets: Node[] = [];
   let right = node;
-  for (; tree.type(right) === "assignment"; right = tree.child(right, "right")) targets.push(right + 1);
+  for (; tree.type(right) === "assignment"; right = tree.child(right, "right")) targets.push(tree.firstChild(right));
   const declared = walk.visitType(type);
   const value = walk.visit(right);
   noteListed(walk, node);
@@ -23,7 +23,7 @@ export function assignment(walk: Walk, node: Node): Term {
 
 /** Keeps the names in `__all__`, unless it is computed. */
 export function noteListed({ tree, scope, outline }: Walk, node: Node): undefined {
-  if (scope.kind !== "module" || !tree.is(node + 1, "__all__")) return;
+  if (scope.kind !== "module" || !tree.is(tree.firstChild(node), "__all__")) return;
   const right = tree.child(node, "right");
   const items = tree.children(right);
   const isPlain = /^(list|tuple)$/.test(tree.type(right)) && items.every((item) => tree.type(item) === "string");
@@ -56,14 +56,14 @@ export function assign(walk: Walk, name: string, value: Term): void {
 export function importModules(walk: Walk, node: Node): undefined {
   const { tree } = walk;
   const items = tree.children(node, "name");
-  const modules = items.map((item) => (tree.type(item) === "aliased_import" ? item + 1 : item));
+  const modules = items.map((item) => (tree.type(item) === "aliased_import" ? tree.firstChild(item) : item));
   walk.defineImport(node, modules.map((module) => dotted(tree, module)).join(", "), () => {
     for (const module of modules) {
       const name = dotted(tree, module);
       const term = walk.use(moduleNamed(name), module, "import");
       const alias = tree.child(tree.parent(module), "alias");
       if (alias !== NONE) walk.bind(tree.source(alias), term);
-      else walk.bind(tree.source(module + 1), name.includes(".") ? moduleNamed(name + TOP_PACKAGE) : term);
+      else walk.bind(tree.source(tree.firstChild(module)), name.includes(".") ? moduleNamed(name + TOP_PACKAGE) : term);
     }
   });
 }
@@ -78,7 +78,7 @@ export function importNames(walk: Walk, node: Node): undefined {
     for (const item of tree.children(node, "name")) {
       const name = firstLeaf(tree, item);
       const term = walk.use(step(module, tree.source(name)), name, "import");
-      walk.bind(tree.source(tree.skip(item) - 1), term);
+      walk.bind(tree.source(tree.lastLeaf(item)), term);
     }
   });
 }

@@ -68,7 +68,7 @@ export function readParameters(walk: Walk, list: Node): [name: string, value: Te
     const type = walk.visitType(tree.child(parameter, "type"));
     walk.visitField(parameter, "value");
     const leaf = firstLeaf(tree, parameter);
-    return tree.type(leaf) === "identifier" ? [tree.source(leaf), type] : [tree.source(leaf + 1), OUTSIDE];
+    return tree.type(leaf) === "identifier" ? [tree.source(leaf), type] : [tree.source(tree.next(leaf)), OUTSIDE];
   });
 }
 
@@ -81,9 +81,10 @@ function shapeOf(walk: Walk, node: Node, hasReceiver: boolean, isProperty: boole
     const name = tree.source(leaf);
     const type = annotationHash(walk, tree.child(child, "type"));
     if (name === "/") for (const earlier of parameters) earlier.by = undefined;
-    else if (name === "**") parameters.push({ name: tree.source(leaf + 1), type, by: "keywords" });
+    else if (name === "**") parameters.push({ name: tree.source(tree.next(leaf)), type, by: "keywords" });
     else if (name === "*") {
-      if (tree.type(child) !== "keyword_separator") parameters.push({ name: tree.source(leaf + 1), type, by: "rest" });
+      if (tree.type(child) !== "keyword_separator")
+        parameters.push({ name: tree.source(tree.next(leaf)), type, by: "rest" });
       by = "keyword";
     } else parameters.push({ name, type, optional: tree.child(child, "value") === NONE ? undefined : true, by });
   }

@@ -10,7 +10,7 @@ export const TOP_PACKAGE = "^";
 const ENDINGS = ["/__init__.py", ".py", "/__init__.pyi", ".pyi"];
 
 export function pythonModules(project: Project): ModuleRules {
-  /** A folder without `__init__.py` is a package too. It is known by the file that it lacks. */
+  /** A namespace package has no `__init__.py`, so we key it by that missing path. */
   function moduleAt(path: string, orNamespace: boolean): string | undefined {
     project.lookups.add(moduleKey(baseName(path)));
     const file = ENDINGS.map((ending) => (path + ending).replace(/^\//, "")).find((each) => project.has(each));
@@ -85,7 +85,7 @@ export function pythonModules(project: Project): ModuleRules {
     child(path, name, isBound) {
       if (!/__init__\.pyi?$/.test(path)) return undefined;
       const folder = joinPath(folderOf(path), name);
-      // It may be a folder that holds only folders.
+      // An unbound name may be a namespace package that holds only other packages.
       return submodule(folder) ?? (isBound ? undefined : joinPath(folder, "__init__.py"));
     },
     isPrivate: (name) => name.startsWith("_"),

@@ -35,6 +35,7 @@ export const python: LanguageRules = {
     AttributeError BaseException Exception ImportError IndexError KeyError NotImplementedError OSError OverflowError
     RuntimeError StopIteration TypeError ValueError`),
   ),
+  comments: ["comment", "line_continuation"],
   tokens: {
     groups: words(`block call binary_operator boolean_operator comparison_operator unary_operator not_operator await
       conditional_expression lambda named_expression tuple expression_list expression_statement concatenated_string`),
@@ -53,19 +54,19 @@ export const python: LanguageRules = {
     identifier: (walk, node) => walk.useName(node),
     attribute(walk, node) {
       const object = walk.tree.first(node);
-      return walk.useMember(walk.visit(object), object, walk.tree.skip(node) - 1);
+      return walk.useMember(walk.visit(object), object, walk.tree.lastLeaf(node));
     },
     dotted_name(walk, node) {
       const [first = NONE, ...rest] = walk.tree.children(node);
       return rest.reduce((term, name) => walk.useMember(term, NONE, name), walk.useName(first));
     },
     call,
-    keyword_argument: (walk, node) => walk.visitChildren(node, node + 1),
+    keyword_argument: (walk, node) => walk.visitChildren(node, walk.tree.firstChild(node)),
     ...each("parenthesized_expression await type", (walk, node) => walk.visit(walk.tree.first(node))),
     ...each("subscript generic_type", subscript),
     binary_operator: (walk, node) => (walk.inType ? union(walk, node) : arithmetic(walk, node)),
     union_type: union,
-    member_type: (walk, node) => walk.useMember(walk.visit(node + 1), NONE, walk.tree.skip(node) - 1),
+    member_type: (walk, node) => walk.useMember(walk.visit(walk.tree.firstChild(node)), NONE, walk.tree.lastLeaf(node)),
     string,
     ...each("integer float true false", () => OUTSIDE),
     ...each("list dictionary set tuple", (walk, node) => walk.visitChildren(node) ?? OUTSIDE),
@@ -92,7 +93,7 @@ export const python: LanguageRules = {
     return_statement: (walk, node) => walk.noteResult(walk.visit(walk.tree.first(node))),
     assignment,
     augmented_assignment: (walk, node) => noteListed(walk, node) ?? walk.visitChildren(node),
-    named_expression: (walk, node) => assignTo(walk, node + 1, walk.visitField(node, "value")),
+    named_expression: (walk, node) => assignTo(walk, walk.tree.firstChild(node), walk.visitField(node, "value")),
     as_pattern(walk, node) {
       const { tree } = walk;
       const value = walk.visit(tree.first(node));
@@ -129,12 +130,13 @@ function call(walk: Walk, node: Node): Term {
   const shape: CallShape = walk.callShape(list, 0, false);
   for (const argument of tree.type(list) === "argument_list" ? tree.children(list) : [list]) {
     const type = tree.type(argument);
-    if (type === "keyword_argument") shape.keywords = [...(shape.keywords ?? []), tree.source(argument + 1)];
+    if (type === "keyword_argument")
+      shape.keywords = [...(shape.keywords ?? []), tree.source(tree.firstChild(argument))];
     else if (type === "list_splat" || type === "dictionary_splat") shape.spread = true;
     else shape.count++;
   }
   // `__new__` is given its class by hand, however it is reached.
-  if (shape.count > 0 && tree.is(tree.skip(callee) - 1, "__new__")) shape.count--;
+  if (shape.count > 0 && tree.is(tree.lastLeaf(callee), "__new__")) shape.count--;
   const term = walk.visitCallee(callee, shape);
   walk.visitAs("use", list);
   return tree.is(callee, "super") ? instanceOf(baseOf(walk.scope.find(CLASS))) : resultOf(term);
@@ -145,7 +147,7 @@ function subscript(walk: Walk, node: Node): Term {
   const [object = NONE, ...rest] = tree.children(node);
   const base = walk.visit(object);
   if (!walk.inType) return walk.visitChildren(node, object) ?? elementOf(base);
-  const name = tree.source(tree.skip(object) - 1);
+  const name = tree.source(tree.lastLeaf(object));
   if (name === "Literal") return OUTSIDE;
   const items = tree.type(node) === "generic_type" ? tree.children(rest[0] ?? NONE) : rest;
   const [first = UNKNOWN, second = UNKNOWN] = items.map((item) => walk.visit(item));
@@ -165,9 +167,9 @@ function union(walk: Walk, node: Node): Term {
 function arithmetic(walk: Walk, node: Node): undefined {
   const { tree } = walk;
   let left = node;
-  while (tree.type(left + 1) === "binary_operator") left++;
+  while (tree.type(tree.firstChild(left)) === "binary_operator") left = tree.firstChild(left);
   walk.visitChildren(left);
-  for (; left > node; left--) walk.visitChildren(left - 1, left);
+  for (; left > node; left = tree.parent(left)) walk.visitChildren(tree.parent(left), left);
 }
 
 /** In an annotation, a quoted name is a type. */

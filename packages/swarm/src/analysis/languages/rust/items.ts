@@ -203,10 +203,10 @@ function readUse(walk: Walk, node: Node, base?: Term): undefined {
     const source = path === NONE ? (base ?? UNKNOWN) : readPath(walk, path, "import", base);
     walk.alias(qualify(walk.scope.nearest("module").owner, "*"), source, walk.outline);
   } else {
-    const term = readPath(walk, type === "use_as_clause" ? node + 1 : node, "import", base);
-    const last = tree.skip(node) - 1;
+    const term = readPath(walk, type === "use_as_clause" ? tree.firstChild(node) : node, "import", base);
+    const last = tree.lastLeaf(node);
     // `a::b::{self}` binds b.
-    const name = tree.is(last, "self") ? tree.skip(tree.child(tree.parent(tree.parent(node)), "path")) - 1 : last;
+    const name = tree.is(last, "self") ? tree.lastLeaf(tree.child(tree.parent(tree.parent(node)), "path")) : last;
     walk.bind(tree.source(name), term);
   }
 }

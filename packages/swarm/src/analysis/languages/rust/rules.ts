@@ -23,6 +23,7 @@ export const rust: LanguageRules = {
     words(`std core alloc Some None Ok Err Option Box Vec String Clone Copy Default Drop Fn FnMut FnOnce From Into
     IntoIterator Iterator Send Sized Sync AsRef Eq Ord PartialEq PartialOrd drop`),
   ),
+  comments: ["line_comment", "block_comment"],
   tokens: {
     groups: words(`binary_expression unary_expression call_expression reference_expression type_cast_expression
       range_expression tuple_expression tuple_type unit_expression`),
@@ -40,11 +41,12 @@ export const rust: LanguageRules = {
     type_identifier: (walk, node) => readPath(walk, node, "type"),
     scoped_type_identifier: (walk, node) => readPath(walk, node, "type"),
     scoped_identifier: (walk, node) => readPath(walk, node, "use"),
-    field_expression: (walk, node) => fieldOf(walk.visit(node + 1), walk.tree.source(walk.tree.skip(node) - 1)),
+    field_expression: (walk, node) =>
+      fieldOf(walk.visit(walk.tree.firstChild(node)), walk.tree.source(walk.tree.lastLeaf(node))),
     call_expression: call,
     macro_invocation: (walk, node) => readMacro(walk, walk.tree.childOfType(node, "token_tree")),
-    struct_expression: (walk, node) => instanceOf(walk.visitAround(node, node + 1)),
-    index_expression: (walk, node) => elementOf(walk.visitAround(node, node + 1)),
+    struct_expression: (walk, node) => instanceOf(walk.visitAround(node, walk.tree.firstChild(node))),
+    index_expression: (walk, node) => elementOf(walk.visitAround(node, walk.tree.firstChild(node))),
     ...each(
       "try_expression await_expression parenthesized_expression unary_expression generic_function bounded_type",
       (walk, node) => walk.visitAround(node, walk.tree.first(node)),
@@ -83,7 +85,7 @@ export const rust: LanguageRules = {
       for (const arm of tree.children(tree.child(node, "body"))) {
         walk.inScope("block", () => {
           const pattern = tree.child(arm, "pattern");
-          if (pattern !== NONE) bindPattern(walk, pattern + 1, value);
+          if (pattern !== NONE) bindPattern(walk, tree.firstChild(pattern), value);
           walk.visitField(pattern, "condition");
           walk.visitField(arm, "value");
         });
@@ -104,14 +106,14 @@ function call(walk: Walk, node: Node): Term {
   const list = tree.child(node, "arguments");
   const items = tree.children(list).filter((item) => tree.type(item) !== "attribute_item");
   const shape = walk.callShape(list, items.length, false);
-  let callee = node + 1;
+  let callee = tree.firstChild(node);
   if (tree.type(callee) === "generic_function") {
     walk.visitField(callee, "type_arguments");
     callee++;
   }
   if (tree.type(callee) === "field_expression") {
-    const receiver = walk.visit(callee + 1);
-    const method = walk.useMember(receiver, callee + 1, tree.skip(callee) - 1);
+    const receiver = walk.visit(tree.firstChild(callee));
+    const method = walk.useMember(receiver, tree.firstChild(callee), tree.lastLeaf(callee));
     walk.markCall(method, shape);
     return walk.visitChildren(list) ?? methodResult(receiver, method);
   }
@@ -126,8 +128,8 @@ function genericType(walk: Walk, node: Node): Term {
   const { tree } = walk;
   const items = tree.children(tree.child(node, "type_arguments")).filter((item) => tree.type(item) !== "lifetime");
   const terms = items.map((item) => walk.visit(item));
-  const base = walk.visit(node + 1);
-  const name = tree.source(tree.skip(node + 1) - 1);
+  const base = walk.visit(tree.firstChild(node));
+  const name = tree.source(tree.lastLeaf(tree.firstChild(node)));
   if (WRAPPERS.test(name)) return terms[0] ?? UNKNOWN;
   return COLLECTIONS.test(name) ? collectionOf(terms.at(-1) ?? UNKNOWN) : base;
 }
