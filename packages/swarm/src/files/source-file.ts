@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { lstatSync, readFileSync, realpathSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { errorCode, errorMessage } from "@remora/protocol";
+import { languageOf } from "../analysis/languages/index.ts";
 import { decodeText } from "../analysis/text/text-format.ts";
 
 const MAX_FILE_BYTES = 2 * 1024 * 1024;
@@ -41,7 +42,8 @@ export function readSourceFile(root: string, path: string): SourceFile {
 export function reasonToSkip(path: string, text: string): string | undefined {
   if (text.length > MAX_FILE_BYTES) return TOO_LARGE;
   if (GENERATED.test(text.slice(0, 1000))) return "it says that it is generated";
-  return /\.min\.[cm]?js$/.test(path) || (/\.[cm]?js$/.test(path) && isMinified(text)) ? "it is minified" : undefined;
+  const mayBeMinified = languageOf(path)?.minifiable?.test(path);
+  return mayBeMinified && (/\.min\.\w+$/.test(path) || isMinified(text)) ? "it is minified" : undefined;
 }
 
 /** Undefined for a file that is not there. */

@@ -8,6 +8,8 @@ export interface Language {
   version: number;
   /** Without their dots. */
   extensions: string[];
+  /** Matches the paths that a minifier may have written. Such a file is skipped if it looks so. */
+  minifiable?: RegExp;
   /** The npm package that has the tree-sitter grammar, and its file there. The build copies it to assets/. */
   grammar: { package: string; file: string };
   /** The names of the files that make a folder the root of a project. */

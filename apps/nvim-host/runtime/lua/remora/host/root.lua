@@ -1,7 +1,7 @@
 -- Which project a file belongs to, if any. A host indexes its whole root, so a stray file must not get one.
 local M = {}
 
-local MARKERS = { "remora.yaml", ".jj", "pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml" }
+local MARKERS = vim.list_extend({ "remora.yaml", ".jj" }, require("remora.host.markers"))
 local NOT_SOURCE = { "node_modules", "site-packages", "dist-packages", ".git", ".jj" }
 local SHARED = { "/tmp", "/var", "/var/tmp", "/dev/shm", "/etc", "/opt", "/usr", "/usr/local", "/mnt", "/media" }
 local IN_HOME = { "", "Desktop", "Documents", "Downloads", ".cache", ".config", ".local", ".local/share" }

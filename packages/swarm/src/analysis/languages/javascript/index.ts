@@ -1,10 +1,12 @@
 import { COMMON_METHODS } from "../common-methods.ts";
 import type { Descriptor } from "../descriptor.ts";
 
+/** The three share their rules, and so their version. Only the grammars differ. */
 export const javascript: Descriptor = {
   name: "javascript",
   version: 0,
   extensions: ["js", "jsx", "mjs", "cjs"],
+  minifiable: /\.[cm]?js$/,
   grammar: { package: "tree-sitter-javascript", file: "tree-sitter-javascript.wasm" },
   markers: ["package.json"],
   configFiles: {
