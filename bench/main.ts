@@ -4,11 +4,17 @@ import { readdirSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import type { Suite } from "./measure.ts";
 
+// This one has options and tables of its own, and runs only when it is named.
+if (process.argv[2] === "breaks") {
+  await import("./breaks/main.ts");
+  process.exit();
+}
+
 const all = readdirSync(new URL("suites", import.meta.url)).map((file) => file.replace(/\.ts$/, ""));
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : all;
 const unknown = chosen.find((name) => !all.includes(name));
 if (unknown) {
-  console.error(`There is no suite "${unknown}". There are: ${all.join(", ")}.`);
+  console.error(`There is no suite "${unknown}". There are: ${all.join(", ")}, and breaks by itself.`);
   process.exit(2);
 }
 

@@ -2,17 +2,13 @@
 // Usage: pnpm replay REPOSITORY [COMMITS]
 import { openSwarm } from "@remora/swarm";
 import { Sandbox } from "@remora/test-kit/sandbox";
+import { cloneHistory } from "../history.ts";
 
 const [source, count = "200"] = process.argv.slice(2);
 if (!source) throw new Error("Usage: pnpm replay REPOSITORY [COMMITS]");
 
 const box = new Sandbox();
-const project = box.project({}, { git: false });
-project.git("clone", "-q", source, ".");
-const commits = project
-  .git("rev-list", "--first-parent", `--max-count=${Number(count) + 1}`, "HEAD")
-  .split("\n")
-  .reverse();
+const { project, commits } = cloneHistory(box, source, Number(count));
 project.git("checkout", "-q", commits[0] ?? "");
 const storage = { indexPath: `${box.dir}/index.db`, notesPath: `${box.dir}/notes.db` };
 const swarm = openSwarm({ root: project.root, ...storage, env: box.env, watch: false });
