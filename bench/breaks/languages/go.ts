@@ -16,9 +16,11 @@ const isInInterface = (site: Site): boolean =>
 /** The nearest thing to a variant is a constant in a group that counts with `iota`. */
 const isVariant = ({ before, after }: Site): boolean =>
   /\biota\b/.test((/const \((?:(?!\n\)).)*$/s.exec(before)?.[0] ?? "") + after.slice(0, after.indexOf("\n")));
-const ofOwnPackage = edit.when(({ text, anywhere }) => {
+/** Go imports packages and not names, so the missing name is a qualified one. */
+const ofOwnPackage = edit.when(({ text, before, anywhere }) => {
   const qualifier = /^(\w+)\.[A-Z]\w*$/.exec(text)?.[1];
-  return qualifier !== undefined && anywhere(new RegExp(`^package ${qualifier}$`, "m"));
+  const isImported = new RegExp(`/${qualifier}(/v\\d+)?"$`, "m").test(before);
+  return isImported && anywhere(new RegExp(`^package ${qualifier}$`, "m"));
 }, edit.rename);
 
 export default {
