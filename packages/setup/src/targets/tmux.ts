@@ -12,7 +12,11 @@ import { checkLiveBar } from "./tmux-check.ts";
 const [BEGIN, END] = ["# >>> remora setup >>>", "# <<< remora setup <<<"];
 const SEGMENT = "#{?@agent_status,#{@agent_status} ,}";
 const THEME_HOOK = "after-set-option[7342]";
-const KEYS = { a: "next", A: "pick" };
+/** `spare` stands in for a `key` that the user has bound. tmux binds none of them by itself. */
+const KEYS = [
+  { command: "next", key: "a", spare: "g" },
+  { command: "pick", key: "A", spare: "G" },
+];
 
 export const tmux: Target = {
   name: "tmux",
@@ -33,14 +37,14 @@ export const tmux: Target = {
     const server = new Tmux(serverOf(machine.env.TMUX), machine.env);
     try {
       await (action === "install" ? load(server, block(machine)) : unload(server));
-      return "the running tmux server has the change";
+      return ["the running tmux server has the change", ...(await sparesInUse(server))].join("; ");
     } catch (error) {
       if (["no_server", "no_tmux"].includes(errorCode(error) ?? "")) return undefined;
       throw error;
     }
   },
   advice: () => [
-    "In tmux, prefix a jumps to the next waiting agent and prefix A picks one, unless you use those keys.",
+    "In tmux, prefix a jumps to the next waiting agent and prefix A picks one. If you use a or A, it is g or G.",
   ],
   check: checkLiveBar,
 };
@@ -53,10 +57,6 @@ function configPaths(machine: Machine): string[] {
 
 function block(machine: Machine): string {
   const isMissing = "#{==:#{m:*agent?status*,#{status-left}#{status-right}#{status-format}},0}";
-  const bind = ([key, command]: [string, string]): string =>
-    `if 'keys=$(tmux list-keys -T prefix) && ! echo "$keys" | grep -q " -T prefix  *${key} "' {
-  bind -N 'agent-status ${command}' ${key} run-shell -b '#{q:@agent_status_command} ${command} --client #{q:client_name}'
-}`;
   return `${BEGIN}
 set -g @agent_status_command "${launcher(machine, "agent-status").replace(/["\\$]/g, "\\$&")}"
 # Unless your status line has #{@agent_status}, it goes before status-right, and again if a theme replaces that.
@@ -67,9 +67,30 @@ if -F '${isMissing}' {
   }
   set -g @agent_status_segment '${SEGMENT}' # Setting it runs that hook.
 }
-# Keys that you have bound stay yours.
-${Object.entries(KEYS).map(bind).join("\n")}
+# Keys that you have bound stay yours. Another key stands in, unless you have given the command one.
+${KEYS.map(binding).join("\n")}
 ${END}`;
+}
+
+function binding({ command, key, spare }: (typeof KEYS)[number]): string {
+  const isFree = (name: string): string =>
+    `keys=$(tmux list-keys) && ! echo "$keys" | grep -q -e " -T prefix  *${name} "`;
+  const bind = (name: string): string =>
+    `bind -N 'agent-status ${command}' ${name} run-shell -b '#{q:@agent_status_command} ${command} --client #{q:client_name}'`;
+  return `if '${isFree(key)}' {
+  ${bind(key)}
+} {
+  if '${isFree(spare)} -e "agent.status[^ ]* ${command}"' {
+    ${bind(spare)}
+  }
+}`;
+}
+
+async function sparesInUse(server: Tmux): Promise<string[]> {
+  const keys = await server.run([["list-keys"]]);
+  return KEYS.filter(({ command, spare }) =>
+    new RegExp(` -T prefix +${spare} .*@agent_status_command\\S* ${command}`).test(keys),
+  ).map(({ command, key, spare }) => `prefix ${key} is yours, so prefix ${spare} runs agent-status ${command}`);
 }
 
 /** Puts the block at the end, replaces it where it stands, or with undefined takes it out. */

@@ -155,7 +155,7 @@ it("asks about each target on a terminal", async () => {
 
 it("wires a running tmux beside a theme, with hooks that work, and takes it all out again", async () => {
   const { box, read, setup, doctor } = start({
-    ".tmux.conf": "bind A display mine\nset -g status-right '#{session_name} clock'\n",
+    ".tmux.conf": "bind A display mine\nbind G display mine\nset -g status-right '#{session_name} clock'\n",
   });
   const tmux = new TestTmux(box, { config: null });
   const client = await tmux.attach();
@@ -191,6 +191,24 @@ it("wires a running tmux beside a theme, with hooks that work, and takes it all 
   tmux.run("set", "-g", "status-format[0]", format, ";", "set", "-g", "@agent_status_room", "40");
   await setup(["--yes", "--uninstall"], env);
   expect(settings()).toEqual(before);
+});
+
+it("offers another key where prefix a is taken, unless the command has one", async () => {
+  const { box, setup } = start({
+    ".tmux.conf": "bind a send-prefix\nbind A display mine\nbind -n M-p run 'agent-status pick'\n",
+  });
+  const tmux = new TestTmux(box, { config: null });
+  const client = await tmux.attach();
+  const env = { TMUX: tmux.variable };
+  const before = tmux.run("list-keys");
+  expect((await setup(["--yes", "tmux"], env)).stdout).toContain(
+    "prefix a is yours, so prefix g runs agent-status next",
+  );
+  client.keys("C-b", "g");
+  await expect.poll(() => client.bar()).toBe("No agent is waiting.");
+  expect(tmux.run("list-keys").match(/\w(?= +run-shell .*@agent_status_command)/g)).toEqual(["g"]);
+  await setup(["--yes", "--uninstall"], env);
+  expect(tmux.run("list-keys")).toBe(before);
 });
 
 it("adds nothing to a status line that already shows the bar", async () => {
