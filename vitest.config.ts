@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 const conditions = ["remora-source", "node"];
 const exclude = ["**/node_modules/**", "**/dist/**", "**/.tools/**"];
 const usual = { exclude: [...exclude, "**/*.{agents,install}.test.ts"] };
-const withTmux = ["packages/tmux/**/*.test.ts", "apps/**/{bar,jump,setup,send}.test.ts"];
+const withTmux = ["packages/tmux/**/*.test.ts", "apps/**/{answer,bar,jump,setup,send}.test.ts"];
 
 export default defineConfig({
   resolve: { conditions },

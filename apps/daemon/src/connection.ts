@@ -1,4 +1,5 @@
 import type { Socket } from "node:net";
+import { boundRequest } from "@remora/bridges";
 import {
   type LiveStatus,
   RemoraError,
@@ -9,11 +10,13 @@ import {
 import type { Registry } from "@remora/registry";
 import { createPeer } from "@remora/rpc";
 import { serverOf } from "@remora/tmux/internal";
+import { answer } from "./answer.ts";
 import type { Bars } from "./bars.ts";
 import type { Feed } from "./feed.ts";
 import type { HookedAgents } from "./hooked.ts";
 import type { Leases } from "./leases.ts";
 import type { Log } from "./log.ts";
+import type { Requests } from "./requests.ts";
 import type { Servers } from "./servers.ts";
 import type { Settings } from "./settings.ts";
 
@@ -23,6 +26,7 @@ const MAX_UNREAD_BYTES = 4 * 1024 * 1024;
 export interface DaemonParts {
   registry: Registry;
   leases: Leases;
+  requests: Requests;
   servers: Servers;
   hooked: HookedAgents;
   bars: Bars;
@@ -35,8 +39,9 @@ export interface DaemonParts {
 
 /** Answers one client's calls. Its agent, if it registers one, goes when it does. */
 export function serveConnection(socket: Socket, parts: DaemonParts): void {
-  const { registry, leases, servers, hooked, bars, feed, settings, log, version, stop } = parts;
+  const { registry, leases, requests, servers, hooked, bars, feed, settings, log, version, stop } = parts;
   let ownId: string | undefined;
+  let ownPid: number | undefined;
   let sent: LiveStatus | undefined;
   let isOpen = true;
 
@@ -48,6 +53,13 @@ export function serveConnection(socket: Socket, parts: DaemonParts): void {
   function target(id = ownId): string {
     if (id !== undefined) return id;
     throw new RemoraError("not_registered", "This connection has no agent. Call register first, or give agent_id.");
+  }
+
+  /** Only the agent's own connection can name the process that reads an answer. */
+  function holdRequest(id: string, request: { text: string } | null | undefined): void {
+    const reason = registry.get(id)?.reason;
+    const isAsking = request && (reason === "permission" || reason === "question");
+    requests.set(id, isAsking ? [{ text: boundRequest(request.text) }] : [], id === ownId ? ownPid : undefined);
   }
 
   /** Resolves when every event so far shows in the registry. */
@@ -74,16 +86,19 @@ export function serveConnection(socket: Socket, parts: DaemonParts): void {
     methods: statusMethods,
     onProblem: log,
     handlers: {
-      async register({ tmux, pane, reason = null, cwd = null, ...rest }) {
+      async register({ tmux, pane, pid, request, reason = null, cwd = null, ...rest }) {
         release();
         servers.meet(tmux);
         const agent_id = registry.add({ ...rest, pane: pane || null, reason, cwd, server: serverOf(tmux) });
         ownId = agent_id;
+        ownPid = pid ?? undefined;
+        holdRequest(agent_id, request);
         await settled();
         return { agent_id };
       },
-      update({ agent_id, state, reason = null }) {
+      update({ agent_id, state, reason = null, request }) {
         registry.update(target(agent_id), { state, reason });
+        holdRequest(target(agent_id), request);
         return {};
       },
       unregister({ agent_id }) {
@@ -111,6 +126,15 @@ export function serveConnection(socket: Socket, parts: DaemonParts): void {
           socket.on("drain", publish);
         }
         return sent;
+      },
+      requests({ agent_ids }) {
+        hooked.spool.drain();
+        const open = agent_ids.flatMap((id) => requests.get(id) ?? []);
+        return { requests: open.map(({ agent_id, request_id, text }) => ({ agent_id, request_id, text })) };
+      },
+      async answer(params) {
+        await answer(params, parts);
+        return {};
       },
       async bar({ tmux, plain }) {
         await settled();

@@ -18,6 +18,7 @@ import type { Registry } from "@remora/registry";
 import type { Layout } from "@remora/tmux/internal";
 import type { Leases } from "./leases.ts";
 import type { Log } from "./log.ts";
+import type { Requests } from "./requests.ts";
 import type { Servers } from "./servers.ts";
 import { claimedBy, locate, type Whereabouts } from "./whereabouts.ts";
 
@@ -42,6 +43,7 @@ interface Session {
 export interface HookedOptions {
   registry: Registry;
   leases: Leases;
+  requests: Requests;
   servers: Servers;
   spoolFolder: string;
   log: Log;
@@ -90,6 +92,13 @@ export class HookedAgents {
     this.#watchFile(session, payload);
   }
 
+  /** Takes in what an agent has reported and no watcher has told of yet. */
+  catchUp(id: string): void {
+    this.spool.drain();
+    const session = this.#sessions.get(id);
+    if (session) this.#readFile(session);
+  }
+
   readsTitle(id: string): boolean {
     return this.#sessions.get(id)?.bridge.readTitle !== undefined;
   }
@@ -113,7 +122,7 @@ export class HookedAgents {
   }
 
   #store(session: Session): void {
-    const { registry, leases } = this.#options;
+    const { registry, leases, requests } = this.#options;
     const { bridge, key, turn, cwd, place } = session;
     if (!turn) {
       const id = leases.find([bridge.name, key]);
@@ -133,7 +142,9 @@ export class HookedAgents {
     };
     const processes = session.followed === place.processes ? undefined : place.processes;
     session.followed = place.processes;
-    this.#sessions.set(leases.hold([bridge.name, key], fields, { processes, expires: true }), session);
+    const id = leases.hold([bridge.name, key], fields, { processes, expires: true });
+    this.#sessions.set(id, session);
+    requests.set(id, turn.asks, place.processes.at(-1));
   }
 
   /** Asks for fresh layouts, in which the pane may be found. */
@@ -154,13 +165,17 @@ export class HookedAgents {
     // A subagent's events name its own transcript.
     const path = payload.agent_id ? undefined : hintFile?.path(payload, session.place.processes.at(-1));
     if (!hintFile || !path) return;
-    const read = (): unknown =>
-      this.#isLive(session) && session.watch && this.#hint(session, "file", hintFile.read(session.watch.read()));
+    const read = (): void => this.#readFile(session);
     if (path !== session.watch?.path) {
       session.watch?.close();
       session.watch = new HintWatch(path, read);
     }
     setImmediate(read);
+  }
+
+  #readFile(session: Session): void {
+    const { bridge, watch } = session;
+    if (watch && this.#isLive(session)) this.#hint(session, "file", bridge.hintFile?.read(watch.read()));
   }
 
   #hint(session: Session, source: "file" | "title", hint: Hint | undefined): void {

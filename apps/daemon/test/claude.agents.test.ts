@@ -34,7 +34,7 @@ it("follows the real Claude Code through a session", { timeout: INSTALL_TIMEOUT_
     replyTo(body.tools?.length ? body.messages.findLast(({ role }) => role === "user") : "", replies),
   );
   skipClaudeDialogs(box, root);
-  const { tmux, say, sees, shows, leads, approveTool, interrupt } = await openDesk(
+  const { tmux, say, sees, shows, leads, answerInPicker, approveTool, interrupt } = await openDesk(
     scene,
     "claude",
     claudeEnv(box, server),
@@ -46,13 +46,15 @@ it("follows the real Claude Code through a session", { timeout: INSTALL_TIMEOUT_
   };
 
   await start();
-  await approveTool(() => sees("proceed?"));
+  await approveTool("Bash: touch /", () => sees("proceed?"));
   await interrupt();
   tmux.keys("%0", "C-u");
 
   await leads("DO:ask", "waiting question");
   await sees("Which colour?");
-  await leads("", "waiting done");
+  await answerInPicker("Which colour? (Red / Blue)", "Down", "Enter");
+  await sees(/Which colour\? → Blue/);
+  await shows("waiting done");
 
   await say("DO:delegate");
   await sees("Waiting for 1 background agent");

@@ -54,7 +54,7 @@ it.each([true, false])(
   async (sharedServer) => {
     const { box, tmux, sees, leads, approveTool, interrupt, isReady } = await openCodex({ sharedServer });
     await isReady("%0");
-    await approveTool(async () => {
+    await approveTool("Bash: touch /", async () => {
       await sees("Yes, proceed");
       await expect.poll(() => tmux.format("#{pane_title}")).toContain("Action Required");
     });

@@ -72,11 +72,24 @@ export async function openDesk({ box, root, tool }, agent, env) {
     await shows(state);
   }
 
-  /** The reply to `DO:tool` must run the scene's tool. `isAsking` waits for the dialog. */
-  async function approveTool(isAsking) {
+  /** Answers in the picker, once that shows `request`, and closes it when the agent has moved on. */
+  async function answerInPicker(request, ...keys) {
+    const popup = () => expect.poll(() => client.screen());
+    client.keys("C-b", "A");
+    await popup().toContain(`▌ ${request}`);
+    client.keys("a");
+    await popup().toContain("Your keys go to this pane");
+    client.keys(...keys);
+    await popup().toContain("It has moved on");
+    client.keys("Escape", "Escape");
+    await popup().not.toContain("│");
+  }
+
+  /** The reply to `DO:tool` must run the scene's tool, shown as `request`. `isAsking` waits for the dialog. */
+  async function approveTool(request, isAsking) {
     await leads("DO:tool", "waiting permission");
     await isAsking();
-    await say("");
+    await answerInPicker(request, "Enter");
     await tool.hasStarted();
     await shows("working");
     tool.finish();
@@ -91,5 +104,5 @@ export async function openDesk({ box, root, tool }, agent, env) {
     await shows("idle");
   }
 
-  return { tmux, status, sees, say, shows, leads, approveTool, interrupt };
+  return { tmux, status, sees, say, shows, leads, answerInPicker, approveTool, interrupt };
 }

@@ -29,7 +29,7 @@ it("follows the real Gemini CLI through a session", { timeout: INSTALL_TIMEOUT_M
   tmux.enter("%0", "gemini --model gemini-2.5-flash");
   await sees("Type your message");
   await shows("idle");
-  await approveTool(() => sees("Allow once"));
+  await approveTool("exec: sh tool.sh", () => sees("Allow once"));
   await interrupt(() => sees("esc to cancel"));
   tmux.keys("%0", "C-u");
   await leads("/quit", undefined);

@@ -6,8 +6,12 @@ import { BAD_REQUEST, INSTALL_TIMEOUT_MS, NEVER, openDesk, replyTo, setScene } f
 it("follows the real OpenCode through a session", { timeout: INSTALL_TIMEOUT_MS }, async () => {
   const scene = setScene();
   const { box } = scene;
+  const options = ["Red", "Blue"].map((label) => ({ label, description: label }));
   const replies = {
     tool: { calls: [{ name: "bash", input: { command: "sh tool.sh", description: "Wait" } }] },
+    ask: {
+      calls: [{ name: "question", input: { questions: [{ question: "Which colour?", header: "Pick", options }] } }],
+    },
     slow: { text: ["Thinking", NEVER] },
     fail: BAD_REQUEST,
   };
@@ -33,12 +37,16 @@ it("follows the real OpenCode through a session", { timeout: INSTALL_TIMEOUT_MS 
     npm_config_offline: "true",
     npm_config_registry: server.url,
   };
-  const { tmux, sees, shows, leads, approveTool, interrupt } = await openDesk(scene, "opencode", env);
+  const { tmux, sees, shows, leads, answerInPicker, approveTool, interrupt } = await openDesk(scene, "opencode", env);
 
   tmux.enter("%0", "opencode");
   await sees("Ask anything");
   await shows("idle");
-  await approveTool(() => sees("Allow once"));
+  await approveTool("bash: sh tool.sh", () => sees("Allow once"));
+  await leads("DO:ask", "waiting question");
+  await sees("Blue");
+  await answerInPicker("Which colour? (Red / Blue)", "Down", "Enter");
+  await shows("waiting done");
   await interrupt(async () => {
     await sees("Thinking");
     tmux.keys("%0", "Escape");

@@ -1,3 +1,4 @@
+import { AGENT_PROGRAMS } from "@remora/test-kit/agent-programs";
 import { startModelServer } from "@remora/test-kit/model-server";
 import { writeFiles } from "@remora/test-kit/sandbox";
 import { expect, it } from "vitest";
@@ -8,7 +9,13 @@ it("follows the real Pi through a session, and through the daemon's death", {
 }, async () => {
   const scene = setScene();
   const { box } = scene;
-  const server = await startModelServer(box, [{ text: "Hello." }, { text: ["Thinking", NEVER] }, BAD_REQUEST]);
+  const server = await startModelServer(box, [
+    { text: "Hello." },
+    { text: ["Thinking", NEVER] },
+    BAD_REQUEST,
+    { calls: [{ name: "bash", input: { command: "true" } }] },
+    { text: "Ran it." },
+  ]);
   const provider = {
     baseUrl: `${server.url}/v1`,
     api: "openai-completions",
@@ -16,8 +23,10 @@ it("follows the real Pi through a session, and through the daemon's death", {
     models: [{ id: "scripted" }],
   };
   writeFiles(box.home, { ".pi/agent/models.json": JSON.stringify({ providers: { scripted: provider } }) });
+  const guard = `export default (pi) => pi.on("tool_call", async (_, { ui }) => ({ block: !(await ui.confirm("Run it?", "Sure?")) }));`;
+  writeFiles(box.home, { ".pi/agent/extensions/guard.ts": guard });
   const env = { PI_OFFLINE: "1", PI_SKIP_VERSION_CHECK: "1", PI_TELEMETRY: "0" };
-  const { tmux, status, shows, leads } = await openDesk(scene, "pi", env);
+  const { tmux, status, say, sees, shows, leads, answerInPicker } = await openDesk(scene, "pi", env);
 
   tmux.enter("%0", "pi --provider scripted --model scripted");
   await shows("idle");
@@ -32,6 +41,14 @@ it("follows the real Pi through a session, and through the daemon's death", {
   tmux.keys("%0", "Escape");
   await shows("idle");
   await leads("third prompt", "waiting error");
+
+  await say("fourth prompt");
+  await sees("Run it?");
+  const tellsOfDialogs = !AGENT_PROGRAMS.pi.endsWith("@0.74.2");
+  await shows(tellsOfDialogs ? "waiting permission" : "working");
+  await (tellsOfDialogs ? answerInPicker("Run it?", "Enter") : say(""));
+  await shows("waiting done");
+
   await leads("/new", "idle");
   await leads("/quit", undefined);
 });

@@ -4,7 +4,7 @@ import type { Hint, Signal } from "./turn.ts";
 // Agents change their payloads between versions, so a field of the wrong shape counts as absent.
 const text = z.string().max(4096).optional().catch(undefined);
 
-/** The fields that bridges read. Prompts, tools' input and their output are not among them. */
+/** The fields that bridges read. Prompts and tools' output are not among them, and a tool's input is read only for a dialog. */
 export const payloadSchema = z.object({
   hook_event_name: text,
   session_id: text,
@@ -14,7 +14,10 @@ export const payloadSchema = z.object({
   transcript_path: text,
   source: text,
   tool_name: text,
+  tool_input: z.unknown().optional(),
   notification_type: text,
+  /** What Gemini CLI asks to confirm. */
+  details: z.looseObject({ type: text }).optional().catch(undefined),
   is_interrupt: z.boolean().optional().catch(undefined),
   background_tasks: z
     .array(z.object({ type: text, status: text }))

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { HookBridge, Payload } from "./bridge.ts";
+import { describeRequest } from "./tool-input.ts";
 import type { Hint, Signal } from "./turn.ts";
 
 export const claude: HookBridge = {
@@ -38,8 +39,10 @@ function signal(payload: Payload): Signal | undefined {
       return { type: "prompted" };
     case "PreToolUse":
       return { type: "tool_started", actor };
-    case "PermissionRequest":
-      return { type: "asked", actor, tool, reason: tool === "AskUserQuestion" ? "question" : "permission" };
+    case "PermissionRequest": {
+      const reason = tool === "AskUserQuestion" ? "question" : "permission";
+      return { type: "asked", actor, tool, reason, text: describeRequest(tool, payload.tool_input) };
+    }
     case "PostToolUse":
       return { type: "tool_ended", actor, tool };
     case "PostToolUseFailure":

@@ -1,4 +1,5 @@
 import type { HookBridge, Payload } from "./bridge.ts";
+import { describeRequest } from "./tool-input.ts";
 import type { Hint, Signal } from "./turn.ts";
 
 /** How much of a session's id Codex puts in the title. */
@@ -39,7 +40,7 @@ function signal(payload: Payload): Signal | undefined {
     case "PreToolUse":
       return { type: "tool_started", actor };
     case "PermissionRequest":
-      return { type: "asked", actor, tool, reason: "permission" };
+      return { type: "asked", actor, tool, reason: "permission", text: describeRequest(tool, payload.tool_input) };
     case "PostToolUse":
       return { type: "tool_ended", actor, tool };
     case "Stop":

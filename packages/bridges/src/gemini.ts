@@ -1,4 +1,5 @@
 import type { HookBridge, Payload } from "./bridge.ts";
+import { describeRequest } from "./tool-input.ts";
 import type { Hint, Signal } from "./turn.ts";
 
 export const gemini: HookBridge = {
@@ -18,7 +19,8 @@ function signal(payload: Payload): Signal | undefined {
     case "AfterTool":
       return { type: "tool_ended" };
     case "Notification":
-      return payload.notification_type === "ToolPermission" ? { type: "asked", reason: "permission" } : undefined;
+      if (payload.notification_type !== "ToolPermission") return undefined;
+      return { type: "asked", reason: "permission", text: describeRequest(payload.details?.type, payload.details) };
     case "AfterAgent":
       return { type: "stopped", busy: false };
     case "SessionEnd":

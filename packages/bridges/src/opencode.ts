@@ -1,4 +1,5 @@
 import { type ReportOptions, reportStatus } from "@remora/rpc";
+import { boundRequest, describeQuestions, type Question } from "./request-text.ts";
 import { DONE, FAILED, IDLE, type Status, statusOf, WORKING } from "./turn.ts";
 
 export interface OpenCodeEvent {
@@ -9,6 +10,10 @@ export interface OpenCodeEvent {
     permissionID?: string;
     sessionID?: string;
     reply?: string;
+    permission?: string;
+    patterns?: string[];
+    metadata?: { command?: string };
+    questions?: Question[];
     status?: { type?: string };
     error?: { name?: string };
   };
@@ -17,7 +22,7 @@ export interface OpenCodeEvent {
 /** One OpenCode process, whose subagents are sessions of their own. */
 export interface OpenCodeTurn {
   busy: string[];
-  asks: { id?: string; session: string; reason: "permission" | "question" }[];
+  asks: { id?: string; session: string; reason: "permission" | "question"; text: string }[];
   /** What shows once no session is busy. */
   outcome: Status;
 }
@@ -36,7 +41,7 @@ export function advanceOpenCode(turn: OpenCodeTurn, { type, properties = {} }: O
     case "permission.asked":
     case "question.asked": {
       const reason = type === "question.asked" ? "question" : "permission";
-      return { ...turn, asks: [...turn.asks, { id, session, reason }] };
+      return { ...turn, asks: [...turn.asks, { id, session, reason, text: describeAsked(properties) }] };
     }
     case "permission.replied":
     case "question.replied":
@@ -51,6 +56,15 @@ export function advanceOpenCode(turn: OpenCodeTurn, { type, properties = {} }: O
     default:
       return turn;
   }
+}
+
+function describeAsked({
+  questions,
+  permission,
+  metadata,
+  patterns,
+}: NonNullable<OpenCodeEvent["properties"]>): string {
+  return questions ? describeQuestions(questions) : `${permission}: ${metadata?.command ?? patterns?.join("\n") ?? ""}`;
 }
 
 export function statusOfOpenCode({ busy, asks, outcome }: OpenCodeTurn): Status {
@@ -68,7 +82,9 @@ export function bridgeOpenCode(options: Omit<ReportOptions, "agent" | "state">):
     async event({ event }) {
       turn = advanceOpenCode(turn, event);
       const { state, reason } = statusOfOpenCode(turn);
-      reporter.update(state, reason);
+      const id = turn.asks.at(-1)?.id;
+      const text = turn.asks.map((ask) => ask.text).join("\n");
+      reporter.update(state, reason, turn.asks.length > 0 ? { id, text: boundRequest(text) } : undefined);
       if (event.type === "server.instance.disposed") reporter.close();
     },
     dispose: async () => reporter.close(),

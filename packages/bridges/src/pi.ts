@@ -1,4 +1,5 @@
 import { type ReportOptions, reportStatus, type StatusReporter } from "@remora/rpc";
+import { boundRequest } from "./request-text.ts";
 import { DONE, FAILED, IDLE, type Status, WORKING } from "./turn.ts";
 
 const EVENTS = ["session_start", "agent_start", "agent_end", "agent_settled", "ui_prompt_start", "ui_prompt_end"];
@@ -6,6 +7,7 @@ const EVENTS = ["session_start", "agent_start", "agent_end", "agent_settled", "u
 export interface PiEvent {
   type: string;
   kind?: string;
+  title?: string;
   aborted?: boolean;
   messages?: { role?: string; stopReason?: string }[];
 }
@@ -14,6 +16,8 @@ export interface PiTurn {
   base: Status;
   /** An extension's open dialog. */
   dialog?: Status;
+  /** That dialog's title. */
+  asked?: string;
   /** How the last run ended, for `agent_settled`. */
   outcome?: Status;
   /** This Pi has been seen to send `agent_settled`. Then `agent_end` can be passed over, as it also fires between retries. */
@@ -39,9 +43,13 @@ export function advancePi(turn: PiTurn, event: PiEvent): PiTurn {
     case "ui_prompt_start":
       // Outside a turn, the user opened it.
       if (turn.base.state !== "working") return turn;
-      return { ...turn, dialog: { state: "waiting", reason: event.kind === "confirm" ? "permission" : "question" } };
+      return {
+        ...turn,
+        asked: event.title,
+        dialog: { state: "waiting", reason: event.kind === "confirm" ? "permission" : "question" },
+      };
     case "ui_prompt_end":
-      return { ...turn, dialog: undefined };
+      return { ...turn, dialog: undefined, asked: undefined };
     default:
       return turn;
   }
@@ -56,7 +64,7 @@ export function bridgePi(pi: PiApi, options: Omit<ReportOptions, "agent" | "stat
       turn = advancePi(turn, { ...event, type });
       const { state, reason } = turn.dialog ?? turn.base;
       reporter ??= reportStatus({ ...options, agent: "pi", cwd, state, reason });
-      reporter.update(state, reason);
+      reporter.update(state, reason, turn.dialog && { text: boundRequest(turn.asked ?? "") });
     });
   }
   pi.on("session_shutdown", () => {

@@ -9,6 +9,8 @@ const PROMPT_SHELL = /^(\S*\/|-)?(ba|da|z|k|fi)?sh( -[il]+| --\w+)*$/;
 export interface ProcessInfo {
   pid: number;
   parent: number;
+  /** Its own process group. */
+  group: number;
   /** The process group that has its terminal. */
   foreground: number;
   /** Its arguments, joined by spaces. */
@@ -39,6 +41,12 @@ export function foregroundOf(pid: number): number | undefined {
   return leader && !PROMPT_SHELL.test(leader.command) ? leader.pid : undefined;
 }
 
+/** Whether keys sent to the pane of `panePid` reach `pid`. They do not once it has ended or been suspended. */
+export function readsKeysOf(pid: number, panePid: number): boolean {
+  const [agent, pane] = [ancestry(pid)[0], ancestry(panePid)[0]];
+  return agent !== undefined && agent.group === pane?.foreground && !PROMPT_SHELL.test(agent.command);
+}
+
 /** Gives a check that starts no process. On Linux it is not fooled by a zombie, or by a pid that is used again. */
 export function livenessCheck(pid: number): () => boolean {
   const born = readStat(pid)?.born;
@@ -53,13 +61,13 @@ export function livenessCheck(pid: number): () => boolean {
   };
 }
 
-/** Reads the output of `ps -axww -o pid=,ppid=,tpgid=,args=`. */
+/** Reads the output of `ps -axww -o pid=,ppid=,pgid=,tpgid=,args=`. */
 export function parseProcessTable(output: string): Map<number, ProcessInfo> {
-  const rows = [...output.matchAll(/^ *(\d+) +(\d+) +(-?\d+) +(.*)$/gm)];
+  const rows = [...output.matchAll(/^ *(\d+) +(\d+) +(\d+) +(-?\d+) +(.*)$/gm)];
   return new Map(
-    rows.map(([, pid, parent, foreground, command = ""]) => [
+    rows.map(([, pid, parent, group, foreground, command = ""]) => [
       Number(pid),
-      { pid: Number(pid), parent: Number(parent), foreground: Number(foreground), command },
+      { pid: Number(pid), parent: Number(parent), group: Number(group), foreground: Number(foreground), command },
     ]),
   );
 }
@@ -71,21 +79,22 @@ function hasProc(): boolean {
 function readProc(pid: number): ProcessInfo | undefined {
   const stat = readStat(pid);
   const command = readText(`/proc/${pid}/cmdline`).replaceAll("\0", " ").trim();
-  return stat && { pid, parent: stat.parent, foreground: stat.foreground, command };
+  return stat && { pid, parent: stat.parent, group: stat.group, foreground: stat.foreground, command };
 }
 
-function readStat(pid: number): { parent: number; foreground: number; born: string } | undefined {
+function readStat(pid: number): { parent: number; group: number; foreground: number; born: string } | undefined {
   const text = readText(`/proc/${pid}/stat`);
   // The name before these fields can hold spaces and parentheses.
   const fields = text.slice(text.lastIndexOf(")") + 2).split(" ");
   const born = fields[19];
-  return born && fields[0] !== "Z" ? { parent: Number(fields[1]), foreground: Number(fields[5]), born } : undefined;
+  if (!born || fields[0] === "Z") return undefined;
+  return { parent: Number(fields[1]), group: Number(fields[2]), foreground: Number(fields[5]), born };
 }
 
 function readProcessTable(): (pid: number) => ProcessInfo | undefined {
   try {
     const options = { encoding: "utf8", timeout: 1000, maxBuffer: 64 << 20 } as const;
-    const table = parseProcessTable(execFileSync("/bin/ps", ["-axww", "-o", "pid=,ppid=,tpgid=,args="], options));
+    const table = parseProcessTable(execFileSync("/bin/ps", ["-axww", "-o", "pid=,ppid=,pgid=,tpgid=,args="], options));
     return (pid) => table.get(pid);
   } catch {
     return () => undefined;

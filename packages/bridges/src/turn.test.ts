@@ -98,6 +98,14 @@ it.each([
 
 it("reads ancestors from the system, and from ps where there is no /proc", () => {
   expect(ancestry(process.pid)[0]).toMatchObject({ pid: process.pid, parent: process.ppid });
-  const table = parseProcessTable("    1     0    0 /sbin/launchd\n  812   790   -1 /opt/my tools/codex app-server\n");
-  expect(table.get(812)).toEqual({ pid: 812, parent: 790, foreground: -1, command: "/opt/my tools/codex app-server" });
+  const table = parseProcessTable(
+    "    1     0    1    0 /sbin/launchd\n  812   790  800   -1 /opt/my tools/codex app-server\n",
+  );
+  expect(table.get(812)).toEqual({
+    pid: 812,
+    parent: 790,
+    group: 800,
+    foreground: -1,
+    command: "/opt/my tools/codex app-server",
+  });
 });

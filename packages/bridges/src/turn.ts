@@ -5,11 +5,13 @@ export interface Status {
   reason?: WaitReason;
 }
 
-/** An open dialog. `actor` is a subagent's id. Without `tool`, it is known only that some dialog is open. */
+/** An open dialog. `actor` is a subagent's id. Without `tool` or `text`, it is known only that some dialog is open. */
 interface Ask {
   reason: "permission" | "question";
   actor?: string;
   tool?: string;
+  /** What it asks, for the picker. */
+  text?: string;
 }
 
 /** What an event of a hooked agent means, in no agent's own terms. */
@@ -81,7 +83,7 @@ export function advance(known: Turn | undefined, signal: Signal): Turn | undefin
       return turn.base.state === "working" && !turn.inBackground ? settle(IDLE, ofSubagents) : turn;
     case "asked": {
       const { type: _, ...ask } = signal;
-      if (!ask.tool && turn.asks.length > 0) return turn;
+      if (!ask.tool && !ask.text && turn.asks.length > 0) return turn;
       return { ...turn, asks: [...turn.asks.filter(({ tool }) => tool), ask].slice(-100) };
     }
     // Hidden subagents write summaries after the turn, so only the parent's own tools mean work.

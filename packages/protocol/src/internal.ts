@@ -3,5 +3,5 @@ export { agentStateSchema } from "./agent.ts";
 export { configJsonSchema } from "./config.ts";
 export { printable } from "./printable.ts";
 export { turnResultSchema } from "./proposal.ts";
-export { waitReasonSchema } from "./status.ts";
+export { type OpenRequest, waitReasonSchema } from "./status.ts";
 export { chatMessageSchema } from "./turn.ts";

@@ -30,12 +30,21 @@ export const liveStatusSchema = z.object({
 });
 export type LiveStatus = z.infer<typeof liveStatusSchema>;
 
+/** What an agent asks now. `request_id` changes whenever that does. `text` is empty if the agent did not say. */
+const openRequestSchema = z.object({ agent_id: z.string(), request_id: z.string(), text: z.string() });
+export type OpenRequest = z.infer<typeof openRequestSchema>;
+
+/** The keys that can be passed to an agent besides characters, by tmux's names. None of them ends or suspends it. */
+const answerKeySchema = z.enum(["Enter", "Tab", "BTab", "BSpace", "DC", "Up", "Down", "Left", "Right", "Home", "End"]);
+
 const none = z.object({});
 const name = z.string().min(1).max(256);
 const path = z.string().max(4096).nullish();
 const pid = z.int().positive().nullish();
 const identified = z.object({ agent_id: z.string() });
 const place = { pane: z.string().max(256).nullish(), tmux: path };
+/** `id` tells apart two requests with the same text. */
+const request = z.object({ id: name.optional(), text: z.string() }).nullish();
 const registration = z.object({
   session: name,
   agent: name,
@@ -50,13 +59,14 @@ export const statusMethods = {
   register: {
     summary:
       "Show an agent for as long as this connection lives. `tmux` is the value of `$TMUX`; " +
-      "with that and `pane`, the pane's real session replaces `session`",
-    params: registration,
+      "with that and `pane`, the pane's real session replaces `session`. " +
+      "With `pid`, the picker can answer its `request`",
+    params: registration.extend({ pid, request }),
     result: identified,
   },
   update: {
     summary: "Change the state of this connection's agent, or of `agent_id`",
-    params: identified.partial().extend({ state: liveStateSchema, reason: waitReasonSchema.nullish() }),
+    params: identified.partial().extend({ state: liveStateSchema, reason: waitReasonSchema.nullish(), request }),
     result: none,
   },
   unregister: { summary: "Remove this connection's agent, or `agent_id`", params: identified.partial(), result: none },
@@ -82,6 +92,22 @@ export const statusMethods = {
     summary: "As `status`, and then `status.changed` notifications",
     params: none,
     result: liveStatusSchema,
+  },
+  requests: {
+    summary: "What these agents ask, for those that have a dialog open. At most 100 at a time",
+    params: z.object({ agent_ids: z.array(z.string()).max(100) }),
+    result: z.object({ requests: z.array(openRequestSchema) }),
+  },
+  answer: {
+    summary:
+      "Pass one key to an agent's pane: a character, or one of " +
+      `${answerKeySchema.options.join(", ")}. ` +
+      "Fails with `moved_on` if that request has closed, and `pane_unavailable` if the key would not reach the agent alone",
+    params: identified.extend({
+      request_id: z.string(),
+      key: z.union([answerKeySchema, z.string().regex(/^[^\p{Cc}\p{Cs}]$/u)]),
+    }),
+    result: none,
   },
   bar: {
     summary: "The bar, escaped for `#(agent-status)`. With `tmux`, without the agents of other servers",

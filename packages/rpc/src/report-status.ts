@@ -20,10 +20,13 @@ export interface ReportOptions {
   cwd?: string;
   state: LiveState;
   reason?: WaitReason;
+  /** The process that reads the pane's keys. Without it, the picker cannot answer for the user. */
+  pid?: number;
 }
 
 export interface StatusReporter {
-  update(state: LiveState, reason?: WaitReason): void;
+  /** `request` is what an open dialog asks. Its `id` tells apart two with the same text. */
+  update(state: LiveState, reason?: WaitReason, request?: { id?: string; text: string }): void;
   /** Removes the agent. */
   close(): void;
 }
@@ -34,7 +37,7 @@ export interface StatusReporter {
  */
 export function reportStatus({ socketPath, autostart, state, reason, ...identity }: ReportOptions): StatusReporter {
   const closed = new AbortController();
-  let latest = { state, reason };
+  let latest: ParamsOf<StatusMethods["update"]> = { state, reason };
   let socket: Socket | undefined;
   let retryMs = FIRST_RETRY_MS;
   let mayStartAt = 0;
@@ -68,9 +71,10 @@ export function reportStatus({ socketPath, autostart, state, reason, ...identity
 
   void open();
   return {
-    update(state, reason) {
-      if (state === latest.state && reason === latest.reason) return;
-      latest = { state, reason };
+    update(state, reason, request) {
+      const isSameRequest = request?.id === latest.request?.id && request?.text === latest.request?.text;
+      if (state === latest.state && reason === latest.reason && isSameRequest) return;
+      latest = { state, reason, request };
       if (!closed.signal.aborted) send("update", latest);
     },
     close() {

@@ -5,3 +5,4 @@ export { jumpTo, pickClient } from "./jump.ts";
 export { type Client, type Layout, type Pane, readLayout } from "./layout.ts";
 export { ServerLink } from "./link.ts";
 export type { Display } from "./push.ts";
+export { sendKey } from "./send-key.ts";

@@ -3,7 +3,7 @@ import { RemoraError } from "@remora/protocol";
 import { jumpTo, readLayout } from "@remora/tmux/internal";
 import { BIN_FOLDER } from "../apps.ts";
 import { readStatus, withDaemon } from "./client.ts";
-import { Picker } from "./picker.ts";
+import { Picker } from "./picker/picker.ts";
 import { findSeat, type Seat } from "./seat.ts";
 
 export interface PickOptions {
@@ -30,6 +30,7 @@ export async function pick({ socket, client, here }: PickOptions): Promise<void>
   }
   const picker = new Picker(seat, status, await paneFolders(seat));
   const live = withDaemon({ socket, onChanged: (changed) => picker.show(changed) }, async (daemon) => {
+    picker.daemon = daemon;
     picker.show(await daemon.request("subscribe", {}));
     await picker.chosen;
   });

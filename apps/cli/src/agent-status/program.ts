@@ -44,7 +44,7 @@ function addViews(): void {
   ])
     .option("--client <name>", "the tmux client to move; else the one in use")
     .action(next);
-  command("pick", "Choose an agent in a popup, with a preview of its pane", [
+  command("pick", "See what each agent asks in a popup, and answer it or jump to its pane", [
     "bind A run-shell -b 'agent-status pick --client #{q:client_name}'",
   ])
     .option("--client <name>", "the tmux client to show it on; else the one in use")

@@ -1,15 +1,15 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { emitKeypressEvents, type Key } from "node:readline";
-import { findProject } from "@remora/config";
+import { PassThrough } from "node:stream";
 import type { LiveAgent, LiveStatus } from "@remora/protocol";
-import { byUrgency } from "@remora/registry";
-import { agentsOf } from "./client.ts";
-import { cellsOf, drawPicker, type Row } from "./pick-view.ts";
-import type { Seat } from "./seat.ts";
+import type { Daemon } from "../client.ts";
+import type { Seat } from "../seat.ts";
+import { Answering } from "./answering.ts";
+import { cellsOf, type Row, rowsOf, withRequests } from "./rows.ts";
+import { drawPicker } from "./view.ts";
 
-/** Ages and the preview move on this often. */
-const REFRESH_MS = 500;
+/** Ages, requests and the preview move on this often. */
+const REFRESH_MS = 250;
+const ESCAPE = 0x1b;
 /** The alternate screen, with no cursor and no wrapping; and back. */
 const SCREEN = { enter: "\x1b[?1049h\x1b[?25l\x1b[?7l", leave: "\x1b[?7h\x1b[?25h\x1b[?1049l" };
 
@@ -17,11 +17,18 @@ const SCREEN = { enter: "\x1b[?1049h\x1b[?25l\x1b[?7l", leave: "\x1b[?7h\x1b[?25
 export class Picker {
   /** Undefined if the user closed it. */
   readonly chosen: Promise<LiveAgent | undefined>;
+  /** Without one, the picker shows no requests. */
+  daemon: Daemon | undefined;
   readonly #seat: Seat;
   readonly #folders: Map<string, string>;
   #all: Row[] = [];
   #selectedId: string | undefined;
   #filter: string | undefined;
+  /** The selected row as it is on the screen. Only a request that the user has seen can be answered. */
+  #drawn: Row | undefined;
+  /** It stays until Esc, even when it has ended, so that keys meant for the agent are not taken for the picker's own. */
+  #answering: Answering | undefined;
+  #draws = { started: 0, shown: 0 };
   #isOpen = true;
 
   constructor(seat: Seat, status: LiveStatus, folders: Map<string, string>) {
@@ -33,79 +40,90 @@ export class Picker {
       const finish = (agent?: LiveAgent): void => {
         this.#isOpen = false;
         clearInterval(timer);
-        stdin.setRawMode(false).removeAllListeners("keypress").pause();
+        stdin.setRawMode(false).pause();
         stdout.write(SCREEN.leave);
         resolve(agent);
       };
-      emitKeypressEvents(stdin);
-      stdin.setRawMode(true).on("keypress", (_, key: Key) => this.#press(key, finish));
-      // Readline waits half a second to tell Esc from the start of a sequence.
-      stdin.on("data", (bytes) => this.#isOpen && bytes.toString() === "\x1b" && finish());
+      // Readline waits to tell Esc from the start of a sequence, and would join it to the next key. So it never gets one.
+      const keys = new PassThrough();
+      emitKeypressEvents(keys);
+      keys.on("keypress", (_, key: Key) => this.#isOpen && this.#press(key, finish));
+      stdin.setRawMode(true).on("data", (bytes: Buffer) => {
+        if (bytes.some((byte) => byte !== ESCAPE)) keys.write(bytes);
+        else for (const _ of bytes) keys.emit("keypress", undefined, { name: "escape" });
+      });
     });
     stdout.write(SCREEN.enter);
     this.show(status);
   }
 
   show(status: LiveStatus): void {
-    const agents = agentsOf(status).filter(({ server }) => (server ?? this.#seat.server) === this.#seat.server);
-    this.#all = agents.sort(byUrgency).map((agent) => {
-      const folder = agent.cwd ?? this.#folders.get(agent.pane ?? "") ?? null;
-      return { agent, folder, branch: branchOf(folder) };
-    });
+    this.#all = rowsOf(status, this.#seat.server, this.#folders);
     void this.#draw();
   }
 
   #view(): { rows: Row[]; selected: number } {
     const words = this.#filter?.toLowerCase().split(" ") ?? [];
     const rows = this.#all.filter((row) => words.every((word) => cellsOf(row).join(" ").toLowerCase().includes(word)));
-    return {
-      rows,
-      selected: Math.max(
-        0,
-        rows.findIndex(({ agent }) => agent.agent_id === this.#selectedId),
-      ),
-    };
+    const index = rows.findIndex(({ agent }) => agent.agent_id === this.#selectedId);
+    return { rows, selected: Math.max(0, index) };
   }
 
-  #press({ name, ctrl, sequence = "" }: Key, finish: (agent?: LiveAgent) => void): void {
+  #press(key: Key, finish: (agent?: LiveAgent) => void): void {
+    if (!this.#answering) this.#pressInList(key, finish);
+    else if (key.name === "escape" || (key.ctrl && key.name === "c")) this.#answering = undefined;
+    else return void this.#answering.press(key).then(() => this.#draw());
+    void this.#draw();
+  }
+
+  #pressInList({ name, ctrl, sequence = "" }: Key, finish: (agent?: LiveAgent) => void): void {
     const { rows, selected } = this.#view();
     const isText = this.#filter !== undefined && /^\P{Cc}+$/u.test(sequence);
     const key = isText ? "text" : `${ctrl ? "C-" : ""}${name ?? sequence}`;
     const move = (by: number): unknown => (this.#selectedId = rows.at((selected + by) % rows.length)?.agent.agent_id);
     if (["return", "enter"].includes(key)) finish(rows[selected]?.agent);
-    else if (["q", "C-c", "C-d"].includes(key)) finish();
+    else if (["q", "escape", "C-c", "C-d"].includes(key)) finish();
     else if (/^[1-9]$/.test(key) && rows[Number(key) - 1]) finish(rows[Number(key) - 1]?.agent);
     else if (["down", "j", "C-n", "tab"].includes(key)) move(1);
     else if (["up", "k", "C-p"].includes(key)) move(-1);
+    else if (["a", "right"].includes(key)) this.#startAnswering();
     else if (key === "/") this.#filter = "";
     else if (key === "text") this.#filter += sequence;
     else if (key === "backspace") this.#filter = this.#filter ? this.#filter.slice(0, -1) : undefined;
-    void this.#draw();
+  }
+
+  #startAnswering(): void {
+    const request = this.#drawn?.request;
+    if (this.daemon && request && request.agent_id === this.#selectedId) {
+      this.#answering = new Answering(this.daemon, request);
+    }
   }
 
   async #draw(): Promise<void> {
-    const selectedAgent = ({ rows, selected } = this.#view()): LiveAgent | undefined => rows[selected]?.agent;
-    const agent = selectedAgent();
+    if (!this.#isOpen) return;
+    const number = ++this.#draws.started;
+    const { rows: listed, selected } = this.#view();
+    const agent = listed[selected]?.agent;
     this.#selectedId = agent?.agent_id;
-    const capture = agent?.server && agent.pane ? this.#seat.tmux.run([["capture-pane", "-ep", "-t", agent.pane]]) : "";
-    const preview = await Promise.resolve(capture).catch(() => "");
-    if (!this.#isOpen || selectedAgent()?.agent_id !== agent?.agent_id) return;
+    const [rows, preview] = await Promise.all([withRequests(listed, this.daemon), this.#capture(agent)]);
+    if (!this.#isOpen || number < this.#draws.shown || this.#selectedId !== agent?.agent_id) return;
+    this.#draws.shown = number;
+    this.#drawn = rows[selected];
+    const answering = this.#answering;
+    if (answering && answering.request.request_id !== this.#drawn?.request?.request_id) {
+      answering.ended ??= "It has moved on.";
+    }
     const { columns: width, rows: height } = process.stdout;
-    const note = agent && !capture ? "Its pane is not known." : "";
-    const view = { ...this.#view(), preview: preview || note, filter: this.#filter, width, height };
+    const view = { rows, selected, preview, filter: this.#filter, answering, width, height };
     const lines = drawPicker({ ...view, inColour: !process.env.NO_COLOR });
     // The last column is erased, since all that does not fit in a line is written there.
     const screen = lines.map((line) => `\x1b[2K${line}\x1b[0m\x1b[${width}G\x1b[K`).join("\r\n");
     process.stdout.write(`\x1b[H${screen}\x1b[J`);
   }
-}
 
-function branchOf(folder: string | null): string {
-  try {
-    const gitDir = folder && findProject(folder).git?.dir;
-    const head = gitDir ? readFileSync(join(gitDir, "HEAD"), "utf8").trim() : "";
-    return /^ref: refs\/heads\/(.+)/.exec(head)?.[1] ?? head.slice(0, 7);
-  } catch {
-    return "";
+  async #capture(agent: LiveAgent | undefined): Promise<string> {
+    if (!agent) return "";
+    if (!agent.server || !agent.pane) return "Its pane is not known.";
+    return this.#seat.tmux.run([["capture-pane", "-ep", "-t", agent.pane]]).catch(() => "");
   }
 }

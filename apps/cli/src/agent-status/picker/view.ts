@@ -1,17 +1,11 @@
 import { stripVTControlCharacters } from "node:util";
-import type { LiveAgent } from "@remora/protocol";
 import { printable } from "@remora/protocol/internal";
-import { age, shortFolder } from "./list.ts";
+import { requestLines, requestSummary } from "./request-view.ts";
+import { cellsOf, type Row } from "./rows.ts";
 
 const SIGNS = { waiting: ["yellow", "◉"], working: ["green", "●"], idle: ["gray", "○"] } as const;
 const STYLES = { yellow: 33, green: 32, gray: 90, bold: 1, dim: 2 };
 const MAX_COLUMN = 36;
-
-export interface Row {
-  agent: LiveAgent;
-  folder: string | null;
-  branch: string;
-}
 
 export interface PickView {
   rows: Row[];
@@ -20,36 +14,52 @@ export interface PickView {
   preview: string;
   /** Undefined unless the user is typing one. */
   filter: string | undefined;
+  /** Undefined unless the user is answering. `ended` says why their keys are no longer passed. */
+  answering: { ended: string | undefined } | undefined;
   inColour: boolean;
   width: number;
   height: number;
 }
 
-export function cellsOf({ agent, folder, branch }: Row): string[] {
-  const cells = [agent.state, agent.reason ?? "", age(agent), agent.session, agent.agent, shortFolder(folder), branch];
-  return cells.map((cell) => printable(cell).replace(/\s/g, " "));
+/** The lines of the screen: the list, details of the selected agent, and its pane. The terminal cuts long lines. */
+export function drawPicker(view: PickView): string[] {
+  const { preview, answering, inColour, width, height } = view;
+  const rule = `── ${helpOf(view)} `.padEnd(width, "─");
+  const above = [...listOf(view), ...detailsOf(view), styleText(answering ? "bold" : "dim", rule)];
+  const pane = onlyColours(preview);
+  const lines = (inColour ? pane : stripVTControlCharacters(pane)).trimEnd().split("\n");
+  return [...above, ...lines.slice(Math.max(0, lines.length - (height - above.length)))];
 }
 
-/** The lines of the screen. The terminal cuts those that are too long. */
-export function drawPicker({ rows, selected, preview, filter, inColour, width, height }: PickView): string[] {
+function listOf({ rows, selected, filter, answering, inColour, height }: PickView): string[] {
+  if (rows.length === 0) return [filter ? "  No agent matches." : "  No agents."];
   const cells = rows.map((row) => cellsOf(row).map(shorten));
   const widths = cells[0]?.map((_, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0))) ?? [];
-  const room = Math.max(1, Math.floor((height - 2) / 2));
+  // While the user answers, the dialog in the preview needs the room.
+  const room = answering ? 1 : Math.max(1, Math.floor((height - 2) / 2));
   const top = Math.max(0, Math.min(selected - Math.floor(room / 2), rows.length - room));
-  const list = rows.slice(top, top + room).map(({ agent }, offset) => {
+  return rows.slice(top, top + room).map(({ agent, request }, offset) => {
     const index = top + offset;
     const [colour, glyph] = SIGNS[agent.state];
     const text = cells[index]?.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ") ?? "";
     const sign = inColour ? styleText(colour, glyph) : glyph;
     const lead = `${index === selected ? ">" : " "} ${index < 9 ? index + 1 : " "} ${sign} `;
-    return lead + (index === selected ? styleText("bold", text) : text);
+    return lead + (index === selected ? styleText("bold", text) : `${text}  ${requestSummary(request?.text ?? "")}`);
   });
-  if (list.length === 0) list.push(filter ? "  No agent matches." : "  No agents.");
-  const help = filter === undefined ? "Enter jump · j/k move · 1-9 jump · / filter · q close" : `/${printable(filter)}`;
-  const pane = onlyColours(preview);
-  const lines = (inColour ? pane : stripVTControlCharacters(pane)).trimEnd().split("\n");
-  const shown = lines.slice(Math.max(0, lines.length - (height - list.length - 1)));
-  return [...list, styleText("dim", `── ${help} `.padEnd(width, "─")), ...shown];
+}
+
+function detailsOf({ rows, selected, width, height }: PickView): string[] {
+  const request = rows[selected]?.request;
+  if (!request) return [];
+  const lines = requestLines(request.text, width - 3, Math.max(2, Math.floor(height / 4)));
+  return lines.map((line) => `${styleText("dim", "▌")} ${line}`);
+}
+
+function helpOf({ rows, selected, filter, answering }: PickView): string {
+  if (answering?.ended) return `${printable(answering.ended)} No more keys are sent · Esc back`;
+  if (answering) return "Your keys go to this pane · Esc back";
+  if (filter !== undefined) return `/${printable(filter)}`;
+  return `${rows[selected]?.request ? "a answer · " : ""}Enter jump · j/k move · 1-9 jump · / filter · q close`;
 }
 
 function styleText(style: keyof typeof STYLES, text: string): string {
