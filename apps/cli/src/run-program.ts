@@ -6,7 +6,11 @@ const WRONG_USAGE = 2;
 
 /** Adds the commands, runs the one asked for, and turns a failure into a message and an exit status. */
 export async function runProgram(program: Command, addCommands: () => void): Promise<void> {
-  process.stdout.on("error", (error) => process.exit(errorCode(error) === "EPIPE" ? 0 : 1));
+  process.stdout.on("error", (error) => {
+    if (errorCode(error) === "EPIPE") process.exit(0);
+    process.stderr.write(`${program.name()}: Cannot write the output (${errorMessage(error)}).\n`);
+    process.exit(1);
+  });
   // Subcommands inherit these when they are added.
   program.exitOverride().showHelpAfterError("Add --help for the options and examples.");
   addCommands();

@@ -5,6 +5,7 @@ import { describeModel } from "@remora/models";
 import { type ClientMethods, type HostMethods, hostMethods, RemoraError, type TurnResult } from "@remora/protocol";
 import { createPeer, type Handlers } from "@remora/rpc";
 import type { Swarm } from "@remora/swarm";
+import type { Footing } from "./footing.ts";
 import type { Log } from "./log.ts";
 import { Presence } from "./presence.ts";
 import type { Settings } from "./settings.ts";
@@ -18,6 +19,7 @@ export interface HostServices {
   root: string;
   swarm: Swarm;
   settings: Settings;
+  footing: Footing;
   log: Log;
   onDemand: boolean;
   notices(): string[];
@@ -91,6 +93,7 @@ export async function serveConnection(socket: Socket, host: HostServices, token?
     admit: (method) => {
       host.log("debug", method.slice(0, 100));
       if (refusal && method !== "client.hello") throw refusal;
+      if (!refusal && method !== "host.stop") host.footing.check("host_displaced");
     },
     onProblem: (problem) => {
       host.log("warn", problem);

@@ -1,14 +1,15 @@
-import { existsSync, realpathSync, statSync, watch } from "node:fs";
+import { existsSync, mkdirSync, realpathSync, rmSync, statSync, watch, writeFileSync } from "node:fs";
 import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { basename, dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findProject, hostSocketPath } from "@remora/config";
-import { homeFolder, hostLogPath, swarmStorage } from "@remora/config/internal";
+import { homeFolder, hostLogPath, hostRecordPath, swarmStorage } from "@remora/config/internal";
 import { errorMessage, RemoraError } from "@remora/protocol";
-import { type Listener, listenAlone } from "@remora/rpc/internal";
+import { endDisplacedHost, type Listener, listenAlone } from "@remora/rpc/internal";
 import { openSwarm, type Swarm } from "@remora/swarm";
 import { type HostServices, refuseConnection, serveConnection } from "./connection.ts";
+import { Footing } from "./footing.ts";
 import { listenOnPort, takeOver } from "./listeners.ts";
 import { createLog, type Log } from "./log.ts";
 import { ChosenModel } from "./model.ts";
@@ -80,6 +81,12 @@ export async function startHost({ env, folder, socket, port, onDemand }: HostOpt
   // The project's own socket is always taken, so that there is one host and every client can find it.
   const own = hostSocketPath(env, root);
   const paths = new Set([own, hostSocketPath(env, root, socket ?? settings.config.daemon.socket)]);
+  const record = hostRecordPath(env, project);
+  const footing = new Footing(project, (cause) => {
+    log("warn", `${cause}, so this host stops.`);
+    // After the refusal has been written.
+    setImmediate(stop);
+  });
   try {
     for (const path of paths) {
       const listener = onDemand && !socket ? await listenAlone(path, serve) : await takeOver(path, root, serve);
@@ -101,7 +108,12 @@ export async function startHost({ env, folder, socket, port, onDemand }: HostOpt
     if (!whole) notices.add(`${root} is not a project, so only the files that you open or name get agents.`);
     const storage = swarmStorage(env, project, settings.config);
     const onDamage = (): unknown => setTimeout(stop, 100);
-    swarm = openSwarm({ root, ...storage, env, config: settings.config, backend, whole, onNotice, onDamage });
+    const beforeStoring = (): void => footing.check("not_stored");
+    await endDisplacedHost(record, own);
+    const { config } = settings;
+    swarm = openSwarm({ root, ...storage, env, config, backend, whole, onNotice, onDamage, beforeStoring });
+    footing.include([storage.indexPath, storage.notesPath]);
+    writeRecord(record, own);
   } catch (error) {
     open(new RemoraError("start_failed", errorMessage(error)));
     // The client that started this host can then be told why, instead of finding it gone.
@@ -116,6 +128,7 @@ export async function startHost({ env, folder, socket, port, onDemand }: HostOpt
     root,
     swarm,
     settings,
+    footing,
     log,
     onDemand,
     stop,
@@ -130,9 +143,19 @@ export async function startHost({ env, folder, socket, port, onDemand }: HostOpt
     // The databases first: whoever sees the socket close may start the next host at once.
     await swarm?.close();
     await backend.close();
+    rmSync(record, { force: true });
     await Promise.all(listeners.map((listener) => listener.close()));
   });
   return { log, stop, stopped };
+}
+
+function writeRecord(path: string, socket: string): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    writeFileSync(path, socket);
+  } catch {
+    // On a full disk the host must still answer. Only a move of the project needs the record.
+  }
 }
 
 /** Folders that hold many projects, or other people's. */

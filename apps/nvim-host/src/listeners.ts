@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { dirname } from "node:path";
-import { errorMessage, type HostMethods, RemoraError } from "@remora/protocol";
+import { errorCode, errorMessage, type HostMethods, RemoraError } from "@remora/protocol";
 import { connect, createPeer } from "@remora/rpc";
 import { type Listener, listenAlone } from "@remora/rpc/internal";
 
@@ -20,6 +20,9 @@ export async function takeOver(path: string, root: string, onConnection: (socket
       if (status.root !== root)
         throw new RemoraError("socket_taken", `${path} is the socket of the host for ${status.root}.`);
       if (!status.on_demand || !(await other.request("host.stop", { if_idle: true })).stopping) break;
+      await other.closed;
+    } catch (error) {
+      if (errorCode(error) !== "host_displaced") throw error;
       await other.closed;
     } finally {
       other.close();

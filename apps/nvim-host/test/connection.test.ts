@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { REMORA } from "@remora/test-kit/commands";
 import { isRunning } from "@remora/test-kit/processes";
@@ -24,6 +24,29 @@ onEachNeovim(({ edit, stage }) => {
     await nvim.sees("Done.");
     expect(model.requests.at(-1).prompt).toContain("return 12345");
     expect((await nvim.messages()).match(/Reconnecting/g)).toHaveLength(1);
+  });
+
+  it("keeps notes and chats when the project is cloned again and its data is deleted under the editor", async () => {
+    const { nvim, host, box, project } = await edit({ model: [{ text: "It formats a day." }] });
+    const notes = async () => (await host("note.list")).notes.map(({ selector, text }) => `${selector} ${text}`);
+    const deleteData = () => rmSync(`${box.home}/.local/share/remora/swarm`, { recursive: true });
+    project.git("clone", ".", `${project.root}.new`);
+    rmSync(project.root, { recursive: true });
+    renameSync(`${project.root}.new`, project.root);
+    await nvim.keys(":RemoraNotes<CR>");
+    await nvim.sees("Notes of format_date");
+    await nvim.keys("iIn UTC<Esc>:w<CR>");
+    await expect.poll(notes).toEqual(["dates.py::format_date In UTC"]);
+
+    deleteData();
+    await nvim.keys("A, always<Esc>:wq<CR>");
+    await until(() => existsSync(`${box.home}/.local/share/remora/swarm`));
+    await expect.poll(notes).toEqual(["dates.py::format_date In UTC, always"]);
+
+    deleteData();
+    await nvim.keys(":RemoraChat explain<CR>");
+    await nvim.sees("It formats a day.");
+    expect((await host("agent.select", { agent_id: "dates.py::format_date" })).chat_history).toHaveLength(2);
   });
 
   it("follows a file that is new, and then renamed", async () => {

@@ -5,10 +5,11 @@ export {
   dataHome,
   homeFolder,
   hostLogPath,
+  hostRecordPath,
   stateHome,
   statusLogPath,
   swarmStorage,
   usualStatusSocket,
 } from "./paths.ts";
-export { projectIds } from "./project.ts";
+export { projectIds, projectStamp } from "./project.ts";
 export { revokeTrust, trustedFiles, trustProject } from "./trust.ts";

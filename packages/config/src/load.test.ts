@@ -1,9 +1,10 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: remora.yaml writes variables that way
+import { symlinkSync } from "node:fs";
 import { writeFiles } from "@remora/test-kit/sandbox";
 import { sandbox } from "@remora/test-kit/vitest";
 import { expect, it } from "vitest";
 import { findProject, loadConfig } from "./index.ts";
-import { revokeTrust, trustProject } from "./internal.ts";
+import { revokeTrust, trustedFiles, trustProject } from "./internal.ts";
 
 function load(yaml, env = {}) {
   const box = sandbox();
@@ -79,4 +80,17 @@ it("applies a project's settings only while they are as the user trusted them", 
   trustProject(box.env, project);
   revokeTrust(box.env, project);
   expect(state()).toEqual(["debug", false, false, true]);
+});
+
+it("guards linked skills, and answers at once when links lead in a circle", () => {
+  const box = sandbox();
+  const files = box.project({ ".claude/skills/own/SKILL.md": "own", "shared/SKILL.md": "shared", "src/a.py": "" });
+  const links = { a: "..", b: "..", c: "../..", d: ".", "own/e": "..", linked: "../../shared" };
+  for (const [name, target] of Object.entries(links)) symlinkSync(target, files.path(`.claude/skills/${name}`));
+  const project = findProject(files.root);
+  expect(trustedFiles(project)).toEqual([".claude/skills/linked/SKILL.md", ".claude/skills/own/SKILL.md"]);
+  trustProject(box.env, project);
+  expect(loadConfig(box.env, project).trusted).toBe(true);
+  files.write({ "SKILL.md": "now the root is a skill" });
+  expect(loadConfig(box.env, project).trusted).toBe(false);
 });

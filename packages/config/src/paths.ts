@@ -50,6 +50,11 @@ export function hostLogPath(env: Env, root: string): string {
   return join(stateHome(env), `${digest(root)}.log`);
 }
 
+/** The file that names the socket of a checkout's running host. It is found by id, so also after a move. */
+export function hostRecordPath(env: Env, project: Project): string {
+  return join(stateHome(env), `${projectIds(project).checkout}.host`);
+}
+
 /** A path too long for a socket stands for a short one in a private folder of /tmp. */
 function fitSocketPath(path: string): string {
   const absolute = resolve(path);
@@ -57,22 +62,31 @@ function fitSocketPath(path: string): string {
   return `/tmp/remora-${process.getuid?.()}/${digest(absolute)}.sock`;
 }
 
-/** Where a checkout's index and its repository's notes are stored, and the index that a new worktree starts from. */
+interface Databases {
+  indexPath: string;
+  notesPath: string;
+}
+
+/**
+ * Where a checkout's index and its repository's notes are stored, the index that a new worktree starts from, and
+ * where this folder's data was before it was in git.
+ */
 export function swarmStorage(
   env: Env,
   project: Project,
   config: Config,
-): { indexPath: string; notesPath: string; seedPath: string | undefined } {
+): Databases & { seedPath: string | undefined; beforeGit: Databases | undefined } {
   const chosen = config.swarm.workspace_path;
+  const home = chosen ? resolve(project.root, expandHome(env, chosen)) : join(dataHome(env), "swarm");
+  const databasesOf = ({ repository, checkout }: { repository: string; checkout: string }): Databases => ({
+    indexPath: join(home, repository, `index-${checkout}.db`),
+    notesPath: join(home, repository, "notes.db"),
+  });
   const ids = projectIds(project);
-  const folder = join(
-    chosen ? resolve(project.root, expandHome(env, chosen)) : join(dataHome(env), "swarm"),
-    ids.repository,
-  );
   return {
-    indexPath: join(folder, `index-${ids.checkout}.db`),
-    notesPath: join(folder, "notes.db"),
-    seedPath: ids.seed ? join(folder, `index-${ids.seed}.db`) : undefined,
+    ...databasesOf(ids),
+    seedPath: ids.seed ? databasesOf({ ...ids, checkout: ids.seed }).indexPath : undefined,
+    beforeGit: project.git && databasesOf(projectIds({ root: project.root, git: undefined })),
   };
 }
 

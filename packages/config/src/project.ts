@@ -34,6 +34,12 @@ export function projectIds({ root, git }: Project): { repository: string; checko
   return { repository, ...own, ...(git.dir !== git.commonDir && { seed: checkoutIds(git.commonDir).checkout }) };
 }
 
+/** Differs once a folder's repository has been made, removed or replaced. Unlike `projectIds`, it writes nothing. */
+export function projectStamp({ root, git }: Project): string {
+  const ids = git && [git.dir, git.commonDir].map((dir) => readLine(join(dir, "remora-id")));
+  return JSON.stringify([root, git, ids]);
+}
+
 /** A copied folder brings its id along. It is told from a moved one by the original still being in its place. */
 function checkoutIds(gitDir: string): { checkout: string; seed?: string } {
   const id = storedId(gitDir);

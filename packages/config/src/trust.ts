@@ -1,5 +1,14 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { dataHome } from "./paths.ts";
 import type { Project } from "./project.ts";
@@ -9,15 +18,34 @@ const GUARDED_FOLDERS = [".remora/personas", ".claude/agents", ".claude/commands
 
 /** The project's files that apply only after `remora trust`, relative to its root. */
 export function trustedFiles({ root }: Project): string[] {
-  const inFolders = GUARDED_FOLDERS.filter((folder) => stat(join(root, folder))?.isDirectory()).flatMap((folder) =>
-    readdirSync(join(root, folder), { recursive: true, encoding: "utf8" }).map((name) => join(folder, name)),
-  );
+  const inFolders = GUARDED_FOLDERS.flatMap((folder) => entriesUnder(root, folder));
   return [...GUARDED_FILES, ...inFolders.sort()].filter((path) => stat(join(root, path))?.isFile());
+}
+
+/**
+ * Follows symlinks, and reads each folder once. Of a folder that holds `top`, as one that a link to `..` leads to,
+ * only its own files count, since its folders may be the whole disk.
+ */
+function entriesUnder(root: string, top: string): string[] {
+  const entries = [top];
+  const seen = new Set<string>();
+  for (const entry of entries) {
+    const path = join(root, entry);
+    const real = stat(path)?.isDirectory() && realpathSync.native(path);
+    if (!real || seen.has(real)) continue;
+    seen.add(real);
+    const isAbove = join(root, top).startsWith(join(real, "/"));
+    for (const name of readdirSync(path).sort()) {
+      if (!isAbove || stat(join(path, name))?.isFile()) entries.push(join(entry, name));
+    }
+  }
+  return entries.slice(1);
 }
 
 /** Whether the user has trusted those files as they are now, in any worktree of the repository. */
 export function isTrusted(env: NodeJS.ProcessEnv, project: Project): boolean {
-  return existsSync(recordPath(env, project));
+  // Nothing is read of a project that was never trusted, wherever its links lead.
+  return existsSync(recordFolder(env, project)) && existsSync(recordPath(env, project));
 }
 
 export function trustProject(env: NodeJS.ProcessEnv, project: Project): void {
@@ -27,13 +55,17 @@ export function trustProject(env: NodeJS.ProcessEnv, project: Project): void {
 }
 
 export function revokeTrust(env: NodeJS.ProcessEnv, project: Project): void {
-  rmSync(dirname(recordPath(env, project)), { recursive: true, force: true });
+  rmSync(recordFolder(env, project), { recursive: true, force: true });
 }
 
 /** Keyed by place and not by the project's id, which an unpacked archive could bring along. */
+function recordFolder(env: NodeJS.ProcessEnv, project: Project): string {
+  return join(dataHome(env), "trust", sha256(project.git?.commonDir ?? project.root));
+}
+
 function recordPath(env: NodeJS.ProcessEnv, project: Project): string {
   const contents = trustedFiles(project).map((path) => [path, sha256(readFileSync(join(project.root, path)))]);
-  return join(dataHome(env), "trust", sha256(project.git?.commonDir ?? project.root), sha256(JSON.stringify(contents)));
+  return join(recordFolder(env, project), sha256(JSON.stringify(contents)));
 }
 
 function sha256(data: string | Buffer): string {

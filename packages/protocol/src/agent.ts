@@ -63,7 +63,7 @@ export type Message = z.infer<typeof messageSchema>;
 export const noteSchema = z.object({
   id: z.string(),
   agent_id: z.string(),
-  /** Where its agent was when the note was last written. */
+  /** Where its agent is, or was last seen. */
   selector: z.string(),
   text: z.string(),
   author: z.string(),
@@ -103,11 +103,17 @@ export const diagnosticSchema = z.object({
 });
 export type Diagnostic = z.infer<typeof diagnosticSchema>;
 
+/** Digests of what a note has been, oldest first. */
+const noteVersions = z.array(z.string()).min(1);
+
 /** One line of `state.jsonl`. */
 export const agentStateSchema = z.object({
   format: z.literal(1),
   selector: z.string(),
-  notes: z.array(noteSchema.pick({ text: true, author: true, updated_at: true })),
+  notes: z.array(
+    noteSchema.pick({ text: true, author: true, updated_at: true }).extend({ versions: noteVersions.optional() }),
+  ),
+  deleted_notes: z.array(z.object({ versions: noteVersions })).optional(),
   chat_history: z.array(chatMessageSchema.extend({ created_at: z.number() })),
   inbox: z.array(messageSchema.omit({ id: true })),
   /** Selectors of the agents that it has exchanged messages with. */

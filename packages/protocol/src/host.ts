@@ -91,8 +91,9 @@ export const hostMethods = {
   },
   "swarm.import": {
     summary: "Add exported state to the agents that its selectors name. What is there already is not repeated",
-    params: z.object({ states: z.array(agentStateSchema) }),
-    result: z.object({ imported: z.number(), unmatched: z.array(z.string()) }),
+    params: z.object({ states: z.array(agentStateSchema), restore: z.boolean().optional() }),
+    // `left_deleted` counts the notes that stay out because they have been deleted since. `restore` adds them again.
+    result: z.object({ imported: z.number(), unmatched: z.array(z.string()), left_deleted: z.number().optional() }),
   },
   "agent.select": {
     summary: "An agent with its inbox, connections, notes and last ten chat messages",

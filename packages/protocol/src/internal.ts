@@ -1,6 +1,7 @@
 // For Remora's own apps. It is not published, so it can change.
 export { agentStateSchema } from "./agent.ts";
 export { configJsonSchema } from "./config.ts";
+export { nextVersions, versionsOf } from "./note-versions.ts";
 export { printable } from "./printable.ts";
 export { turnResultSchema } from "./proposal.ts";
 export { type OpenRequest, waitReasonSchema } from "./status.ts";

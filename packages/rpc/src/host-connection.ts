@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
   type ClientMethods,
@@ -7,7 +8,7 @@ import {
   type ParamsOf,
   RemoraError,
 } from "@remora/protocol";
-import { type AutostartOptions, connectOrStart } from "./connect.ts";
+import { type AutostartOptions, connect, connectOrStart } from "./connect.ts";
 import { createPeer, type Handlers, type Peer } from "./peer.ts";
 import { isOlder } from "./versions.ts";
 
@@ -53,9 +54,31 @@ export async function connectToHost(target: HostTarget): Promise<HostConnection>
       }
       await host.closed;
     } catch (error) {
+      const isDisplaced = errorCode(error) === "host_displaced";
+      if (isDisplaced) await Promise.race([host.closed, timeout]);
       socket.destroy();
-      // A host that was just leaving.
-      if (errorCode(error) !== "disconnected" || tries === TRIES) throw error;
+      const wasLeaving = isDisplaced || errorCode(error) === "disconnected";
+      if (!wasLeaving || tries === TRIES) throw error;
     }
   }
+}
+
+/**
+ * Ends the host that a project left behind when it was moved, whose socket is named in the file `recordPath`.
+ * Any request makes such a host notice, and does no harm to another that has that socket now. Says whether one ended.
+ */
+export async function endDisplacedHost(recordPath: string, ownSocket: string): Promise<boolean> {
+  const path = await readFile(recordPath, "utf8").catch(() => "");
+  const socket = path && path !== ownSocket && (await connect(path));
+  if (!socket) return false;
+  const host = createPeer<HostMethods>(socket);
+  const timer = setTimeout(() => socket.destroy(), HELLO_TIMEOUT_MS);
+  const isDisplaced = await host.request("ping", {}).then(
+    () => false,
+    (error) => errorCode(error) === "host_displaced",
+  );
+  if (isDisplaced) await host.closed;
+  clearTimeout(timer);
+  socket.destroy();
+  return isDisplaced;
 }

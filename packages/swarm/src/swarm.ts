@@ -43,6 +43,8 @@ export interface SwarmOptions extends Storage {
   onNotice?(message: string): void;
   /** The database has turned out damaged. Close the swarm: opening it again sets the file aside. */
   onDamage?(): void;
+  /** @internal Runs before what a person wrote is committed, and throws to refuse it. */
+  beforeStoring?(): void;
   /** @internal Unix seconds. */
   now?(): number;
 }
@@ -88,6 +90,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
     now: options.now ?? (() => Math.floor(Date.now() / 1000)),
     notice,
     onDamage: () => options.onDamage?.(),
+    beforeStoring: () => options.beforeStoring?.(),
     onNotesChange: (agent_id) => notify("agent.notes_updated", { agent_id }),
     onInboxChange: afterTransaction(closing.signal, (ids) => {
       for (const agent_id of ids) notify("agent.inbox_updated", { agent_id, count: store.events.unread(agent_id) });

@@ -5,6 +5,7 @@ const AGENT = "an id, or src/a.py, src/a.py::Class.method or src/a.py:42";
 const browse = () => import("./swarm/browse.ts");
 const turns = () => import("./swarm/turns.ts");
 const review = () => import("./swarm/review.ts");
+const transfer = () => import("./swarm/transfer.ts");
 const memory = () => import("./swarm/memory.ts");
 const lifecycle = () => import("./swarm/lifecycle.ts");
 
@@ -79,10 +80,12 @@ export function addSwarmCommands(program: Command): void {
   add("export [file]", "Write every agent's notes, chat and mail to state.jsonl, or to - for standard output", [
     "export",
     "export - | gzip > state.gz",
-  ]).action(async (file, options) => (await memory()).exportState(file, options));
-  add("import [file]", "Read state.jsonl into this clone, matching agents by selector", [
-    "import ../other/state.jsonl",
-  ]).action(async (file, options) => (await memory()).importState(file, options));
+  ])
+    .option("--force", "replace the file even if what it holds would be lost")
+    .action(async (file, options) => (await transfer()).exportState(file, options));
+  add("import [file]", "Read state.jsonl into this clone, matching agents by selector", ["import ../other/state.jsonl"])
+    .option("--restore", "also add the notes that have been deleted since the export")
+    .action(async (file, options) => (await transfer()).importState(file, options));
 
   program.commandsGroup("Proposals:");
   add("proposals [id]", "List pending proposals, or show one as a diff", ["proposals", "proposals p3k9x0qa"])

@@ -100,7 +100,7 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
       return { agents: describe(rows), total };
     },
     "swarm.export": async (page) => exportStates(store, page),
-    "swarm.import": ({ states }) => indexer.idle().then(() => importStates(store, states)),
+    "swarm.import": ({ states, restore }) => indexer.idle().then(() => importStates(store, states, restore)),
 
     "agent.select": async ({ agent_id }) => describeInDetail(store, scheduler.status, session, await find(agent_id)),
     "agent.read": async ({ agent_id }) => {

@@ -3,15 +3,16 @@ import { dirname, join } from "node:path";
 import { type AgentState, hostMethods } from "@remora/protocol";
 import { groupBy } from "../analysis/identity/likeness.ts";
 import type { Context } from "../context.ts";
-import { DamagedDatabase } from "../store/damaged-database.ts";
+import { DamagedDatabase, type UncheckedRow } from "../store/damaged-database.ts";
 import { salvageList } from "../store/failures.ts";
 import { importStates } from "./transfer.ts";
 
 const EMPTY = { format: 1 as const, notes: [], chat_history: [], inbox: [], connections: [] };
 
 /**
- * Imports the notes, chats and messages that can still be read from the set-aside copies of a database. The index
- * must be whole, because they find their agents by selector. If it is cut short, the next start does it again.
+ * Imports the notes, chats and messages that can still be read from the set-aside copies of a database, which
+ * are damaged or date from before `git init`. The index must be whole, because they find their agents by selector.
+ * If it is cut short, the next start does it again.
  */
 export function salvage({ store, notice }: Context, path: string): void {
   const list = salvageList(path);
@@ -27,15 +28,22 @@ export function salvage({ store, notice }: Context, path: string): void {
       "inbox message": placed.flatMap((state) => state.inbox).length,
     }).flatMap(([noun, count]) => (count === 0 ? [] : `${count} ${noun}${count === 1 ? "" : "s"}`));
     const outcome = counts.length > 0 ? counts.join(", ") : "nothing";
-    notice(`Recovered ${outcome} from a damaged database. \`sqlite3 FILE .recover\` may read the rest of ${copy}.`);
+    if (/\.damaged-\d+$/.test(copy)) {
+      notice(`Recovered ${outcome} from a damaged database. \`sqlite3 FILE .recover\` may read the rest of ${copy}.`);
+    } else if (counts.length > 0) notice(`Took over ${outcome} from the time when this folder was not in git.`);
   }
   rmSync(list, { force: true });
+}
+
+/** Undefined for a note that has none stored, or garbled ones. */
+function versionsIn({ versions }: UncheckedRow): string[] | undefined {
+  return typeof versions === "string" ? versions.match(/\w+/g)?.slice() : undefined;
 }
 
 function readStates(path: string): AgentState[] {
   const old = new DamagedDatabase(path);
   const found = [
-    ...old.rows("notes").map((note) => ({ selector: note.selector, notes: [note] })),
+    ...old.rows("notes").map((note) => ({ selector: note.selector, notes: [{ ...note, versions: versionsIn(note) }] })),
     ...old.rows("chats").map(({ agentId, role, content, time }) => ({
       selector: old.selectorOf(agentId),
       chat_history: [{ role, content, created_at: time }],

@@ -1,40 +1,52 @@
-import type { AgentState } from "@remora/protocol";
+import type { AgentState, Note } from "@remora/protocol";
+import { versionsOf } from "@remora/protocol/internal";
+import { groupBy } from "../analysis/identity/likeness.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
-import { parseSelector, selectorOf } from "../analysis/model/selector.ts";
+import { selectorOf } from "../analysis/model/selector.ts";
 import type { Store } from "../store/store.ts";
+import { importNotes } from "./note-import.ts";
 
 /** One page of the state of every agent that has any, in the order of their selectors. */
 export function exportStates(
   store: Store,
   page: { limit: number; offset: number },
 ): { states: AgentState[]; total: number } {
-  const notes = store.notes.all();
-  const owners = [...store.memory.holders().map((id) => store.agents.get(id)), ...notes.map(({ owner }) => owner)];
-  const agents = new Map(owners.flatMap((agent) => (agent ? [[agent.id, agent]] : [])));
-  const strays = notes.filter(({ owner }) => !owner).map(({ note }) => note);
-  const entries = [
-    ...[...agents.values()].map((agent) => ({ selector: selectorOf(agent), make: () => stateOf(store, agent) })),
-    ...[...new Set(strays.map((note) => note.selector))].map((selector) => {
-      const own = strays.filter((note) => note.selector === selector).map(bareNote);
-      return { selector, make: () => ({ notes: own, chat_history: [], inbox: [], connections: [] }) };
-    }),
-  ].sort((a, b) => a.selector.localeCompare(b.selector));
-  const chosen = entries.slice(page.offset, page.offset + page.limit);
-  return { states: chosen.map(({ selector, make }) => ({ format: 1, selector, ...make() })), total: entries.length };
+  const holders = store.memory.holders().flatMap((id) => store.agents.get(id) ?? []);
+  const agents = groupBy(holders, selectorOf);
+  const notes = groupBy(store.notes.all(), ({ note }) => note.selector);
+  const deleted = groupBy(store.notes.deleted(), ({ selector }) => selector);
+  const selectors = [...new Set([...agents.keys(), ...notes.keys(), ...deleted.keys()])];
+  const chosen = selectors.sort((a, b) => a.localeCompare(b)).slice(page.offset, page.offset + page.limit);
+  const states = chosen.map((selector): AgentState => {
+    const deleted_notes = deleted.get(selector)?.map(({ versions }) => ({ versions }));
+    return {
+      format: 1,
+      selector,
+      notes: (notes.get(selector) ?? []).map(({ note }) => exportedNote(store, note)),
+      ...(deleted_notes && { deleted_notes }),
+      ...memoryOf(store, agents.get(selector) ?? []),
+    };
+  });
+  return { states, total: selectors.length };
 }
 
-/** Adds what each agent does not have yet. Notes that match no agent are kept, as an orphan's would be. */
-export function importStates(store: Store, states: AgentState[]): { imported: number; unmatched: string[] } {
+/** Merges the notes, and adds the chat, the mail and the connections that each agent does not have yet. */
+export function importStates(
+  store: Store,
+  states: AgentState[],
+  restore = false,
+): { imported: number; unmatched: string[]; left_deleted?: number } {
+  const left_deleted = importNotes(store, states, restore);
   const unmatched: string[] = [];
+  let imported = 0;
   for (const state of states) {
     const agent = store.agents.at(state.selector);
-    const { path, name: qualifiedName = "" } = parseSelector(state.selector);
-    const owner = agent ?? { id: `imported:${state.selector}`, path, qualifiedName };
-    for (const note of missing(state.notes, store.notes.of(owner), ({ text }) => text)) store.notes.add(owner, note);
     if (!agent) {
-      unmatched.push(state.selector);
+      const isOnlyDeletions = state.deleted_notes && [state.notes, state.chat_history, state.inbox].flat().length === 0;
+      if (!isOnlyDeletions) unmatched.push(state.selector);
       continue;
     }
+    imported++;
     store.db.durably(() => {
       const chat = missing(
         state.chat_history,
@@ -52,23 +64,26 @@ export function importStates(store: Store, states: AgentState[]): { imported: nu
       for (const other of others) store.memory.introduce(agent.id, other.id);
     });
   }
-  return { imported: states.length - unmatched.length, unmatched };
+  return { imported, unmatched, ...(left_deleted > 0 && { left_deleted }) };
 }
 
-function stateOf(store: Store, agent: CodeAgent): Omit<AgentState, "format" | "selector"> {
+/** Of the agents at one selector: the live one, and orphans that had its name. */
+function memoryOf(store: Store, agents: CodeAgent[]): Pick<AgentState, "chat_history" | "inbox" | "connections"> {
+  const ids = [...new Set(agents.map(({ id }) => id))];
   return {
-    notes: store.notes.of(agent).map(bareNote),
-    chat_history: store.memory.wholeChat(agent.id),
-    inbox: store.events.inbox(agent.id).map(({ id: _, ...message }) => message),
-    connections: store.memory
-      .acquaintances(agent.id)
+    chat_history: ids.flatMap((id) => store.memory.wholeChat(id)),
+    inbox: ids.flatMap((id) => store.events.inbox(id)).map(({ id: _, ...message }) => message),
+    connections: ids
+      .flatMap((id) => store.memory.acquaintances(id))
       .flatMap((id) => store.agents.get(id) ?? [])
       .map(selectorOf),
   };
 }
 
-function bareNote({ text, author, updated_at }: AgentState["notes"][number]): AgentState["notes"][number] {
-  return { text, author, updated_at };
+function exportedNote(store: Store, { id, selector, text, author, updated_at }: Note): AgentState["notes"][number] {
+  const note = { text, author, updated_at };
+  const versions = store.notes.versions(id);
+  return versions.join() === versionsOf(selector, note).join() ? note : { ...note, versions };
 }
 
 function missing<T>(wanted: T[], held: T[], keyOf: (item: T) => string): T[] {

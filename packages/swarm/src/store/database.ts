@@ -9,6 +9,13 @@ const QUIET_MS = 500;
 /** SQLite's own default, and the most that bulk work may leave in the log. A checkpoint waits for the disk. */
 const CHECKPOINT_PAGES = { usual: 1000, bulk: 50_000 };
 
+export interface DatabaseHooks {
+  /** Called when damage shows only once the database is in use. */
+  onDamage?(): void;
+  /** Runs before a durable transaction is committed, and throws to roll it back. */
+  beforeStoring?(): void;
+}
+
 /**
  * A SQLite file in WAL mode, with cached statements and errors that a user can act on.
  * Write a bound limit as `LIMIT +?`: with a bare parameter there, SQLite compiles the statement again at each call.
@@ -17,16 +24,16 @@ export class Database {
   readonly path: string;
   readonly #sqlite: Sqlite.Database;
   readonly #statements = new Map<string, Sqlite.Statement>();
-  readonly #onDamage: (() => void) | undefined;
+  readonly #hooks: DatabaseHooks;
   #isWriting = false;
   /** When the bulk work that is not committed yet began. */
   #bulkSince: number | undefined;
   #checkpoint: NodeJS.Timeout | undefined;
 
-  constructor(sqlite: Sqlite.Database, onDamage?: () => void) {
+  constructor(sqlite: Sqlite.Database, hooks: DatabaseHooks = {}) {
     this.path = sqlite.name;
     this.#sqlite = sqlite;
-    this.#onDamage = onDamage;
+    this.#hooks = hooks;
   }
 
   all<Row>(sql: string, ...params: unknown[]): Row[] {
@@ -75,7 +82,11 @@ export class Database {
     this.commitBulk();
     this.pragma("synchronous = FULL");
     try {
-      return this.transaction(work);
+      return this.transaction(() => {
+        const result = work();
+        this.#hooks.beforeStoring?.();
+        return result;
+      });
     } finally {
       this.pragma("synchronous = NORMAL");
     }
@@ -166,7 +177,7 @@ export class Database {
       if (!this.#sqlite.open) throw new RemoraError("closed", "The swarm has been closed.");
       if (!isDamage(error)) throw explain(error, this.path);
       writeFileSync(damageMark(this.path), "");
-      this.#onDamage?.();
+      this.#hooks.onDamage?.();
       throw new RemoraError(
         "database_damaged",
         `${this.path} is damaged. The next start sets it aside and makes a new one.`,

@@ -91,4 +91,12 @@ export const NOTES_MIGRATIONS = [
   CREATE INDEX notes_by_agent ON notes (agent_id);
   CREATE INDEX notes_by_selector ON notes (selector);
   `,
+  `
+  -- A JSON list of digests, oldest first. Null while the note is as it was written, and where it was written.
+  ALTER TABLE notes ADD COLUMN versions TEXT;
+  CREATE TABLE deleted_notes (versions TEXT PRIMARY KEY, selector TEXT NOT NULL);
+  -- Where a note's agent was before a rename, and still is in other worktrees.
+  CREATE TABLE former_selectors (note_id TEXT NOT NULL, selector TEXT NOT NULL, UNIQUE (note_id, selector));
+  CREATE INDEX former_by_selector ON former_selectors (selector);
+  `,
 ];

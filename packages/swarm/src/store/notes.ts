@@ -1,4 +1,5 @@
-import { type Note, RemoraError } from "@remora/protocol";
+import { type AgentState, type Note, RemoraError } from "@remora/protocol";
+import { nextVersions, versionsOf } from "@remora/protocol/internal";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { selectorOf } from "../analysis/model/selector.ts";
 import type { AgentTable } from "./agent-table.ts";
@@ -7,11 +8,13 @@ import { randomId } from "./ids.ts";
 
 const COLUMNS = "id, agent_id, selector, text, author, updated_at";
 
-type Owner = Pick<CodeAgent, "id" | "path" | "qualifiedName">;
+export type Owner = Pick<CodeAgent, "id" | "path" | "qualifiedName">;
+type Content = AgentState["notes"][number];
 
 /**
  * The repository's notes, which all its worktrees share. Worktrees give different ids to code that each met by
  * itself, and so does a rebuilt index, so a note whose id is unknown here belongs to the agent at its selector.
+ * If another worktree has renamed that agent, it is the one at a former selector.
  */
 export class Notes {
   readonly #db: Database;
@@ -28,74 +31,143 @@ export class Notes {
 
   of(agent: Owner): Note[] {
     const ids = [agent.id, ...this.#agents.aliasesOf(agent.id)];
+    const selector = selectorOf(agent);
     const candidates = this.#db.all<Note>(
-      `SELECT ${COLUMNS} FROM notes WHERE agent_id IN (SELECT value FROM json_each(?)) OR selector = ? ORDER BY seq`,
+      `SELECT ${COLUMNS} FROM notes WHERE agent_id IN (SELECT value FROM json_each(?)) OR selector = ?
+       OR id IN (SELECT note_id FROM former_selectors WHERE selector = ?) ORDER BY seq`,
       JSON.stringify(ids),
-      selectorOf(agent),
+      selector,
+      selector,
     );
     return candidates
       .filter((note) => ids.includes(note.agent_id) || this.#adopt(note, agent))
-      .map((note) => ({ ...note, agent_id: agent.id }));
+      .map((note) => placed(note, agent));
   }
 
   /** Every note, with its agent in this checkout if it has one. */
   all(): { note: Note; owner: CodeAgent | undefined }[] {
     return this.#db.all<Note>(`SELECT ${COLUMNS} FROM notes ORDER BY selector, seq`).map((note) => {
       const owner = this.#ownerOf(note);
-      return { note: { ...note, agent_id: owner?.id ?? note.agent_id }, owner };
+      return { note: placed(note, owner), owner };
     });
   }
 
-  add(
-    agent: Owner,
-    { text, author, updated_at = this.#now() }: Pick<Note, "text" | "author"> & { updated_at?: number },
-  ): Note {
-    const sql = `INSERT INTO notes (${COLUMNS}) VALUES (?, ?, ?, ?, ?, ?) RETURNING ${COLUMNS}`;
-    const id = randomId("n");
-    return this.#write(id, sql, id, agent.id, selectorOf(agent), text, author, updated_at);
+  add(agent: Owner, { text, author, updated_at = this.#now() }: Omit<Content, "updated_at"> & Partial<Content>): Note {
+    const note = { text, author, updated_at };
+    const [first] = versionsOf(selectorOf(agent), note);
+    const isTaken =
+      this.of(agent).some((other) => other.updated_at >= updated_at && this.versions(other.id)[0] === first) ||
+      this.#db.get("SELECT 1 FROM deleted_notes WHERE versions ->> 0 = ?", first) !== undefined;
+    // The same words in the same second are a new note, which must not share the fate of the earlier one.
+    return this.insert(agent, isTaken ? { ...note, versions: [randomId("v")] } : note);
+  }
+
+  /** Adds a note with the past that it has. */
+  insert(agent: Owner, note: Content): Note {
+    const sql = `INSERT INTO notes (${COLUMNS}, versions) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING ${COLUMNS}`;
+    const [id, selector] = [randomId("n"), selectorOf(agent)];
+    const versions = note.versions ? JSON.stringify(note.versions) : null;
+    return this.#write(id, sql, id, agent.id, selector, note.text, note.author, note.updated_at, versions);
   }
 
   edit(id: string, text: string): Note {
-    return this.#write(
-      id,
-      `UPDATE notes SET text = ?, updated_at = ? WHERE id = ? RETURNING ${COLUMNS}`,
-      text,
-      this.#now(),
-      id,
+    return this.#db.durably(() =>
+      this.replace(id, { text, updated_at: this.#now(), versions: nextVersions(this.versions(id), text) }),
     );
   }
 
+  replace(
+    id: string,
+    { text, updated_at, versions }: Pick<Note, "text" | "updated_at"> & { versions: string[] },
+  ): Note {
+    const sql = `UPDATE notes SET text = ?, updated_at = ?, versions = ? WHERE id = ? RETURNING ${COLUMNS}`;
+    return this.#write(id, sql, text, updated_at, JSON.stringify(versions), id);
+  }
+
   attach(id: string, agent: Owner): Note {
-    const sql = `UPDATE notes SET agent_id = ?, selector = ? WHERE id = ? RETURNING ${COLUMNS}`;
-    return this.#write(id, sql, agent.id, selectorOf(agent), id);
+    const sql = `UPDATE notes SET agent_id = ?, selector = ?, versions = ? WHERE id = ? RETURNING ${COLUMNS}`;
+    return this.#db.durably(() => {
+      this.#db.run("DELETE FROM former_selectors WHERE note_id = ?", id);
+      return this.#write(id, sql, agent.id, selectorOf(agent), JSON.stringify(this.versions(id)), id);
+    });
   }
 
-  delete(id: string): void {
-    this.#write(id, `DELETE FROM notes WHERE id = ? RETURNING ${COLUMNS}`, id);
+  /** The text goes, and the versions stay, so that an export can pass the deletion on. */
+  delete(id: string, versions?: string[]): void {
+    this.#db.durably(() => {
+      const past = versions ?? nextVersions(this.versions(id), null);
+      const { selector } = this.#write(id, `DELETE FROM notes WHERE id = ? RETURNING ${COLUMNS}`, id);
+      this.#db.run("DELETE FROM former_selectors WHERE note_id = ?", id);
+      this.recordDeletion(selector, past);
+    });
   }
 
-  /** Keeps selectors true when an agent is renamed or moved. */
+  recordDeletion(selector: string, versions: string[]): void {
+    const sql = "INSERT OR IGNORE INTO deleted_notes VALUES (?, ?)";
+    this.#db.durably(() => this.#db.run(sql, JSON.stringify(versions), selector));
+  }
+
+  deleted(): { selector: string; versions: string[] }[] {
+    return this.#db
+      .all<{ selector: string; versions: string }>("SELECT selector, versions FROM deleted_notes")
+      .map(({ selector, versions }) => ({ selector, versions: JSON.parse(versions) }));
+  }
+
+  versions(id: string): string[] {
+    const row = this.#db.get<Note & { versions: string | null }>("SELECT * FROM notes WHERE id = ?", id);
+    if (!row) throw unknownNote(id);
+    return versionsOf(row.selector, { ...row, versions: row.versions ? JSON.parse(row.versions) : undefined });
+  }
+
+  /** Keeps selectors true when an agent is renamed or moved, and the former one for the worktrees where it is not. */
   follow(before: Owner, after: Owner): void {
-    for (const note of this.of(before)) {
-      this.#db.run("UPDATE notes SET selector = ? WHERE id = ?", selectorOf(after), note.id);
+    for (const { id } of this.of(before)) {
+      this.#db.transaction(() => {
+        this.#db.run("INSERT OR REPLACE INTO former_selectors SELECT id, selector FROM notes WHERE id = ?", id);
+        const versions = JSON.stringify(this.versions(id));
+        this.#db.run("UPDATE notes SET selector = ?, versions = ? WHERE id = ?", selectorOf(after), versions, id);
+      });
     }
+  }
+
+  /** Makes several changes as one, which no other worktree's host comes between. */
+  together<T>(work: () => T): T {
+    return this.#db.durably(work);
   }
 
   #adopt(note: Note, agent: Owner): boolean {
     if (this.#agents.get(note.agent_id)) return false;
+    const selectors = this.#selectorsOf(note);
+    const newer = selectors.slice(0, selectors.indexOf(selectorOf(agent)));
+    if (newer.some((selector) => (this.#agents.at(selector) ?? agent).id !== agent.id)) return false;
     if (this.#agents.get(agent.id)) this.#agents.addAlias(note.agent_id, agent.id);
     return true;
   }
 
   #ownerOf(note: Note): CodeAgent | undefined {
-    return this.#agents.get(note.agent_id) ?? this.#agents.at(note.selector);
+    return this.#agents.get(note.agent_id) ?? this.#selectorsOf(note).flatMap((each) => this.#agents.at(each) ?? [])[0];
+  }
+
+  /** Newest first. */
+  #selectorsOf({ id, selector }: Note): string[] {
+    const sql = "SELECT selector FROM former_selectors WHERE note_id = ? ORDER BY rowid DESC";
+    return [selector, ...this.#db.column<string>(sql, id)];
   }
 
   #write(id: string, sql: string, ...params: unknown[]): Note {
-    const note = this.#db.durably(() => this.#db.get<Note>(sql, ...params));
-    if (!note) throw new RemoraError("unknown_note", `There is no note ${id}. \`remora note\` shows their ids.`);
-    const agentId = this.#ownerOf(note)?.id ?? note.agent_id;
-    this.#onChange(agentId);
-    return { ...note, agent_id: agentId };
+    const stored = this.#db.durably(() => this.#db.get<Note>(sql, ...params));
+    if (!stored) throw unknownNote(id);
+    const note = placed(stored, this.#ownerOf(stored));
+    this.#onChange(note.agent_id);
+    return note;
   }
+}
+
+/** A note under the id and the selector that its agent has in this checkout. */
+function placed(note: Note, owner: Owner | undefined): Note {
+  return owner ? { ...note, agent_id: owner.id, selector: selectorOf(owner) } : note;
+}
+
+function unknownNote(id: string): RemoraError {
+  return new RemoraError("unknown_note", `There is no note ${id}. \`remora note\` shows their ids.`);
 }

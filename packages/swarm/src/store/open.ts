@@ -2,39 +2,49 @@ import { appendFileSync, closeSync, existsSync, mkdirSync, openSync, renameSync,
 import { basename, dirname } from "node:path";
 import { errorCode, RemoraError } from "@remora/protocol";
 import Sqlite from "better-sqlite3";
-import { Database } from "./database.ts";
+import { Database, type DatabaseHooks } from "./database.ts";
 import { damageMark, explain, isDamage, salvageList } from "./failures.ts";
 
 const BUSY_MS = 5000;
 
-export interface OpenOptions {
+export interface OpenOptions extends DatabaseHooks {
   migrations: readonly string[];
   notice(message: string): void;
-  /** Called when damage shows only once the database is in use. */
-  onDamage?: () => void;
 }
 
 /** Opens or creates a database. A damaged one is set aside, and one from a newer Remora is refused untouched. */
-export function openDatabase(path: string, { migrations, notice, onDamage }: OpenOptions): Database {
+export function openDatabase(path: string, { migrations, notice, ...hooks }: OpenOptions): Database {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     if (!existsSync(damageMark(path))) {
       refuseNewer(path, migrations.length);
-      return openMigrated(path, migrations, onDamage);
+      return openMigrated(path, migrations, hooks);
     }
   } catch (error) {
     if (!isDamage(error)) throw explain(error, path);
   }
   const aside = `${path}.damaged-${Date.now()}`;
   appendFileSync(salvageList(path), `${basename(aside)}\n`);
-  for (const suffix of ["-wal", "-shm", ""]) if (existsSync(path + suffix)) renameSync(path + suffix, aside + suffix);
+  moveDatabase(path, aside);
   rmSync(damageMark(path), { force: true });
   notice(`${path} was damaged, so a new one was started. The old one is kept as ${aside}.`);
-  return openMigrated(path, migrations, onDamage);
+  return openMigrated(path, migrations, hooks);
+}
+
+/** Makes the closed database `from` the one at `path`. If there is one already, `from` is left for the salvage. */
+export function inheritDatabase(from: string, path: string): void {
+  if (!existsSync(from)) return;
+  const to = existsSync(path) ? `${path}.before-git-${Date.now()}` : path;
+  if (to !== path) appendFileSync(salvageList(path), `${basename(to)}\n`);
+  moveDatabase(from, to);
+}
+
+function moveDatabase(from: string, to: string): void {
+  for (const suffix of ["-wal", "-shm", ""]) if (existsSync(from + suffix)) renameSync(from + suffix, to + suffix);
 }
 
 /** Opens or creates a database, with no check of what is there. */
-export function openMigrated(path: string, migrations: readonly string[], onDamage?: () => void): Database {
+export function openMigrated(path: string, migrations: readonly string[], hooks?: DatabaseHooks): Database {
   // SQLite gives its side files the mode of this one.
   closeSync(openSync(path, "a", 0o600));
   const sqlite = new Sqlite(path, { timeout: BUSY_MS });
@@ -52,7 +62,7 @@ export function openMigrated(path: string, migrations: readonly string[], onDama
     sqlite.close();
     throw error;
   }
-  return new Database(sqlite, onDamage);
+  return new Database(sqlite, hooks);
 }
 
 /** Another connection to a database that is open, for a worker thread. */

@@ -9,7 +9,7 @@ import { createAgentIds } from "./ids.ts";
 import { Memory } from "./memory.ts";
 import { INDEX_MIGRATIONS, NOTES_MIGRATIONS } from "./migrations.ts";
 import { Notes } from "./notes.ts";
-import { copyDatabase, openDatabase, openMigrated, tryLock } from "./open.ts";
+import { copyDatabase, inheritDatabase, openDatabase, openMigrated, tryLock } from "./open.ts";
 import { ProposalTable } from "./proposal-table.ts";
 import { StagedTable } from "./staged-table.ts";
 
@@ -20,6 +20,8 @@ export interface Storage {
   notesPath: string;
   /** @internal An index to start from when there is none yet. */
   seedPath?: string | undefined;
+  /** @internal The databases that the folder had before it was in git, which are taken over if they exist. */
+  beforeGit?: { indexPath: string; notesPath: string } | undefined;
 }
 
 export interface StoreHooks {
@@ -27,6 +29,7 @@ export interface StoreHooks {
   now(): number;
   notice(message: string): void;
   onDamage(): void;
+  beforeStoring(): void;
   onInboxChange(agentId: string): void;
   onNotesChange(agentId: string): void;
 }
@@ -49,8 +52,8 @@ export class Store {
   readonly newAgentId = createAgentIds();
   readonly #closers: (() => void)[] = [];
 
-  constructor(storage: Storage, { now, notice, onDamage, ...hooks }: StoreHooks) {
-    const { indexPath, notesPath, seedPath } = storage;
+  constructor(storage: Storage, { now, notice, onDamage, beforeStoring, ...hooks }: StoreHooks) {
+    const { indexPath, notesPath, seedPath, beforeGit } = storage;
     const unlock = tryLock(`${indexPath}.lock`);
     if (!unlock) {
       throw new RemoraError(
@@ -60,10 +63,14 @@ export class Store {
     }
     this.#closers.push(unlock);
     try {
+      if (beforeGit) {
+        inheritDatabase(beforeGit.notesPath, notesPath);
+        inheritDatabase(beforeGit.indexPath, indexPath);
+      }
       if (seedPath && !existsSync(indexPath) && existsSync(seedPath)) seed(seedPath, indexPath, notice);
-      this.db = openDatabase(indexPath, { migrations: INDEX_MIGRATIONS, notice, onDamage });
+      this.db = openDatabase(indexPath, { migrations: INDEX_MIGRATIONS, notice, onDamage, beforeStoring });
       this.#closers.push(() => this.db.close());
-      const notesDb = openDatabase(notesPath, { migrations: NOTES_MIGRATIONS, notice, onDamage });
+      const notesDb = openDatabase(notesPath, { migrations: NOTES_MIGRATIONS, notice, onDamage, beforeStoring });
       this.#closers.push(() => notesDb.close());
       this.now = now;
       this.files = new FileTable(this.db);

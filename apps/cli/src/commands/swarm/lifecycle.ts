@@ -2,9 +2,10 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { locateHost } from "@remora/client";
 import { findProject } from "@remora/config";
-import { revokeTrust, trustedFiles, trustProject } from "@remora/config/internal";
+import { hostRecordPath, revokeTrust, trustedFiles, trustProject } from "@remora/config/internal";
 import type { HostMethods } from "@remora/protocol";
 import { connect, createPeer } from "@remora/rpc";
+import { endDisplacedHost } from "@remora/rpc/internal";
 import { HOST_SCRIPT } from "../../apps.ts";
 import { print, printJson } from "../../output.ts";
 import type { CommonOptions } from "./with-host.ts";
@@ -36,8 +37,9 @@ export async function stop({ root: folder, json }: CommonOptions): Promise<void>
     await host.request("host.stop", {});
     await host.closed;
   }
-  if (json) printJson({ root, stopped: socket !== undefined });
-  else print(socket ? `Stopped the host of ${root}.` : `No host is running for ${root}.`);
+  const stopped = !!socket || (await endDisplacedHost(hostRecordPath(process.env, findProject(root)), socketPath));
+  if (json) printJson({ root, stopped });
+  else print(stopped ? `Stopped the host of ${root}.` : `No host is running for ${root}.`);
 }
 
 export function trust({ root = ".", json, revoke }: CommonOptions & { revoke?: boolean }): void {

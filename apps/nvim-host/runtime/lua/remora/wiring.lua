@@ -16,6 +16,13 @@ events.listen("host_disconnected", function(project)
   require("remora.incoming").disconnected(project)
 end)
 
+events.listen("request_repeated", function(params)
+  local selected = require("remora.buffer.selection").current
+  if selected and params.agent_id == selected.agent.id then
+    params.agent_id = require("remora.buffer.outline").selector_of(selected.agent)
+  end
+end)
+
 events.listen("buffer_attached", function()
   -- Loading the selection starts its autocmds, which follow the cursor.
   require("remora.buffer.selection")

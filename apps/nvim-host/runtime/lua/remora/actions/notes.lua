@@ -1,4 +1,5 @@
 -- An agent's notes, edited as one text with a line of dashes between them.
+local Outline = require("remora.buffer.outline")
 local float = require("remora.editor.float")
 local keyboard = require("remora.editor.keyboard")
 local notice = require("remora.editor.notice")
@@ -66,6 +67,24 @@ local function plan(agent_id, notes, texts)
   return steps
 end
 
+---Sends one step. If the project's data has been replaced meanwhile, its ids are unknown, so the text is added by name.
+---@param selected remora.Selection
+---@param step {method: string, params: table}
+---@param on_stored fun(stored: table)
+---@param on_failure fun(failure: remora.Failure)
+local function send(selected, step, on_stored, on_failure)
+  local project, agent = selected.state.project, selected.agent
+  project:request(step.method, step.params, on_stored, function(failure)
+    if failure.code ~= "unknown_note" and failure.code ~= "unknown_agent" then
+      return on_failure(failure)
+    elseif not step.params.text then
+      return on_stored({})
+    end
+    local selector = Outline.selector_of(agent)
+    project:request("note.add", { agent_id = selector, text = step.params.text }, on_stored, on_failure)
+  end)
+end
+
 ---@param selected remora.Selection
 ---@param notes remora.Note[]
 local function open_editor(selected, notes)
@@ -108,7 +127,7 @@ local function open_editor(selected, notes)
     local steps = plan(selected.agent.id, notes, split(lines, separator))
     pending = #steps
     for _, step in ipairs(steps) do
-      selected.state.project:request(step.method, step.params, function(stored)
+      send(selected, step, function(stored)
         notes = vim.tbl_filter(function(note)
           return note ~= step.replaces
         end, notes)

@@ -134,4 +134,11 @@ function Outline:children(parent)
   end, self.agents)
 end
 
+---The name that finds an agent when its id no longer does.
+---@param agent remora.Agent
+---@return string
+function Outline.selector_of(agent)
+  return agent.file_path .. (agent.node_type == "file" and "" or "::" .. agent.qualified_name)
+end
+
 return Outline

@@ -4,6 +4,7 @@ local M = {}
 ---@alias remora.Event
 ---| "host_connected" # Gives the remora.Project, before its waiting requests are sent
 ---| "host_disconnected" # Gives the remora.Project, also after an attempt that failed
+---| "request_repeated" # Gives the params of a request that will go to the next host, which may have other ids
 ---| "buffer_attached" # Gives the remora.Buffer, as do the four below
 ---| "buffer_gained_agents"
 ---| "buffer_lost_agents"
@@ -24,7 +25,7 @@ end
 
 ---Tells the plugin's own listeners. The user's autocmds hear only of what `emit` fires.
 ---@param event remora.Event
----@param subject remora.Project|remora.Buffer|integer
+---@param subject remora.Project|remora.Buffer|integer|table
 function M.announce(event, subject)
   for _, listener in ipairs(listeners[event] or {}) do
     listener(subject)

@@ -92,20 +92,26 @@ end
 ---@return fun() cancel
 function Project:request(method, params, on_result, on_failure)
   local fail = on_failure or report
-  local rpc, id, is_cancelled
-  self:when_ready(function()
+  local rpc, id, is_cancelled, is_repeat
+  local function run()
     if is_cancelled then
       return fail({ code = "cancelled", message = "Cancelled" })
     end
     rpc = assert(self.rpc)
     id = rpc:request(method, params, function(failure, result)
-      if failure then
+      if failure and failure.code == "host_displaced" and not is_repeat then
+        -- The project or its data was replaced. That host did nothing and is leaving, so the next one is asked.
+        is_repeat = true
+        events.announce("request_repeated", params)
+        table.insert(self.queue, { run = run, fail = fail })
+      elseif failure then
         fail(failure)
       elseif on_result then
         on_result(result)
       end
     end)
-  end, fail)
+  end
+  self:when_ready(run, fail)
   return function()
     is_cancelled = true
     if rpc and id then
@@ -119,8 +125,8 @@ end
 ---@param params table
 function Project:inform(method, params)
   if self.state == "ready" then
-    self:request(method, params, nil, function(failure)
-      if failure.code ~= "disconnected" then
+    assert(self.rpc):request(method, params, function(failure)
+      if failure and failure.code ~= "disconnected" and failure.code ~= "host_displaced" then
         self:tell_once(failure.message)
       end
     end)
