@@ -37,3 +37,15 @@ it("opens format 1 whole", async () => {
   expect(Object.keys(await it.badges())).not.toContain("shop.py::checkout");
   expect(it.notices).toEqual([]);
 });
+
+it("opens notes of format 2 whole: one that was edited and whose function was renamed, and one that was deleted", async () => {
+  const it = await rig({ "a.py": "def f(a):\n    pass\n" });
+  await it.swarm.close();
+  cpSync(`${CHECKOUT}/packages/swarm/test/fixtures/format-2/notes.db`, it.storage.notesPath);
+  await it.open();
+
+  const notes = ["old", "doomed"].map((text) => ({ text, author: "user", updated_at: 1000 }));
+  const earlier = { format: 1, selector: "a.py::f", notes, chat_history: [], inbox: [], connections: [] };
+  expect(await it.call("swarm.import", { states: [earlier] })).toMatchObject({ left_deleted: 1 });
+  expect((await it.select("a.py::f")).notes).toMatchObject([{ text: "new" }]);
+});
