@@ -12,4 +12,4 @@ export {
   usualStatusSocket,
 } from "./paths.ts";
 export { projectIds, projectStamp } from "./project.ts";
-export { revokeTrust, trustedFiles, trustProject } from "./trust.ts";
+export { hasTrustLapsed, revokeTrust, trustedFiles, trustProject } from "./trust.ts";

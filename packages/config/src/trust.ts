@@ -48,6 +48,12 @@ export function isTrusted(env: NodeJS.ProcessEnv, project: Project): boolean {
   return existsSync(recordFolder(env, project)) && existsSync(recordPath(env, project));
 }
 
+/** Whether the user trusted those files once, but not as they are now. */
+export function hasTrustLapsed(env: NodeJS.ProcessEnv, project: Project): boolean {
+  const path = recordPath(env, project);
+  return existsSync(dirname(path)) && !existsSync(path) && trustedFiles(project).length > 0;
+}
+
 export function trustProject(env: NodeJS.ProcessEnv, project: Project): void {
   const path = recordPath(env, project);
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });

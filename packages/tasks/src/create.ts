@@ -28,13 +28,7 @@ export interface NewTask extends TaskSettings {
 /** Makes the record and the branch. The worktree comes with the first run. */
 export async function createTask(store: TaskStore, env: NodeJS.ProcessEnv, request: NewTask): Promise<TaskRecord> {
   const description = checkedText("The task", request.description);
-  const root = await new Git(resolve(request.root), env).ask(["rev-parse", "--show-toplevel"]);
-  if (!root) {
-    throw new RemoraError(
-      "not_a_repository",
-      `A task needs a git repository, and ${resolve(request.root)} is in none.`,
-    );
-  }
+  const root = await topOf(resolve(request.root), env);
   const git = new Git(root, env);
   const base = await git.commitOf(request.base ?? "HEAD");
   if (!base) {
@@ -72,6 +66,10 @@ export async function createTask(store: TaskStore, env: NodeJS.ProcessEnv, reque
     copied: [],
     by_products: [],
     claimed: [],
+    verified_tree: null,
+    awaits_commit: false,
+    awaits_subject: false,
+    subject: null,
     max_iterations: tasksConfigSchema.parse({}).max_iterations,
     budget_usd: null,
     timeout: null,
@@ -93,6 +91,15 @@ export async function createTask(store: TaskStore, env: NodeJS.ProcessEnv, reque
   await git.run(["branch", "--no-track", task.branch, base]);
   store.write(task);
   return task;
+}
+
+async function topOf(folder: string, env: NodeJS.ProcessEnv): Promise<string> {
+  const git = new Git(folder, { ...env, LC_ALL: "C" });
+  const { exitCode, stdout, stderr } = await git.attempt(["rev-parse", "--show-toplevel"]);
+  if (exitCode === 0 && stdout) return stdout;
+  if (/not a git repository \(or any|must be run in a work tree|^$/.test(stderr))
+    throw new RemoraError("not_a_repository", `A task needs a git repository, and ${folder} is in none.`);
+  throw new RemoraError("git_failed", `Git refuses to work in ${folder}: ${stderr}`);
 }
 
 /** The description's first words and four hex digits, such as `add-rate-limiting-3f2a`. */

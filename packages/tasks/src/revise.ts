@@ -33,6 +33,7 @@ export function reviseTask(store: TaskStore, task: TaskRecord, revision: Revisio
       task.status === "pending"
         ? `You asked: ${task.reason}\nThe user answers: ${message}`
         : `The user says: ${message}`;
+    task.awaits_commit = false;
     task.feedback.push(said);
     task.follow_ups.push(said);
     appendLog(store, task.id, { type: "user", text: message });
@@ -41,6 +42,7 @@ export function reviseTask(store: TaskStore, task: TaskRecord, revision: Revisio
   task.status = cap?.status ?? "interrupted";
   task.reason = cap?.reason ?? null;
   task.verified = false;
+  task.verified_tree = null;
   store.write(task);
   return task;
 }

@@ -38,12 +38,12 @@ const taskSchema = z.object({
   elapsed_seconds: z.number(),
 
   status: statusSchema,
-  /** Why it stopped, or what it asks. */
+  /** Why it stopped, what it asks, or why it is done but not verified. */
   reason: z.string().nullable(),
   progress: z.number().nullable(),
   /** The agent's last words. */
   summary: z.string(),
-  /** Whether it is done and checks have shown so. */
+  /** Whether it is done, and the checks passed on the tree that it committed. */
   verified: z.boolean(),
   /** Its conversation, for `claude --resume`. */
   session_id: z.string().nullable().default(null),
@@ -68,10 +68,16 @@ export const recordSchema = z.looseObject({
   stage: z.enum(["new", "checked_out", "ready"]),
   /** What `tasks.copy` brought, which may be secret and is never committed. */
   copied: z.array(z.string()),
-  /** Untracked files, and folders ending in `/`, that setup or a check made. They are left out of commits. */
+  /** Only release 0.1.0 fills these: where setup or a check made something, and what the agent then wrote there. */
   by_products: z.array(z.string()),
-  /** Files among those that the agent wrote on purpose, which makes them its work after all. */
   claimed: z.array(z.string()),
+  /** The tree on which the checks passed, while the task is verified. */
+  verified_tree: z.string().nullable().default(null),
+  /** The agent is done and only git failed, so a resume goes straight to the checks and the commit. */
+  awaits_commit: z.boolean().default(false),
+  /** A hook refused the commit's message, so the first line of the next reply becomes `subject`. */
+  awaits_subject: z.boolean().default(false),
+  subject: z.string().nullable().default(null),
   /** What the agent has yet to hear. */
   feedback: z.array(z.string()),
   /** Everything that the user said after the description, for an agent that has lost its conversation. */

@@ -75,18 +75,18 @@ export class Tasks {
 
   /** A patch of all its work, committed or not. It is bytes, since files have many encodings. */
   async diff(id: string, { stat = false } = {}): Promise<Buffer> {
-    return diffTask(this.#store.read(this.#store.findId(id)), this.#env, stat);
+    return diffTask(this.#store, this.#store.read(this.#store.findId(id)), this.#env, stat);
   }
 
   /** Merges a done task, by default into the branch that it started from, and returns that branch's name. */
   merge(id: string, { into }: { into?: string } = {}): Promise<string> {
-    return this.#locked(id, (task) => mergeTask(task, this.#env, into));
+    return this.#locked(id, (task) => mergeTask(this.#store, task, this.#env, into));
   }
 
   /** Removes a task with its worktree and branch. Without `force` it throws `unsaved_work` rather than lose any. */
   clean(id: string, { force = false } = {}): Promise<void> {
     return this.#locked(id, async (task) => {
-      await removeWork(task, this.#env, force);
+      await removeWork(this.#store, task, this.#env, force);
       this.#store.remove(task.id);
     });
   }

@@ -48,6 +48,8 @@ export interface ClaudeOptions {
 
   /** @internal Which of Claude Code's own tools exist at all. By default all of them. */
   builtInTools?: string[];
+  /** Ends the run with `timeout` when no result follows, within that time, a last text that passes the test. */
+  lastWord?: { test: (text: string) => boolean; patienceMs: number };
   /** @internal The session to continue, and its last `sessionUsd`. */
   resume?: { sessionId: string; usd: number };
   /** @internal With `false`, Claude Code keeps no transcript, and the session cannot be continued. */

@@ -198,6 +198,14 @@ describe("no process is left", () => {
     await expect(run({ timeout: "1s" })).rejects.toMatchObject({ code: "timeout" });
   });
 
+  it("when no result follows the last word", async () => {
+    const { box, run } = await setUp([{ text: DONE }]);
+    const hooks = { Stop: [{ hooks: [{ type: "command", command: "exec sleep 600" }] }] };
+    writeFiles(box.home, { ".claude/settings.json": JSON.stringify({ hooks }) });
+    const lastWord = { test: (text: string) => text === DONE, patienceMs: 200 };
+    await expect(run({ settingSources: ["user"], lastWord })).rejects.toThrow("did not end its turn");
+  });
+
   it("when the reader leaves early", async () => {
     const { project, base } = await setUp(stubborn, { "run.sh": `${STUBBORN}exec sleep 600` });
     let pids: number[] = [];

@@ -29,6 +29,14 @@ export async function* runClaude(options: ClaudeOptions): AsyncGenerator<ClaudeE
     query?.interrupt().catch(() => {});
     claude.endIn(INTERRUPT_MS);
   };
+  let resultTimer: NodeJS.Timeout | undefined;
+  const watchForResult = (): void => {
+    const expire = (): void => stop(new ClaudeError("timeout", "Claude Code did not end its turn, so it was stopped."));
+    if (!translator.awaitsResult) clearTimeout(resultTimer);
+    resultTimer = translator.awaitsResult
+      ? (resultTimer ?? setTimeout(expire, options.lastWord?.patienceMs))
+      : undefined;
+  };
   const unwatch = watchForStop(options, stop);
   try {
     const sdk = await loadSdk();
@@ -38,6 +46,7 @@ export async function* runClaude(options: ClaudeOptions): AsyncGenerator<ClaudeE
     // Not `for await`, whose early exit would wait for the SDK's own slow shutdown.
     for (let next = await query.next(); !next.done; next = await query.next()) {
       const events = [...translator.read(next.value)];
+      watchForResult();
       if (translator.hopeless) stop(translator.hopeless);
       if (translator.isOver) claude.endIn(stopped ? SAVE_MS : LINGER_MS);
       else if (!stopped) claude.keep();
@@ -48,6 +57,7 @@ export async function* runClaude(options: ClaudeOptions): AsyncGenerator<ClaudeE
     thrown = error;
   } finally {
     unwatch();
+    clearTimeout(resultTimer);
     await claude.end();
     query?.close();
   }

@@ -53,7 +53,8 @@ export function sdkOptions(sdk: Sdk, options: ClaudeOptions): Options {
     maxBudgetUsd: options.maxBudgetUsd,
     extraArgs: options.extraArgs,
     pathToClaudeCodeExecutable: options.executable,
-    includePartialMessages: options.partialMessages,
+    // Only the stream tells a last word from one that a long tool call follows.
+    includePartialMessages: options.partialMessages || options.lastWord !== undefined,
     resume: options.resume?.sessionId,
     persistSession: options.persistSession,
   };

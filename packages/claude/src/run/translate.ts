@@ -23,6 +23,8 @@ export class Translator {
   readonly #signalTypes: ClaudeOptions["signalTypes"];
   readonly #toolNames = new Map<string, string>();
   #sessionUsd: number;
+  readonly #lastWord: ClaudeOptions["lastWord"];
+  #hasSaidLastWord = false;
   #hasStarted = false;
   #backgroundAgents = 0;
   #apiError: SDKAssistantMessageError | undefined;
@@ -30,7 +32,8 @@ export class Translator {
   #requestInput = 0;
   #counted = { input: 0, output: 0 };
 
-  constructor({ signalTypes, resume }: ClaudeOptions) {
+  constructor({ signalTypes, resume, lastWord }: ClaudeOptions) {
+    this.#lastWord = lastWord;
     this.#signalTypes = signalTypes;
     this.#sessionUsd = resume?.usd ?? 0;
   }
@@ -38,6 +41,11 @@ export class Translator {
   /** Whether all the work is done, so that the process has no reason to stay. */
   get isOver(): boolean {
     return this.outcome !== undefined && this.#backgroundAgents === 0;
+  }
+
+  /** Whether the agent has had its last word, and only the result is missing. */
+  get awaitsResult(): boolean {
+    return this.#hasSaidLastWord && this.outcome === undefined && this.#backgroundAgents === 0;
   }
 
   *read(message: SDKMessage): Events {
@@ -56,6 +64,7 @@ export class Translator {
     if (message.subtype === "init") {
       if (!this.#hasStarted) yield { type: "started", sessionId: message.session_id, model: message.model };
       this.#hasStarted = true;
+      this.#hasSaidLastWord = false;
       this.outcome = undefined;
     } else if (message.subtype === "background_tasks_changed") {
       // A background shell, such as a dev server, may never end.
@@ -73,6 +82,7 @@ export class Translator {
 
   *#partial({ event, parent_tool_use_id }: SDKPartialAssistantMessage): Events {
     if (parent_tool_use_id !== null) return;
+    if (event.type === "message_start" || event.type === "content_block_start") this.#hasSaidLastWord = false;
     if (event.type === "message_start") this.#requestInput = inputTokens(event.message.usage);
     else if (event.type === "message_delta") {
       yield* this.#usage(Math.max(this.#requestInput, inputTokens(event.usage)), event.usage.output_tokens);
@@ -88,6 +98,7 @@ export class Translator {
     // Its text is Claude Code's report of the failure, and not the model's.
     if (error) return;
     for (const block of message.content) {
+      if (!bySubagent) this.#hasSaidLastWord = block.type === "text" && this.#lastWord?.test(block.text) === true;
       if (block.type === "tool_use") {
         this.#toolNames.set(block.id, block.name);
         yield { type: "tool_call", id: block.id, name: block.name, input: block.input, bySubagent };

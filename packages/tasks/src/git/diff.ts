@@ -1,10 +1,16 @@
+import type { TaskStore } from "../store/store.ts";
 import type { TaskRecord } from "../task.ts";
 import { Git } from "./git.ts";
 import { Worktree } from "./worktree.ts";
 
 /** All of a task's work against its base, whether committed or not, as a patch or a summary. */
-export async function diffTask(task: TaskRecord, env: NodeJS.ProcessEnv, stat: boolean): Promise<Buffer> {
-  const worktree = new Worktree(task, env);
+export async function diffTask(
+  store: TaskStore,
+  task: TaskRecord,
+  env: NodeJS.ProcessEnv,
+  stat: boolean,
+): Promise<Buffer> {
+  const worktree = new Worktree(task, env, store);
   const git = worktree.exists ? worktree.git : new Git(task.root, env);
   const work = worktree.exists ? await worktree.snapshot() : `refs/heads/${task.branch}`;
   const format = stat

@@ -1,4 +1,6 @@
-import { existsSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { copyFileSync, existsSync, rmSync, statSync, utimesSync } from "node:fs";
+import { join } from "node:path";
 import { RemoraError } from "@remora/protocol";
 import { execa } from "execa";
 
@@ -21,8 +23,9 @@ export class Git {
   /** Its output. A failure throws, with git's own words. */
   async run(args: string[], input?: string | Uint8Array): Promise<string> {
     const { exitCode, stdout, stderr } = await this.attempt(args, input);
+    const command = args.find((word) => !word.startsWith("-"));
     if (exitCode !== 0)
-      throw new RemoraError("git_failed", `git ${args[0]} failed in ${this.cwd}: ${stderr || stdout}`);
+      throw new RemoraError("git_failed", `git ${command} failed in ${this.cwd}: ${stderr || stdout}`);
     return stdout;
   }
 
@@ -70,6 +73,46 @@ export class Git {
   /** The same folder, with more variables. */
   with(env: NodeJS.ProcessEnv): Git {
     return new Git(this.cwd, { ...this.env, ...env });
+  }
+
+  /** The same folder, with settings that outrank git's files. */
+  configured(settings: Record<string, string>): Git {
+    let count = Number(this.env.GIT_CONFIG_COUNT ?? 0);
+    const env: NodeJS.ProcessEnv = {};
+    for (const [key, value] of Object.entries(settings)) {
+      env[`GIT_CONFIG_KEY_${count}`] = key;
+      env[`GIT_CONFIG_VALUE_${count++}`] = value;
+    }
+    return this.with({ ...env, GIT_CONFIG_COUNT: String(count) });
+  }
+
+  gitFolder(): Promise<string> {
+    return this.run(["rev-parse", "--absolute-git-dir"]);
+  }
+
+  /** Git for the refs and the index in a git folder whose checkout may be gone. */
+  inGitFolder(folder: string): Git {
+    return new Git(folder, { ...this.env, GIT_DIR: folder, GIT_WORK_TREE: folder });
+  }
+
+  /** Runs `work` on a copy of the index. */
+  async withScratchIndex<T>(work: (git: Git) => Promise<T>): Promise<T> {
+    const index = join(await this.gitFolder(), "index");
+    const scratch = `${index}-scratch-${randomUUID()}`;
+    try {
+      // Git trusts an entry's cached times only when they are older than its index file.
+      const { atime, mtime } = statSync(index);
+      copyFileSync(index, scratch);
+      utimesSync(scratch, atime, new Date(mtime.getTime() - 1));
+      return await work(this.with({ GIT_INDEX_FILE: scratch }));
+    } finally {
+      rmSync(scratch, { force: true });
+    }
+  }
+
+  /** Whether a commit is here, and in the history of `refs`, which are given as `git rev-list` takes them. */
+  async reaches(commit: string, refs: string[]): Promise<boolean> {
+    return (await this.ask(["rev-list", "--max-count=1", `${commit}^{commit}`, "--not", ...refs, "--"])) === "";
   }
 
   commitOf(revision: string): Promise<string | undefined> {

@@ -1,20 +1,36 @@
-import { copyFileSync, existsSync, mkdirSync, rmSync, statSync, utimesSync } from "node:fs";
-import { dirname, join, normalize, resolve } from "node:path";
+import { existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { RemoraError } from "@remora/protocol";
+import type { TaskStore } from "../store/store.ts";
 import type { TaskRecord } from "../task.ts";
+import { ByProducts, isCache } from "./by-products.ts";
 import { Git } from "./git.ts";
+import { changedFiles, type LooseFile, looseFiles } from "./loose-files.ts";
 
-const UNTRACKED = ["ls-files", "--others", "--exclude-standard", "-z"];
+/** Every loose file is one of these, or a cache. */
+interface Sorted {
+  /** New files that the next commit takes. */
+  added: LooseFile[];
+  /** Work that no commit takes: ignored, copied and then changed, or in another repository. */
+  strays: LooseFile[];
+  byProducts: LooseFile[];
+}
 
-/** A task's worktree. Its work is whatever git does not ignore, apart from what was copied and by-products. */
+/** A task's worktree. Its work is whatever differs from its commit, apart from by-products and caches. */
 export class Worktree {
   readonly git: Git;
+  readonly #checkout: Git;
   readonly #task: TaskRecord;
+  readonly #byProducts: ByProducts;
 
-  constructor(task: TaskRecord, env: NodeJS.ProcessEnv) {
-    this.git = new Git(task.worktree, env);
+  /** Without a `store`, what is known of its by-products ends with this object. */
+  constructor(task: TaskRecord, env: NodeJS.ProcessEnv, store: TaskStore | undefined) {
+    // If its `.git` is lost, git must not take a repository around it for this one.
+    this.git = new Git(task.worktree, { ...env, GIT_CEILING_DIRECTORIES: dirname(task.worktree) });
+    this.#checkout = new Git(task.root, env);
     this.#task = task;
+    this.#byProducts = new ByProducts(task.worktree, store?.path(task.id, "by-products.json"));
   }
 
   /** Half of a checkout, which a crash may leave, counts as none. */
@@ -22,89 +38,126 @@ export class Worktree {
     return this.#task.stage !== "new" && existsSync(this.#task.worktree);
   }
 
-  async create(): Promise<void> {
-    const { root, worktree, branch } = this.#task;
-    const checkout = new Git(root, this.git.env);
+  /** Checks out a branch or a commit. It returns what the post-checkout hook said, if that failed. */
+  async create(revision: string): Promise<string | undefined> {
+    const { worktree } = this.#task;
+    const add = ["worktree", "add", "--quiet", "--force", "--force", worktree, revision];
     mkdirSync(dirname(worktree), { recursive: true, mode: 0o700 });
     // Git fails when it reads the half-written record of a worktree that another task is adding.
     for (let attempt = 1; ; attempt++) {
       rmSync(worktree, { recursive: true, force: true });
-      try {
-        return void (await checkout.run(["worktree", "add", "--quiet", "--force", "--force", worktree, branch]));
-      } catch (error) {
-        if (attempt === 3) throw error;
-        await sleep(100 * attempt);
+      const { exitCode, stderr } = await this.#checkout.attempt(add);
+      // Git removes a worktree that it could not finish, so one that is there has only its hook against it.
+      if (existsSync(join(worktree, ".git"))) {
+        this.#byProducts.clear();
+        await this.addByProducts(await looseFiles(this.git));
+        return exitCode === 0 ? undefined : stderr || `exit status ${exitCode}`;
       }
+      if (attempt === 3) throw new RemoraError("git_failed", `git could not make ${worktree}: ${stderr}`);
+      await sleep(100 * attempt);
     }
   }
 
-  /** Runs `work`, and records the untracked files that it adds as by-products. */
+  /** Deletes it whatever it holds. */
+  async remove(): Promise<void> {
+    rmSync(this.#task.worktree, { recursive: true, force: true });
+    // This drops git's record of that one worktree, where `prune` would drop those of the user's too.
+    await this.#checkout.attempt(["worktree", "remove", "--force", "--force", this.#task.worktree]);
+  }
+
+  /** Git on its record of the worktree, whose HEAD, index and submodules outlast the folder. */
+  async gitRecord(): Promise<Git | undefined> {
+    if (this.exists) return this.git;
+    const { root, worktree } = this.#task;
+    const place = await this.#checkout.run(["rev-parse", "--git-path", `worktrees/${basename(worktree)}`]);
+    return existsSync(resolve(root, place, "HEAD")) ? this.#checkout.inGitFolder(resolve(root, place)) : undefined;
+  }
+
+  /** Another folder that has the task's branch checked out, as after `git worktree move`. */
+  async otherFolder(): Promise<string | undefined> {
+    const { branch, worktree } = this.#task;
+    const folder = await this.#checkout.folderOf(branch);
+    if (!folder || !existsSync(folder)) return undefined;
+    return existsSync(worktree) && realpathSync(folder) === realpathSync(worktree) ? undefined : folder;
+  }
+
+  /** Runs `work`, and records the files that it adds as by-products. What was work before stays work. */
   async recordingByProducts<T>(work: () => Promise<T>): Promise<T> {
-    const list = (): Promise<string[]> => this.git.paths([...UNTRACKED, "--directory", "--no-empty-directory"]);
-    const before = new Set([...(await list()), ...this.#task.by_products]);
+    const { added, strays } = await this.sorted();
+    const theirs = new Set([...added, ...strays].map(({ path }) => path));
+    // A tracked file that `work` takes out of the index is loose afterwards, but no by-product.
+    for (const path of await changedFiles(this.git)) theirs.add(path);
     try {
       return await work();
     } finally {
-      this.#task.by_products.push(...(await list()).filter((path) => !before.has(path)));
+      await this.addByProducts((await looseFiles(this.git)).filter(({ path }) => !theirs.has(path)));
     }
   }
 
-  /** Notes that the agent wrote this file, in case it is or lies in a by-product. */
-  claim(path: string): void {
-    const { by_products, claimed } = this.#task;
-    if (isWithin(normalize(path), places(by_products)) && !claimed.includes(normalize(path)))
-      claimed.push(normalize(path));
+  async addByProducts(files: LooseFile[]): Promise<void> {
+    await this.#byProducts.add(files);
+    this.#byProducts.save();
   }
 
-  /** The id of a tree that holds the work as it is now. The worktree's own index stays as it is. */
-  async snapshot(): Promise<string> {
-    const gitFolder = resolve(this.#task.worktree, await this.git.run(["rev-parse", "--git-dir"]));
-    const index = join(gitFolder, "index");
-    const scratch = join(gitFolder, `index-snapshot-${process.pid}`);
-    try {
-      // Git trusts an entry's cached times only when they are older than its index file.
-      const { atime, mtime } = statSync(index);
-      copyFileSync(index, scratch);
-      utimesSync(scratch, atime, new Date(mtime.getTime() - 1));
-      const git = this.git.with({ GIT_INDEX_FILE: scratch });
-      await this.#stage(git);
-      return await git.run(["write-tree"]);
-    } finally {
-      rmSync(scratch, { force: true });
+  async sorted(): Promise<Sorted> {
+    const files = await looseFiles(this.git);
+    if (!this.#byProducts.isStored) await this.#adoptListedByProducts(files);
+    const copied = places(this.#task.copied);
+    const sorted: Sorted = { added: [], strays: [], byProducts: [] };
+    for (const file of files) {
+      const isMade = await this.#byProducts.includes(file.path);
+      if (isMade === "yes") sorted.byProducts.push(file);
+      else if (isMade === "no" && file.isAddable && !isWithin(file.path, copied)) sorted.added.push(file);
+      else if (!isCache(this.#task.worktree, file.path)) sorted.strays.push(file);
     }
+    return sorted;
   }
 
-  /** Stages the work, and says whether there is anything to commit. */
-  async stage(): Promise<boolean> {
-    const { branch, worktree } = this.#task;
-    if ((await this.git.currentBranch()) !== branch) {
-      throw new RemoraError("wrong_branch", `${worktree} is no longer on ${branch}. Switch back there, and resume.`);
-    }
-    await this.#stage(this.git);
-    const isMerging = (await this.git.commitOf("MERGE_HEAD")) !== undefined;
-    return isMerging || (await this.git.ask(["diff", "--cached", "--quiet"])) === undefined;
+  /** The id of a tree that holds what a commit would take now. The worktree's own index stays as it is. */
+  snapshot(): Promise<string> {
+    return this.git.withScratchIndex((git) => this.#stage(git));
   }
 
-  /** Changed and untracked files that no commit holds. */
+  /** Stages that tree. */
+  stage(): Promise<string> {
+    return this.#stage(this.git);
+  }
+
+  /** Takes back what a check or a hook has changed in the files of `tree`. */
+  async restore(tree: string): Promise<void> {
+    const diff = ["diff-tree", "-r", "--name-only", "-z", "--diff-filter=a", tree, await this.snapshot()];
+    const paths = await this.git.run(diff);
+    const restore = ["restore", `--source=${tree}`, "--pathspec-from-file=-", "--pathspec-file-nul"];
+    if (paths)
+      await this.git.configured({ "core.hooksPath": "/dev/null" }).run(["--literal-pathspecs", ...restore], paths);
+  }
+
+  /** Changed and new files that a commit would take. */
   async uncommitted(): Promise<string[]> {
-    const changed = await this.git.paths(["diff", "--name-only", "-z", "HEAD", "--"]);
-    const staged = await this.git.paths(["diff", "--name-only", "-z", "--cached"]);
-    return [...new Set([...changed, ...staged, ...(await this.#newFiles(this.git))])];
+    const { added } = await this.sorted();
+    return [...new Set([...(await changedFiles(this.git)), ...added.map(({ path }) => path)])];
   }
 
-  async #stage(git: Git): Promise<void> {
+  async #stage(git: Git): Promise<string> {
+    const added = (await this.sorted()).added.map(({ path }) => `${path}\0`).join("");
     await git.run(["add", "--update"]);
-    const added = await this.#newFiles(git);
-    if (added.length > 0)
-      await git.run(["update-index", "--add", "--remove", "-z", "--stdin"], `${added.join("\0")}\0`);
+    if (added) await git.run(["update-index", "--add", "--remove", "-z", "--stdin"], added);
+    return git.run(["write-tree"]);
   }
 
-  async #newFiles(git: Git): Promise<string[]> {
-    const { copied, by_products, claimed } = this.#task;
-    const [secret, generated] = [places(copied), places(by_products)];
-    const paths = await git.paths(UNTRACKED);
-    return paths.filter((path) => !isWithin(path, secret) && (!isWithin(path, generated) || claimed.includes(path)));
+  /** Release 0.1.0 recorded where by-products lie, but not what they held. */
+  async #adoptListedByProducts(files: LooseFile[]): Promise<void> {
+    const { by_products, claimed } = this.#task;
+    const listed = places(by_products);
+    const inside = files.filter(({ path }) => isWithin(path, listed) && !claimed.includes(path));
+    await this.#byProducts.add(inside, { doubtful: true });
+    this.#byProducts.save();
   }
+}
+
+/** The task as if it lived in its scratch worktree, which never holds work. */
+export function scratchOf(task: TaskRecord): TaskRecord {
+  return { ...task, worktree: `${task.worktree}.scratch`, by_products: [] };
 }
 
 function places(paths: string[]): Set<string> {

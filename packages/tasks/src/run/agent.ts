@@ -5,18 +5,24 @@ import type { Run } from "./context.ts";
 import { permissions, toolDetail } from "./permissions.ts";
 import { unvettedSettings } from "./project-settings.ts";
 import { iterationPrompt, signalFeedback, systemPrompt } from "./prompt.ts";
+import { isStop, stopSignals } from "./stop-signals.ts";
 
 /** Without this an agent that only ever calls tools would never reach the cap on iterations. */
 const MAX_REQUESTS = 200;
 const FIRST_WAIT_SECONDS = 2;
 const LONGEST_WAIT_SECONDS = 300;
+/** How long Claude Code has to end a turn whose last text stops the task. Its Stop hooks run in that time. */
+const RESULT_MS = 30_000;
 const MAX_SIGNAL_ERRORS = 5;
 const MAX_LOGGED_LENGTH = 20_000;
 /** These would take the agent out of its worktree, or have it woken after its turn has ended. */
 const UNFIT_TOOLS = "EnterWorktree,ExitWorktree,EnterPlanMode,AskUserQuestion,CronCreate,ScheduleWakeup";
 
 export interface Report {
-  signals: Signal[];
+  /** The COMPLETE, BLOCKED and PENDING that count. */
+  stops: Signal[];
+  /** The turn's last text, without its signals. It is empty if a tool call followed. */
+  reply: string;
   isOutOfMoney: boolean;
 }
 
@@ -26,7 +32,7 @@ export class Agent {
   readonly #sessions: SessionManager;
   readonly #discoveries: Discoveries;
   readonly #knownDiscoveries = new Set<string>();
-  #report: Report = { signals: [], isOutOfMoney: false };
+  #lastText = "";
   #hasAnswered = false;
 
   constructor(run: Run) {
@@ -38,29 +44,36 @@ export class Agent {
   /** One turn of Claude Code. A rate limit is waited out within it. */
   async iterate(): Promise<Report> {
     const { task, signal, emit } = this.#run;
-    this.#report = { signals: [], isOutOfMoney: false };
     this.#hasAnswered = false;
     for (let attempt = 0; ; attempt++) {
+      this.#lastText = "";
       try {
         const key = { task: task.id, agent: task.persona.name };
         for await (const event of this.#sessions.run(key, this.#options())) this.#read(event);
-        this.#countIteration();
-        return this.#report;
+        return this.#report(false);
       } catch (error) {
         signal.throwIfAborted();
         if (!(error instanceof ClaudeError)) throw error;
-        const isBusy = error.code === "rate_limited" || error.code === "overloaded";
-        if (!isBusy && error.code !== "max_turns" && error.code !== "max_budget") throw error;
-        this.#report.isOutOfMoney = error.code === "max_budget" || task.cost_usd >= (task.budget_usd ?? Infinity);
-        if (!isBusy || this.#report.isOutOfMoney) {
-          this.#countIteration();
-          return this.#report;
+        const isOutOfMoney = error.code === "max_budget" || task.cost_usd >= (task.budget_usd ?? Infinity);
+        if (error.code === "max_turns" || error.code === "max_budget") return this.#report(isOutOfMoney);
+        if (stopSignals(this.#lastText).length > 0) {
+          emit({ type: "notice", message: `After the agent's last reply, which stands: ${error.message}` });
+          return this.#report(isOutOfMoney);
         }
+        if (error.code !== "rate_limited" && error.code !== "overloaded") throw error;
+        if (isOutOfMoney) return this.#report(true);
         const wait_seconds = waitSeconds(attempt, error.resetsAt);
         emit({ type: "rate_limited", wait_seconds });
         await sleep(wait_seconds * 1000, undefined, { signal });
       }
     }
+  }
+
+  #report(isOutOfMoney: boolean): Report {
+    this.#countIteration();
+    const stops = stopSignals(this.#lastText);
+    for (const { type, payload } of stops) this.#run.emit({ type: "signal", signal: type, payload });
+    return { stops, reply: withoutSignals(this.#lastText.slice(0, MAX_LOGGED_LENGTH)), isOutOfMoney };
   }
 
   #options(): SessionOptions {
@@ -76,6 +89,7 @@ export class Agent {
       settingSources: this.#usesProjectSettings() ? ["user", "project", "local"] : ["user"],
       tools: options.tools?.list,
       extraArgs: { "disallowed-tools": UNFIT_TOOLS },
+      lastWord: { test: (text) => stopSignals(text).length > 0, patienceMs: RESULT_MS },
       maxTurns: MAX_REQUESTS,
       maxBudgetUsd: task.budget_usd === null ? undefined : task.budget_usd - task.cost_usd,
       signal,
@@ -120,6 +134,7 @@ export class Agent {
         break;
       case "text": {
         this.#countIteration();
+        this.#lastText = event.text;
         const text = withoutSignals(event.text.slice(0, MAX_LOGGED_LENGTH));
         if (text === "") break;
         task.summary = text;
@@ -129,7 +144,7 @@ export class Agent {
       case "tool_call": {
         this.#countIteration();
         const detail = toolDetail(event.input, task.worktree);
-        if (event.name === "Write" || event.name === "Edit") this.#run.worktree.claim(detail);
+        if (!event.bySubagent) this.#lastText = "";
         emit({ type: "tool", name: event.name, detail: detail.slice(0, MAX_LOGGED_LENGTH) });
         break;
       }
@@ -137,7 +152,7 @@ export class Agent {
         if (event.isError) emit({ type: "tool_error", name: event.name, message: event.content.slice(0, 2000) });
         break;
       case "signal":
-        this.#readSignal(event.signal);
+        if (!isStop(event.signal)) this.#readSignal(event.signal);
         break;
       case "signal_error":
         if (task.feedback.length >= MAX_SIGNAL_ERRORS) break;
@@ -157,7 +172,6 @@ export class Agent {
   #readSignal(signal: Signal): void {
     const { task, emit, save } = this.#run;
     const { type, payload } = signal;
-    this.#report.signals.push(signal);
     if (type === "PROGRESS") {
       task.progress = Number(payload);
       save();

@@ -1,8 +1,9 @@
 import { parseDuration } from "@remora/protocol";
-import type { Ending, Task } from "../task.ts";
+import type { Ending, Task, TaskRecord } from "../task.ts";
 
 /** The cap that forbids another iteration, if any does. */
-export function reachedCap(task: Task): Ending | undefined {
+export function reachedCap(task: TaskRecord): Ending | undefined {
+  if (task.awaits_commit) return millisecondsLeft(task) > 0 ? undefined : outOfTime(task);
   if (task.budget_usd !== null && task.cost_usd >= task.budget_usd) return outOfMoney(task);
   if (millisecondsLeft(task) <= 0) return outOfTime(task);
   if (task.iterations < task.max_iterations) return undefined;

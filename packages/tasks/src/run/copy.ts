@@ -7,14 +7,33 @@ import type { Run } from "./context.ts";
 
 /** Brings one entry of `tasks.copy` from the checkout. */
 export async function copyIntoWorktree(run: Run, checkout: Git, pattern: string): Promise<void> {
-  const { root, worktree } = run.task;
   const path = normalize(pattern).replace(/(.)\/$/, "$1");
-  if (isAbsolute(path) || /^(\.|\.\.|\.git)(\/|$)/.test(path)) {
+  if (!isInProject(path)) {
     throw new RemoraError("invalid_config", `tasks.copy: "${pattern}" must name something inside the project.`);
   }
   const matches = await matchesOf(checkout, path);
   if (matches.length === 0)
-    run.emit({ type: "notice", message: `tasks.copy: nothing untracked in ${root} matches "${pattern}".` });
+    run.emit({ type: "notice", message: `tasks.copy: nothing untracked in ${checkout.cwd} matches "${pattern}".` });
+  await copy(run, matches);
+}
+
+/** Brings the untracked part of `core.hooksPath`, such as Husky's `.husky/_`. Without it git runs no hook, and says nothing. */
+export async function copyHooks(run: Run, checkout: Git): Promise<void> {
+  const path = normalize((await checkout.ask(["config", "--type=path", "core.hooksPath"])) ?? ".");
+  if (!isInProject(path)) return;
+  const untracked = await checkout.paths(["ls-files", "--others", "-z", "--", `:(literal)${path}`]);
+  await copy(
+    run,
+    untracked.filter((file) => !existsSync(join(run.task.worktree, file))),
+  );
+}
+
+function isInProject(path: string): boolean {
+  return !isAbsolute(path) && !/^(\.|\.\.|\.git)(\/|$)/.test(path);
+}
+
+async function copy(run: Run, matches: string[]): Promise<void> {
+  const { root, worktree } = run.task;
   // Noted first, so that no crash leaves a copied secret looking like work.
   run.task.copied = [...new Set([...run.task.copied, ...matches])];
   run.save();

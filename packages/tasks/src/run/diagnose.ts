@@ -9,6 +9,8 @@ export interface Lacking {
   variables: { name: string; file: string }[];
   /** The worktree's package.json, while there is no node_modules beside it. */
   uninstalledManifest: string;
+  /** The submodules whose folders are empty. */
+  submodules?: string[];
 }
 
 const SAYS_MISSING =
@@ -26,6 +28,11 @@ export function whyCannotStart({ command, exitCode, output }: CommandResult, lac
     .split("\n")
     .filter((line) => SAYS_MISSING.test(line))
     .join("\n");
+  const submodule = lacking.submodules?.find(
+    (path) => `${command}\n${output}`.includes(`${path}/`) || mentions(`${command}\n${complaints}`, basename(path)),
+  );
+  if (submodule)
+    return `the submodule ${submodule} is empty. Run \`git submodule update --init --recursive\` in your checkout, or in tasks.setup.`;
   for (const path of lacking.paths) {
     const name = basename(path);
     const isDependencies = DEPENDENCIES.test(name);

@@ -7,10 +7,11 @@ import type { Run } from "./context.ts";
 import { type Lacking, whyCannotStart } from "./diagnose.ts";
 
 /** Tries each check before any work, and throws if the worktree is why one fails. */
-export async function preflight(run: Run, checkout: Git): Promise<void> {
+export async function preflight(run: Run, checkout: Git, submodules: string[]): Promise<void> {
   for (const check of run.task.checks) {
     const result = await runCommand(run, "preflight", check);
-    const why = result.exitCode === 0 ? undefined : whyCannotStart(result, await lacking(run, checkout));
+    const why =
+      result.exitCode === 0 ? undefined : whyCannotStart(result, { ...(await lacking(run, checkout)), submodules });
     if (!why) continue;
     const advice = "Then resume the task, or resume it with --no-preflight if the task itself is to mend this.";
     throw new RemoraError(

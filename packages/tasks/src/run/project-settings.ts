@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Task } from "../task.ts";
 
@@ -8,13 +8,19 @@ import type { Task } from "../task.ts";
  * but would then run their hooks there too.
  */
 export function unvettedSettings({ root, worktree }: Task): string | undefined {
-  const folder = join(worktree, ".claude");
-  const isFolder = statSync(folder, { throwIfNoEntry: false })?.isDirectory();
-  const names = isFolder ? readdirSync(folder, { recursive: true, encoding: "utf8" }) : [];
-  return [".mcp.json", ...names.map((name) => join(".claude", name))].find((path) => {
+  return [".mcp.json", ...pathsUnder(worktree, ".claude", new Set())].find((path) => {
     const own = contentOf(join(worktree, path));
     return own !== undefined && own !== contentOf(join(root, path));
   });
+}
+
+/** Links are followed, but into each folder only once. */
+function pathsUnder(top: string, path: string, seen: Set<string>): string[] {
+  const place = join(top, path);
+  if (!statSync(place, { throwIfNoEntry: false })?.isDirectory()) return [path];
+  if (seen.has(realpathSync(place))) return [];
+  seen.add(realpathSync(place));
+  return readdirSync(place).flatMap((name) => pathsUnder(top, join(path, name), seen));
 }
 
 function contentOf(path: string): string | undefined {

@@ -7,10 +7,12 @@ const MAX_DISCOVERIES_LENGTH = 12_000;
 
 const PROTOCOL = `You work unattended, in a git worktree made for this task. Change nothing outside it.
 Do not commit or switch branches: your work is committed for you when it is done.
+That commit leaves out files that git ignores, and uncommitted changes inside submodules.
 Commands left running in the background end with your turn.
 If the project has a CLAUDE.md or an AGENTS.md that you have not been shown, read it first.
 
 Report with these tags, written in your reply as plain text. In backticks, a code block, a file or a tool call they do not count.
+Put COMPLETE, BLOCKED or PENDING on a line of its own, in your last reply, after all tool calls.
 <axiom>COMPLETE</axiom> when all of the task is done. The checks are then run, and if one fails you get its output.
 <axiom>BLOCKED:reason</axiom> when you cannot go on. End your turn with it.
 <axiom>PENDING:question</axiom> when only the user can decide something. End your turn with it, and the answer comes next.
@@ -20,7 +22,8 @@ Report with these tags, written in your reply as plain text. In backticks, a cod
 <axiom>DISCOVERY_LOCAL:fact</axiom> for one that only helps agents in your role.
 Beside COMPLETE, sum up your work in a few lines. They become the body of the commit.`;
 
-const GO_ON = "Go on with the task from where the worktree stands. End your turn with COMPLETE, BLOCKED or PENDING.";
+const GO_ON =
+  "Go on with the task from where the worktree stands. End your turn with COMPLETE, BLOCKED or PENDING, on a line of its own.";
 
 export function systemPrompt(task: TaskRecord, toolGuide: string | undefined): string {
   return paragraphs(task.persona.prompt, PROTOCOL, toolGuide);
@@ -43,21 +46,26 @@ export function failureFeedback({ command, exitCode, output }: CommandResult): s
   return `You signalled COMPLETE, but \`${command}\` ${how}. Mend the cause, and signal again.\n<output>\n${output}\n</output>`;
 }
 
+export function messageFeedback(task: TaskRecord, { output }: CommandResult): string {
+  return `The checks passed, but a git hook refused this commit message:\n<message>\n${commitMessage(task)}</message>\n<output>\n${output}\n</output>
+The first line of your next reply becomes the subject, and the rest the body. Write only those, and signal COMPLETE again.`;
+}
+
 export function signalFeedback({ code, raw }: SignalError): string {
   return `This was not a valid signal (${code}), so it did nothing: ${raw.slice(0, 200)}`;
 }
 
-export function commitMessage({ id, description, summary }: TaskRecord): string {
+export function commitMessage({ id, description, summary, subject }: TaskRecord): string {
+  const body = subject !== null && summary.startsWith(subject) ? summary.slice(subject.length).trim() : summary;
+  return `${paragraphs(subject ?? subjectOf(description), body, `Remora-Task: ${id}`)}\n`;
+}
+
+function subjectOf(description: string): string {
   const [first = ""] = description.replace(/^#+\s*/, "").split(/\r?\n/);
   const characters = [...first];
-  const subject =
-    characters.length > 72
-      ? `${characters
-          .slice(0, 71)
-          .join("")
-          .replace(/\s+\S*$/, "")}…`
-      : first;
-  return `${paragraphs(subject, summary, `Remora-Task: ${id}`)}\n`;
+  if (characters.length <= 72) return first;
+  const start = characters.slice(0, 71).join("");
+  return `${start.replace(/\s+\S*$/, "")}…`;
 }
 
 /** The newest that fit. */

@@ -31,7 +31,7 @@ export async function runTask(
     store,
     config,
     options,
-    worktree: new Worktree(task, env),
+    worktree: new Worktree(task, env, store),
     env: {
       ...env,
       PWD: task.worktree,
@@ -68,7 +68,7 @@ export async function runTask(
   }
   task.status = ending.status;
   task.reason = ending.reason;
-  task.verified = ending.status === "done" && task.checks.length > 0;
+  task.verified = ending.status === "done" && task.verified_tree !== null;
   run.save();
   run.emit({ type: "finished", ...ending });
   return task;

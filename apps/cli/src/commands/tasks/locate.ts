@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { findProject, type LoadedConfig, loadConfig, type Project } from "@remora/config";
-import { configHome, dataHome, projectIds } from "@remora/config/internal";
+import { configHome, dataHome, hasTrustLapsed, projectIds } from "@remora/config/internal";
 import { RemoraError } from "@remora/protocol";
 import { type Task, Tasks } from "@remora/tasks";
 import { warn } from "../../output.ts";
@@ -30,6 +30,14 @@ export async function findTask(tasks: Tasks, id: string, options: CommonOptions)
 /** The settings, for something that is about to spend money. */
 export function settingsFor(project: Project): LoadedConfig {
   const loaded = loadConfig(process.env, project);
+  if (!loaded.trusted && hasTrustLapsed(process.env, project)) {
+    throw new RemoraError(
+      "trust_lapsed",
+      `The settings of ${project.root} (remora.yaml, .claude, .mcp.json or a persona) have changed since you trusted them, ` +
+        "so a task would run without its checks and caps. Read them, then run `remora trust`. " +
+        "To go on without them, run `remora trust --revoke`.",
+    );
+  }
   for (const notice of loaded.notices) warn(notice);
   if (loaded.errors.length === 0) return loaded;
   throw new RemoraError("invalid_config", `No task runs until these settings are mended:\n${loaded.errors.join("\n")}`);

@@ -95,6 +95,7 @@ export async function merge(id: string, options: CommonOptions & { into?: string
   if (options.json) printJson({ id: task.id, into, removed });
   else
     print(`Merged ${task.branch} into ${into}${removed ? ", and removed the task with its worktree and branch" : ""}.`);
+  if (task.reason) warn(`It was not verified. ${task.reason}`);
   if (problem) warn(problem);
 }
 

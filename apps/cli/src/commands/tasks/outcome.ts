@@ -39,6 +39,7 @@ export function printOutcome(task: Task, json = false): void {
 
 export function verdict({ id, status, reason, checks, verified, branch }: Task): string {
   if (status === "running") return `${id} is running, on the branch ${branch}.`;
+  if (status === "done" && reason) return `Done, but unverified. ${reason} The rest is on the branch ${branch}.`;
   if (status === "done") {
     const proof = verified
       ? `${plural(checks.length, "check")} passed`

@@ -116,7 +116,7 @@ describe("remora run", () => {
       "remora.yaml": "tasks:\n  setup: touch ready\n  checks: [test -f ready]\n",
       ".remora/personas/poet.md": "PROJECT-POET",
     };
-    const { box, server, cli, json } = await setUp(() => DONE, files);
+    const { box, project, server, cli, json } = await setUp(() => DONE, files);
     writeFiles(box.home, { ".config/remora/personas/poet.md": "---\nmodel: claude-haiku-4-5\n---\nUSER-POET" });
     const untrusted = await json(["run", "x", "--persona", "poet"]);
     expect([untrusted.verified, existsSync(join(untrusted.worktree, "ready"))]).toEqual([false, false]);
@@ -128,6 +128,14 @@ describe("remora run", () => {
     await cli(["trust"]);
     expect(await json(["run", "x", "--persona", "poet"])).toMatchObject({ status: "done", verified: true });
     expect(server.requests[1].prompt).toContain("PROJECT-POET");
+
+    project.write({ ".claude/settings.local.json": "{}" });
+    for (const args of [
+      ["run", "x"],
+      ["tasks", "resume", untrusted.id, "More"],
+    ])
+      expect(await cli(args)).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("since you trusted them") });
+    expect(server.requests).toHaveLength(2);
   });
 
   it("leaves no process when it is killed, and resumes from any folder with its cost", async () => {
