@@ -2,7 +2,8 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { LANGUAGES, languageOf } from "../../packages/swarm/src/analysis/languages/index.ts";
 import { folderOf } from "../../packages/swarm/src/analysis/model/paths.ts";
-import { createResolver, type Edge } from "../../packages/swarm/src/analysis/resolve/resolver.ts";
+import type { Edge } from "../../packages/swarm/src/analysis/resolve/edges.ts";
+import { createResolver } from "../../packages/swarm/src/analysis/resolve/resolver.ts";
 import type { ParsedFile } from "../../packages/swarm/src/analysis/syntax/parser.ts";
 import { openParser } from "../../packages/swarm/src/files/open-parser.ts";
 

@@ -1,4 +1,4 @@
-import type { Edge } from "../analysis/resolve/resolver.ts";
+import type { Edge } from "../analysis/resolve/edges.ts";
 import type { Database } from "./database.ts";
 
 export interface EdgeRow extends Pick<Edge, "kind" | "line" | "written"> {

@@ -11,7 +11,7 @@ import { rust } from "./rust/index.ts";
 export const LANGUAGES = new Languages([python, javascript, typescript, tsx, go, rust, lua]);
 
 /** Raise this whenever a change to the engines gives other constructs, hashes, outlines or references. */
-export const PARSER_VERSION = 2;
+export const PARSER_VERSION = 3;
 
 export function languageOf(path: string): Descriptor | undefined {
   return LANGUAGES.of(path);

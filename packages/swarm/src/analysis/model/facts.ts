@@ -34,6 +34,11 @@ export const Step = {
   bounded: "&",
 } as const;
 
+/** Whether a step is a member's name. */
+export function isName(step: string): boolean {
+  return !"(!+[^&".includes(step.charAt(0));
+}
+
 /**
  * - `method` takes its receiver as the first argument when it is called through its class; any other is a `function`.
  * - `property` is called by being read.
@@ -70,7 +75,8 @@ export interface References {
   steps: number[];
   words: string[];
   /**
-   * Rows, end to end: the construct, the trail, the word that is written, the index in `EDGE_KINDS` and the line.
+   * Rows, end to end: the construct, the trail, the word that is written, the index in `EDGE_KINDS`, and the line
+   * and column of the name.
    * A call goes on with its count of arguments, their hash and a word of its keywords, where `*` is a spread.
    */
   uses: number[];
@@ -78,8 +84,8 @@ export interface References {
   local: Outline;
 }
 
-export const USE_LENGTH = 5;
-export const CALL_LENGTH = 8;
+export const USE_LENGTH = 6;
+export const CALL_LENGTH = 9;
 export const CALL = EDGE_KINDS.indexOf("call");
 
 /** The arguments of one call. */

@@ -7,6 +7,8 @@ export interface Use {
   written: string;
   kind: EdgeKind;
   line: number;
+  /** Of the name itself, in UTF-8 bytes from 0. */
+  column: number;
   call: CallShape | undefined;
 }
 
@@ -32,7 +34,8 @@ export function forEachUse(
     if (!isWanted(trail)) continue;
     const kind = EDGE_KINDS[uses[at + 3] ?? 0] ?? "use";
     const call = kind === "call" ? readCall(references, at + USE_LENGTH) : undefined;
-    visit({ from: uses[at] ?? 0, trail, written: words[uses[at + 2] ?? 0] ?? "", kind, line: uses[at + 4] ?? 0, call });
+    const written = words[uses[at + 2] ?? 0] ?? "";
+    visit({ from: uses[at] ?? 0, trail, written, kind, line: uses[at + 4] ?? 0, column: uses[at + 5] ?? 0, call });
   }
 }
 

@@ -1,35 +1,21 @@
-import { type DefinitionKind, EXPORTS, Head, type Outline, Step, type Trail } from "../model/facts.ts";
+import { EXPORTS, Head, isName, type Outline, Step, type Trail } from "../model/facts.ts";
 import { baseName, folderOf } from "../model/paths.ts";
 import { Consulted, folderKey, miss } from "./lookups.ts";
 import type { ModuleRules } from "./module-rules.ts";
 import type { NameIndex } from "./name-index.ts";
 import type { Project } from "./project.ts";
+import { isSame, type Lack, lacking, merge, NOTHING, OUTSIDE, type Value, value } from "./value.ts";
 
-/** How many imports and variables a name is followed through, and how many things it may turn out to be. */
-const MAX_DEPTH = 64;
-const MAX_VALUES = 8;
+/** How many imports and variables a name is followed through. */
+export const MAX_DEPTH = 64;
 const MAX_LINEAGE = 64;
-
-/** One thing that an expression may be. */
-export interface Value {
-  kind: DefinitionKind | "module" | "outside";
-  path: string;
-  /** Its qualified name. For a module, that below which its names are kept. */
-  name: string;
-  /** A value of this type, not the type itself. */
-  isInstance: boolean;
-  /** How many collections it lies inside. */
-  depth: number;
-  /** A method reached through its class, whose first argument is the receiver. */
-  isUnbound: boolean;
-}
-
-/** No value at all means that nothing is known. This one is known to lie outside the project. */
-const OUTSIDE: readonly Value[] = [value("outside", "", "")];
-const NOTHING: readonly Value[] = [];
+/** Where the names are that nothing in a file binds. */
+const GLOBALS: readonly Value[] = [value("outside", "", Head.globals)];
 
 /** Follows trails across files, on behalf of one file. What it consults is noted in the project's lookups. */
 export class Evaluator {
+  /** A trail was longer than `MAX_DEPTH`, so some answers are incomplete. */
+  hasGivenUp = false;
   private readonly trails = new Map<Trail, readonly Value[]>();
   private readonly lineages = new Map<string, Value[]>();
   private readonly outlines = new Map<string, Outline | undefined>();
@@ -53,7 +39,9 @@ export class Evaluator {
       case Head.entry:
         return this.entry(path, name) ?? NOTHING;
       case Head.module:
-        return this.module(this.rules.find(name, path)) ?? OUTSIDE;
+        return this.module(this.rules.find(name, path)) ?? lacking({ of: "module", specifier: name, importer: path });
+      case Head.globals:
+        return GLOBALS;
       case Head.unknown:
         return NOTHING;
       default:
@@ -84,6 +72,43 @@ export class Evaluator {
     return NOTHING;
   }
 
+  /** Says so if a module or a type does not bind a name. */
+  lackIn(holder: Value, name: string): Lack | undefined {
+    if (holder.depth > 0 || !isName(name) || !["module", "namespace", "class", "type", "stub"].includes(holder.kind)) {
+      return undefined;
+    }
+    const isScope = holder.kind === "module" || holder.kind === "namespace";
+    if (isScope && this.inScope(holder, name, [])) return undefined;
+    const lone = holder.kind === "module" && this.rules.hasExports ? this.entry(holder.path, EXPORTS) : undefined;
+    if (lone)
+      return lone.length === 1 && lone[0]?.kind !== "module" ? lone[0] && this.lackIn(lone[0], name) : undefined;
+    if (holder.kind === "module") return this.member(holder, name)[0]?.lack;
+    return this.inherited(holder, name) ? undefined : { of: "member", name, holder };
+  }
+
+  /** Whether a module or a type may have names that we cannot see: from a library, or from a file that is not read. */
+  isOpen(holder: Value): boolean {
+    const files = this.rules.sharesFolder ? [...this.project.filesIn(folderOf(holder.path))] : [holder.path];
+    const language = this.project.languages.of(holder.path);
+    if (files.some((path) => this.project.languages.of(path) === language && !this.outline(path))) return true;
+    if (holder.kind === "module") return this.wildcardSources(holder).some(({ kind }) => kind !== "module");
+    const hasUnknownBase = (type: Value) =>
+      this.typesOf(type).some((base) => this.follow(type.path, base).length === 0);
+    return this.lineage(holder).some((type) => type.kind === "outside" || hasUnknownBase(type));
+  }
+
+  /** The modules whose names a module takes whole, directly or through others. */
+  wildcardSources(scope: Value): Value[] {
+    const scopes = [scope];
+    for (const { path, name } of scopes) {
+      const trails = own(this.outline(path)?.aliases, name ? `${name}.*` : "*") ?? [];
+      for (const source of trails.flatMap((trail) => this.follow(path, trail))) {
+        if (!scopes.some((other) => isSame(other, source))) scopes.push(source);
+      }
+    }
+    return scopes.slice(1);
+  }
+
   /** Notes that the result depends on a file, or on a folder. */
   consult(place: string, way: Consulted): void {
     const ways = this.consulted.get(place) ?? "";
@@ -103,7 +128,12 @@ export class Evaluator {
   }
 
   private stepFrom(from: Value, step: string): readonly Value[] {
-    if (from.kind === "outside") return step === Step.element ? NOTHING : OUTSIDE;
+    if (from.kind === "outside") {
+      if (from.name === Head.globals) return lacking({ of: "global", name: step });
+      // All the names of a missing module are missing for that one reason.
+      if (from.lack?.of === "module" && isName(step)) return [from];
+      return step === Step.element ? NOTHING : OUTSIDE;
+    }
     if (from.kind === "property") return this.nested(() => this.step(this.resultOf(from, 0), step));
     switch (step[0]) {
       case Step.result:
@@ -140,8 +170,20 @@ export class Evaluator {
       const found = this.inScope(from, name, []);
       if (found?.length) return found;
       const isModule = from.kind === "module" || !this.rules.hasExports;
-      if (isModule) return this.beyondModule(from, name, found !== undefined) ?? found ?? OUTSIDE;
+      if (isModule)
+        return (
+          this.beyondModule(from, name, found !== undefined) ?? found ?? lacking({ of: "member", name, holder: from })
+        );
     }
+    const found = this.inherited(from, name);
+    if (!found) return this.lineage(from).some(({ kind }) => kind === "outside") ? OUTSIDE : NOTHING;
+    return from.isInstance
+      ? found
+      : found.map((each) => (each.kind === "method" ? { ...each, isUnbound: true } : each));
+  }
+
+  /** A member of a type or of one of its bases. Undefined if none of them binds the name. */
+  private inherited(from: Value, name: string): readonly Value[] | undefined {
     const lineage = this.lineage(from);
     // A stub here is the mark of `super`, which starts at the class after its own.
     for (let at = from.kind === "stub" ? 1 : 0; at < lineage.length; at++) {
@@ -151,11 +193,9 @@ export class Evaluator {
         holder.kind === "module"
           ? this.inScope(holder, name, [])
           : (this.entry(holder.path, `${holder.name}.${name}`) ?? this.addedMethod(holder, name));
-      if (!found) continue;
-      if (from.isInstance) return found;
-      return found.map((each) => (each.kind === "method" ? { ...each, isUnbound: true } : each));
+      if (found) return found;
     }
-    return lineage.some(({ kind }) => kind === "outside") ? OUTSIDE : NOTHING;
+    return undefined;
   }
 
   /** A name that a module or namespace binds, itself or through wildcard imports. */
@@ -181,7 +221,12 @@ export class Evaluator {
 
   /** A name that a module does not bind may be a submodule, or a member of its lone export. */
   private beyondModule(module: Value, name: string, isBound: boolean): readonly Value[] | undefined {
-    if (!this.rules.hasExports) return this.module(this.rules.child?.(module.path, name, isBound));
+    if (!this.rules.hasExports) {
+      const child = this.module(this.rules.child?.(module.path, name, isBound));
+      // A package may have no file of its own, so only a look at its folder tells whether it is there.
+      const lack: Lack = { of: "member", name, holder: module };
+      return child?.map((each) => (this.project.has(each.path) ? each : { ...each, lack }));
+    }
     const lone = this.entry(module.path, EXPORTS);
     if (name === "default") return lone ?? [module];
     return lone && this.nested(() => this.step(lone, name));
@@ -243,7 +288,8 @@ export class Evaluator {
     const real = defined[0]?.kind === "stub" ? NOTHING : defined;
     if (!trails) return defined.length > 0 ? real : undefined;
     this.consult(path, Consulted.alias);
-    return merge([real, ...trails.map((trail) => this.follow(path, trail).filter(({ kind }) => kind !== "stub"))]);
+    const followed = trails.map((trail) => this.follow(path, trail).filter(({ kind }) => kind !== "stub"));
+    return merge(defined.length > 0 ? [real, ...followed] : followed);
   }
 
   private definition(path: string, name: string): readonly Value[] {
@@ -275,7 +321,10 @@ export class Evaluator {
   }
 
   private nested(evaluate: () => readonly Value[]): readonly Value[] {
-    if (this.depth >= MAX_DEPTH) return NOTHING;
+    if (this.depth >= MAX_DEPTH) {
+      this.hasGivenUp = true;
+      return NOTHING;
+    }
     this.depth++;
     const values = evaluate();
     this.depth--;
@@ -283,27 +332,6 @@ export class Evaluator {
   }
 }
 
-export function value(kind: Value["kind"], path: string, name: string): Value {
-  return { kind, path, name, isInstance: false, depth: 0, isUnbound: false };
-}
-
 function own<T>(record: Record<string, T> | undefined, key: string): T | undefined {
   return record && Object.hasOwn(record, key) ? record[key] : undefined;
-}
-
-function isSame(a: Value, b: Value): boolean {
-  return a.name === b.name && a.path === b.path && a.isInstance === b.isInstance && a.depth === b.depth;
-}
-
-/** Joins alternatives. What lies outside the project counts only when there is nothing else. */
-function merge(groups: (readonly Value[])[]): readonly Value[] {
-  const values: Value[] = [];
-  let isOutside = false;
-  for (const group of groups) {
-    for (const each of group) {
-      if (each.kind === "outside") isOutside = true;
-      else if (values.length < MAX_VALUES && !values.some((other) => isSame(each, other))) values.push(each);
-    }
-  }
-  return values.length === 0 && isOutside ? OUTSIDE : values;
 }

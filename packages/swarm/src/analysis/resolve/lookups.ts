@@ -19,6 +19,8 @@ export function miss(qualifiedName: string): Consulted {
   return qualifiedName.includes(".", from) ? Consulted.missingMember : Consulted.missingName;
 }
 
+/** A trail of the file was too long to follow, so the file may use anything. */
+export const GAVE_UP_KEY = "…";
 export const folderKey = (folder: string): string => `${folder}/`;
 /** A module with this last name was looked for, wherever that was. */
 export const moduleKey = (stem: string): string => `?${stem}`;

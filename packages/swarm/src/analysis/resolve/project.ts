@@ -41,6 +41,12 @@ export class Project {
     return this.filesIn(folderOf(path)).has(path);
   }
 
+  /** Whether any source file lies in this file's folder, or below it. */
+  hasFolderOf(path: string): boolean {
+    const folder = folderOf(path);
+    return folder === "" || this.filesIn(folder).size > 0 || this.allFolders("").includes(folder);
+  }
+
   /** Reads and parses a config file. One that is missing or malformed gives undefined. */
   readConfig(path: string, parse: (text: string) => unknown): unknown {
     this.lookups.add(configKey(this.languages.configKind(path) ?? baseName(path)));

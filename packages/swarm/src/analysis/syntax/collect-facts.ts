@@ -1,4 +1,4 @@
-import { EDGE_KINDS, Head, type Outline, type References, Step, type Trail } from "../model/facts.ts";
+import { EDGE_KINDS, Head, isName, type Outline, type References, Step, type Trail } from "../model/facts.ts";
 import type { Language } from "../model/language.ts";
 import type { Lines } from "../text/lines.ts";
 import { definitionNamed, head, OUTSIDE, qualify, type Scope, step, type Term, UNKNOWN } from "./scope.ts";
@@ -154,8 +154,10 @@ export function collectFacts(
     settled.lastFrom = use.from;
     settled.lastWritten = written;
 
-    const line = lines.lineAt(walk.tree.start(use.node));
-    references.uses.push(order[use.from] ?? 0, trailId(settled), wordId(written), EDGE_KINDS.indexOf(use.kind), line);
+    const start = walk.tree.start(use.node);
+    const line = lines.lineAt(start);
+    references.uses.push(order[use.from] ?? 0, trailId(settled), wordId(written), EDGE_KINDS.indexOf(use.kind));
+    references.uses.push(line, lines.columnAt(start, line));
     if (!call) continue;
     const keywords = call.spread ? [...(call.keywords ?? []), "*"] : call.keywords;
     references.uses.push(call.count, call.hash, keywords ? wordId(keywords.join(" ")) : -1);
@@ -175,10 +177,6 @@ function lookUp(from: Scope, name: string, walk: Walk): Term {
     inFunction ||= scope.kind === "function";
   }
   return walk.rules.builtins.has(name) ? OUTSIDE : step(GLOBALS, name);
-}
-
-function isName(step: string): boolean {
-  return !"(!+[^&".includes(step.charAt(0));
 }
 
 function spelling({ tree }: Walk, { node, qualifier }: Use): string {

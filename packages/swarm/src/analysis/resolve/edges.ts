@@ -1,0 +1,75 @@
+import { type CallShape, EDGE_KINDS, type EdgeKind, type References } from "../model/facts.ts";
+import { forEachUse, type Use } from "../model/uses.ts";
+import type { FileResolution, Target } from "./file-resolution.ts";
+import type { Project } from "./project.ts";
+
+/** How many different calls an edge keeps. Calls with other counts or keywords are kept beyond that. */
+const MAX_CALLS = 16;
+
+/** All the uses that one construct makes of another. A recursive function has one to itself. */
+export interface Edge {
+  /** The index of the construct that uses. */
+  from: number;
+  toPath: string;
+  /** A qualified name, or `""` for the file. */
+  toName: string;
+  /** The strongest of its uses, which also gives `line` and `written`. */
+  kind: EdgeKind;
+  /** False for a method that was matched by name alone, on a value of unknown type. */
+  certain: boolean;
+  line: number;
+  /** The name as this file spells it, with the word before its dot. */
+  written: string;
+  calls: CallShape[];
+}
+
+export function findEdges(references: References, file: FileResolution, project: Project): Edge[] {
+  const edges = new EdgeList();
+  // Every trail is followed, in order, so that the lookups cover all that the file names.
+  file.near();
+  forEachUse(
+    references,
+    (trail) => file.valuesOf(trail)[0]?.kind !== "outside" || file.holdersOf(trail)[0]?.kind === "module",
+    (use) => {
+      const targets = file.targetsOf(use);
+      for (const target of targets) edges.add(use, target);
+      if (use.kind !== "import" || targets.length > 0) return;
+      // An import of a constant, or of a name that is gone, still depends on its file.
+      const isWhole = (references.bases[use.trail] ?? -1) < 0;
+      for (const { kind, path, isInstance, depth } of isWhole ? file.valuesOf(use.trail) : file.holdersOf(use.trail)) {
+        if (kind !== "module" || isInstance || depth > 0 || !project.has(path)) continue;
+        edges.add(use, { path, name: "", certain: true, call: undefined, isImplied: false });
+      }
+    },
+  );
+  return edges.all;
+}
+
+class EdgeList {
+  readonly all: Edge[] = [];
+  private readonly byConstruct: Map<string, Edge[]>[] = [];
+
+  add({ from, kind, line, written }: Use, { path, name, certain, call }: Target): void {
+    const byName = this.byConstruct[from] ?? new Map<string, Edge[]>();
+    this.byConstruct[from] = byName;
+    const namesakes = byName.get(name) ?? [];
+    let edge = namesakes.find(({ toPath }) => toPath === path);
+    if (!edge) {
+      edge = { from, toPath: path, toName: name, kind, certain, line, written, calls: [] };
+      namesakes.push(edge);
+      byName.set(name, namesakes);
+      this.all.push(edge);
+    } else if (kind !== edge.kind && EDGE_KINDS.indexOf(kind) > EDGE_KINDS.indexOf(edge.kind)) {
+      Object.assign(edge, { kind, line, written });
+    }
+    edge.certain ||= certain;
+    if (call) addCall(edge.calls, call);
+  }
+}
+
+function addCall(calls: CallShape[], call: CallShape): void {
+  const isAlike = (other: CallShape) =>
+    other.count === call.count && other.spread === call.spread && String(other.keywords) === String(call.keywords);
+  const isKnown = calls.length < MAX_CALLS ? calls.some(({ hash }) => hash === call.hash) : calls.some(isAlike);
+  if (!isKnown) calls.push(call);
+}

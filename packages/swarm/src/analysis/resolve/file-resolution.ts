@@ -1,0 +1,119 @@
+import type { CallShape, References } from "../model/facts.ts";
+import type { Use } from "../model/uses.ts";
+import type { Evaluator } from "./evaluator.ts";
+import { Consulted } from "./lookups.ts";
+import type { NameIndex } from "./name-index.ts";
+import type { Project } from "./project.ts";
+import { type Lack, NOTHING, type Value, value } from "./value.ts";
+
+/** A construct that a use reaches. */
+export interface Target {
+  path: string;
+  /** Its qualified name, or `""` for the file. */
+  name: string;
+  /** False for a method that was matched by name alone, on a value of unknown type. */
+  certain: boolean;
+  /** The arguments as this target gets them. */
+  call: CallShape | undefined;
+  /** The code does not name it: it is the constructor of the class that is called. */
+  isImplied: boolean;
+}
+
+/** What one file's uses lead to. Each trail is followed when it is first asked for. */
+export class FileResolution {
+  readonly #values: (readonly Value[] | undefined)[] = [];
+  #near: Set<string> | undefined;
+
+  constructor(
+    private readonly path: string,
+    private readonly references: References,
+    readonly evaluator: Evaluator,
+    private readonly index: NameIndex,
+    private readonly project: Project,
+  ) {}
+
+  valuesOf(trail: number): readonly Value[] {
+    const base = this.references.bases[trail];
+    if (base === undefined) return NOTHING;
+    this.#values[trail] ??=
+      base < 0
+        ? this.evaluator.head(this.path, this.#stepOf(trail))
+        : this.evaluator.step(this.valuesOf(base), this.#stepOf(trail));
+    return this.#values[trail];
+  }
+
+  /** What the trail is without its last step: the module or the receiver. */
+  holdersOf(trail: number): readonly Value[] {
+    return this.valuesOf(this.references.bases[trail] ?? -1);
+  }
+
+  targetsOf(use: Use): Target[] {
+    const targets: Target[] = [];
+    if (use.call && this.#isOnUnknownReceiver(use)) this.#guess(use, targets);
+    for (const found of this.evaluator.unwrap(this.valuesOf(use.trail))) this.#link(use, found, false, targets);
+    return targets;
+  }
+
+  /** What is missing, if the trail leads nowhere because something that it names is not there. */
+  lackOf(trail: number): Lack | undefined {
+    const [found, ...others] = this.valuesOf(trail);
+    if (others.length > 0 || (found && found.kind !== "outside" && !found.lack)) return undefined;
+    const lacks = found?.lack
+      ? [found.lack]
+      : this.holdersOf(trail).map((holder) => this.evaluator.lackIn(holder, this.#stepOf(trail)));
+    const [lack] = lacks;
+    if (!lacks.every(Boolean) || (found?.kind === "module" && this.project.hasFolderOf(found.path))) return undefined;
+    // What is missing from something that is missing itself is no news.
+    const isFollowing = lack?.of === "member" && lack.holder.lack && !this.project.hasFolderOf(lack.holder.path);
+    return isFollowing ? undefined : lack;
+  }
+
+  /** The files whose classes this one can be expected to handle. It takes following every trail. */
+  near(): ReadonlySet<string> {
+    if (this.#near) return this.#near;
+    const near = new Set([this.path]);
+    for (let trail = 0; trail < this.references.bases.length; trail++) {
+      for (const found of this.valuesOf(trail)) if (found.kind !== "outside") near.add(found.path);
+    }
+    this.#near = near;
+    return near;
+  }
+
+  #stepOf(trail: number): string {
+    return this.references.words[this.references.steps[trail] ?? 0] ?? "";
+  }
+
+  #isOnUnknownReceiver({ trail, written }: Use): boolean {
+    if ((this.references.bases[trail] ?? -1) < 0 || this.holdersOf(trail).length > 0) return false;
+    return (
+      !this.project.languages.require(this.path).commonMethods?.has(this.#stepOf(trail)) && !written.includes("::")
+    );
+  }
+
+  #guess(use: Use, targets: Target[]): void {
+    const candidates: Value[] = [];
+    for (const file of this.near()) {
+      this.evaluator.consult(file, Consulted.definition);
+      this.evaluator.consult(file, Consulted.missingMember);
+      for (const method of this.index.methods(file, this.#stepOf(use.trail))) {
+        candidates.push(value("method", file, method));
+      }
+    }
+    const [only, rival] = candidates;
+    if (only && !rival)
+      targets.push({ path: only.path, name: only.name, certain: false, call: use.call, isImplied: false });
+  }
+
+  #link(use: Use, found: Value, isImplied: boolean, targets: Target[]): void {
+    const { kind, path, isInstance, depth, isUnbound } = found;
+    if (isInstance || depth > 0 || kind === "outside" || kind === "namespace") return;
+    if (kind === "module" && !(use.kind === "import" && this.project.has(path))) return;
+    // A type and a value may have one name.
+    if (kind === "type" && (use.kind === "call" || use.kind === "use")) return;
+    if (use.call && kind === "class") {
+      for (const method of this.evaluator.constructorOf(found)) this.#link(use, method, true, targets);
+    }
+    const call = use.call && isUnbound ? { ...use.call, count: Math.max(0, use.call.count - 1) } : use.call;
+    targets.push({ path, name: kind === "module" ? "" : found.name, certain: true, call, isImplied });
+  }
+}

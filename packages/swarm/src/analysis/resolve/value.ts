@@ -1,0 +1,57 @@
+import type { DefinitionKind } from "../model/facts.ts";
+
+/** How many things a name may turn out to be. */
+const MAX_VALUES = 8;
+
+/** One thing that an expression may be. */
+export interface Value {
+  kind: DefinitionKind | "module" | "outside";
+  path: string;
+  /** Its qualified name. For a module, that below which its names are kept. */
+  name: string;
+  /** A value of this type, not the type itself. */
+  isInstance: boolean;
+  /** How many collections it lies inside. */
+  depth: number;
+  /** A method reached through its class, whose first argument is the receiver. */
+  isUnbound: boolean;
+  /** Set if we came here only because the project does not have what the code names. */
+  lack: Lack | undefined;
+}
+
+/** Something that code names, and that is not where the code looks for it. It may be a mistake, or a library's. */
+export type Lack =
+  | { of: "module"; specifier: string; importer: string }
+  | { of: "global"; name: string }
+  | { of: "member"; name: string; holder: Value };
+
+/** No value at all means that nothing is known. This one is known to lie outside the project. */
+export const OUTSIDE: readonly Value[] = [value("outside", "", "")];
+export const NOTHING: readonly Value[] = [];
+
+export function value(kind: Value["kind"], path: string, name: string): Value {
+  return { kind, path, name, isInstance: false, depth: 0, isUnbound: false, lack: undefined };
+}
+
+export function lacking(lack: Lack): readonly Value[] {
+  return [{ ...value("outside", "", ""), lack }];
+}
+
+export function isSame(a: Value, b: Value): boolean {
+  return a.name === b.name && a.path === b.path && a.isInstance === b.isInstance && a.depth === b.depth;
+}
+
+/** Joins alternatives. What lies outside the project counts only when there is nothing else. */
+export function merge(groups: (readonly Value[])[]): readonly Value[] {
+  const values: Value[] = [];
+  let isOutside = false;
+  for (const group of groups) {
+    for (const each of group) {
+      if (each.kind === "outside") isOutside = true;
+      else if (values.length < MAX_VALUES && !values.some((other) => isSame(each, other))) values.push(each);
+    }
+  }
+  if (values.length > 0 || !isOutside) return values;
+  // A name is lacking only if every alternative lacks it.
+  return groups.every(([first]) => first?.lack) ? (groups[0] ?? OUTSIDE) : OUTSIDE;
+}
