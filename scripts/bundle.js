@@ -9,7 +9,7 @@ const { version } = JSON.parse(readFileSync(new URL("../package.json", import.me
  * @param {import("esbuild").BuildOptions} [options]
  * @param {{keep?: boolean}} [folder] whether to keep what the folder holds
  */
-export async function bundle(entryPoints, { outdir = "dist", ...options } = {}, { keep = false } = {}) {
+export async function bundle(entryPoints, { outdir = "dist", define, ...options } = {}, { keep = false } = {}) {
   if (!keep) rmSync(outdir, { recursive: true, force: true });
   await build({
     entryPoints,
@@ -22,7 +22,7 @@ export async function bundle(entryPoints, { outdir = "dist", ...options } = {}, 
     mainFields: ["module", "main"],
     conditions: ["remora-source"],
     external: ["better-sqlite3", "@anthropic-ai/claude-agent-sdk"],
-    define: { REMORA_VERSION: JSON.stringify(version) },
+    define: { REMORA_VERSION: JSON.stringify(version), ...define },
     // Bundled CommonJS packages call require.
     banner: {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',

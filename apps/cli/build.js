@@ -1,6 +1,10 @@
 import { bundle } from "../../scripts/bundle.js";
 
-await bundle({ remora: "src/remora.ts", "agent-status": "src/agent-status/program.ts" });
+await bundle(
+  { remora: "src/remora.ts", "agent-status": "src/agent-status/program.ts" },
+  // The grammars ship once, with the host.
+  { define: { REMORA_ASSETS: JSON.stringify("../../nvim-host/assets") } },
+);
 
 /**
  * Loading crypto and os takes a quarter as long as starting Node, and only a rare socket path needs them.

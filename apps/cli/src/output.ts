@@ -14,9 +14,14 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value)}\n`);
 }
 
+/** A text with its line ends and control characters made harmless. */
+export function oneLine(text: string): string {
+  return printable(text).replace(/\s*[\n\t]\s*/g, " ");
+}
+
 /** Rows with their columns lined up. */
 export function printTable(rows: string[][]): void {
-  const cells = rows.map((row) => row.map((cell) => printable(cell).replace(/\s*[\n\t]\s*/g, " ")));
+  const cells = rows.map((row) => row.map((cell) => oneLine(cell)));
   const widths: number[] = [];
   for (const row of cells) {
     for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);

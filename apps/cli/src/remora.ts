@@ -1,5 +1,6 @@
 import { configJsonSchema } from "@remora/protocol/internal";
 import { Command } from "commander";
+import { addCheckCommands } from "./commands/check.ts";
 import { addMcpCommand } from "./commands/mcp.ts";
 import { addSetupCommands } from "./commands/setup.ts";
 import { addSwarmCommands } from "./commands/swarm.ts";
@@ -13,6 +14,7 @@ const program = new Command("remora")
   .version(REMORA_VERSION);
 
 await runProgram(program, () => {
+  addCheckCommands(program);
   addSwarmCommands(program);
   program.commandsGroup("Task agents:");
   addTaskCommands(program);

@@ -23,7 +23,7 @@ export async function runProgram(program: Command, addCommands: () => void): Pro
     }
     const isBug = error instanceof Error && !errorCode(error);
     process.stderr.write(`${program.name()}: ${printable((isBug && error.stack) || errorMessage(error))}\n`);
-    const isUsage = error instanceof RemoraError && ["usage", "invalid_params"].includes(error.code);
+    const isUsage = error instanceof RemoraError && ["usage", "invalid_params", "bad_revision"].includes(error.code);
     process.exitCode = isUsage ? WRONG_USAGE : 1;
   }
 }

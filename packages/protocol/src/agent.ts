@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { chatMessageSchema } from "./turn.ts";
 
-const nodeTypeSchema = z.enum([
+export const nodeTypeSchema = z.enum([
   "file",
   "class",
   "function",

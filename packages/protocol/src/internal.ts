@@ -1,5 +1,6 @@
 // For Remora's own apps. It is not published, so it can change.
 export { agentStateSchema } from "./agent.ts";
+export type { BrokenUse, CodeChange, CodeReport } from "./code-report.ts";
 export { configJsonSchema } from "./config.ts";
 export { nextVersions, versionsOf } from "./note-versions.ts";
 export { printable } from "./printable.ts";

@@ -85,7 +85,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
     options.onNotice?.(message);
     notify("host.notice", { message });
   };
-  const checkout = new Checkout(options.root, env, dirname(options.indexPath));
+  const checkout = new Checkout(options.root, env, { scratch: dirname(options.indexPath) });
   const store = new Store(options, {
     now: options.now ?? (() => Math.floor(Date.now() / 1000)),
     notice,

@@ -1,22 +1,28 @@
-import { execFile } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, posix, relative, resolve } from "node:path";
 import { RemoraError } from "@remora/protocol";
+import { type GitOutput, itemsOf, runGit } from "./git.ts";
 
 /** Other people's code, which is left out even where nothing ignores it. */
 const DEPENDENCY_FOLDERS = ["node_modules", "site-packages", "dist-packages", ".venv", "__pycache__", ".jj", ".git"];
 const EXCLUDES = DEPENDENCY_FOLDERS.map((name) => `--exclude=${name}/`);
 const OPERATION_MARKS = ["rebase-merge", "rebase-apply", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
 
+export interface CheckoutOptions {
+  /** Outside git, an empty repository is made here, so that git itself applies the ignore rules there too. */
+  scratch?: string;
+  /** Whether to read the index that `GIT_INDEX_FILE` names. In a pre-commit hook, that holds what is being committed. */
+  keepsIndexFile?: boolean | undefined;
+}
+
 /** The project's folder as git sees it. Paths are relative to the root. */
 export class Checkout {
   readonly root: string;
   readonly gitDir: string | undefined;
   readonly #env: NodeJS.ProcessEnv;
-  readonly #standIn: string;
+  readonly #standIn: string | undefined;
 
-  /** Outside git, an empty repository is made in `scratch`, so that git itself applies the ignore rules there too. */
-  constructor(root: string, env: NodeJS.ProcessEnv, scratch: string) {
+  constructor(root: string, env: NodeJS.ProcessEnv, { scratch, keepsIndexFile }: CheckoutOptions = {}) {
     if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
       throw new RemoraError("no_such_folder", `${root} is not a folder.`);
     }
@@ -24,10 +30,13 @@ export class Checkout {
     const entry = join(this.root, ".git");
     const dir = resolve(this.root, readOrNot(entry)?.match(/^gitdir: (.+)/)?.[1] ?? entry);
     this.gitDir = existsSync(join(dir, "HEAD")) ? dir : undefined;
-    this.#standIn = join(scratch, "empty.git");
+    this.#standIn = scratch && join(scratch, "empty.git");
     // A host started from a git hook must not inherit that hook's repository.
     const inherited = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|\w+_PATHSPECS)$/;
     this.#env = Object.fromEntries(Object.entries(env).filter(([name]) => !inherited.test(name)));
+    const indexFile =
+      keepsIndexFile && env.GIT_INDEX_FILE ? realPath(resolve(this.root, env.GIT_INDEX_FILE)) : undefined;
+    if (this.gitDir && indexFile?.startsWith(realPath(this.gitDir))) this.#env.GIT_INDEX_FILE = indexFile;
   }
 
   absolute(path: string): string {
@@ -50,14 +59,21 @@ export class Checkout {
   }
 
   /** Every file that git tracks or would offer to. Other repositories and worktrees inside this one are left out. */
-  async files(): Promise<string[]> {
-    const listed = await this.#git(["ls-files", "-z", "--cached", "--others", "--exclude-standard", ...EXCLUDES]);
-    return [...new Set(listed)].filter((path) => !path.endsWith("/") && !dependencyFolderOf(path));
+  files(): Promise<string[]> {
+    return this.#list("--cached", "--others");
+  }
+
+  untracked(): Promise<string[]> {
+    return this.#list("--others");
   }
 
   async ignoredFolders(): Promise<Set<string>> {
     const args = ["ls-files", "-z", "--others", "--ignored", "--directory", "--exclude-standard", ...EXCLUDES];
-    return new Set((await this.#git(args)).filter((path) => path.endsWith("/")).map((path) => path.slice(0, -1)));
+    return new Set(
+      itemsOf(await this.git(args))
+        .filter((path) => path.endsWith("/"))
+        .map((path) => path.slice(0, -1)),
+    );
   }
 
   /** Those of `paths` that `files` would leave out, with the reason. */
@@ -70,7 +86,7 @@ export class Checkout {
     const rest = paths.filter((path) => !reasons.has(path));
     // The leading ./ keeps a name that starts with a colon from being read as pathspec magic.
     const input = rest.map((path) => `./${path}\0`).join("");
-    for (const path of rest.length > 0 ? await this.#git(["check-ignore", "-z", "--stdin"], input) : []) {
+    for (const path of rest.length > 0 ? itemsOf(await this.git(["check-ignore", "-z", "--stdin"], input)) : []) {
       reasons.set(path.slice(2), "git ignores it");
     }
     return reasons;
@@ -103,6 +119,15 @@ export class Checkout {
     return this.gitDir !== undefined && existsSync(join(this.gitDir, "index.lock"));
   }
 
+  git(args: string[], input = ""): Promise<GitOutput> {
+    if (!this.gitDir && this.#standIn && !existsSync(join(this.#standIn, "HEAD"))) {
+      for (const name of ["objects", "refs"]) mkdirSync(join(this.#standIn, name), { recursive: true });
+      writeFileSync(join(this.#standIn, "HEAD"), "ref: refs/heads/main\n");
+    }
+    const place = [`--git-dir=${this.gitDir ?? this.#standIn}`, `--work-tree=${this.root}`];
+    return runGit(this.root, this.#env, [...place, ...args], input);
+  }
+
   #foreignFolderOf(path: string): string | undefined {
     for (let folder = posix.dirname(path); folder !== "."; folder = posix.dirname(folder)) {
       const absolute = this.absolute(folder);
@@ -111,30 +136,9 @@ export class Checkout {
     return undefined;
   }
 
-  async #git(args: string[], input = ""): Promise<string[]> {
-    if (!this.gitDir && !existsSync(join(this.#standIn, "HEAD"))) {
-      for (const name of ["objects", "refs"]) mkdirSync(join(this.#standIn, name), { recursive: true });
-      writeFileSync(join(this.#standIn, "HEAD"), "ref: refs/heads/main\n");
-    }
-    const place = [`--git-dir=${this.gitDir ?? this.#standIn}`, `--work-tree=${this.root}`];
-    // core.fsmonitor names a program, and an unpacked archive can bring its own .git/config.
-    const argv = [...place, "-c", "core.fsmonitor=false", "--no-optional-locks", ...args];
-    // Not execa, which takes longer to load than a restart may take in all.
-    return new Promise((resolve, reject) => {
-      const git = execFile(
-        "git",
-        argv,
-        { cwd: this.root, env: this.#env, maxBuffer: Infinity },
-        (error, stdout, stderr) => {
-          // check-ignore exits with 1 when it ignores nothing.
-          if (!error || error.code === 1) return resolve(stdout.split("\0").filter(Boolean));
-          const cause =
-            error.code === "ENOENT" && existsSync(this.root) ? "git is not on PATH" : stderr.trim() || error.message;
-          reject(new RemoraError("git_failed", `Cannot list the files of ${this.root}: ${cause}`));
-        },
-      );
-      git.stdin?.on("error", () => {}).end(input);
-    });
+  async #list(...which: string[]): Promise<string[]> {
+    const listed = itemsOf(await this.git(["ls-files", "-z", ...which, "--exclude-standard", ...EXCLUDES]));
+    return [...new Set(listed)].filter((path) => !path.endsWith("/") && !isDependency(path));
   }
 }
 
@@ -146,8 +150,8 @@ export function readOrNot(path: string): string | undefined {
   }
 }
 
-function dependencyFolderOf(path: string): string | undefined {
-  return path.split("/").find((part) => DEPENDENCY_FOLDERS.includes(part));
+export function isDependency(path: string): boolean {
+  return path.split("/").some((part) => DEPENDENCY_FOLDERS.includes(part));
 }
 
 function realPath(path: string): string {

@@ -2,11 +2,12 @@ import { createHash } from "node:crypto";
 import { lstatSync, readFileSync, realpathSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { errorCode, errorMessage } from "@remora/protocol";
+import type { FileText } from "../analysis/impact/text-search.ts";
 import { languageOf } from "../analysis/languages/index.ts";
 import { decodeText } from "../analysis/text/text-format.ts";
 
-const MAX_FILE_BYTES = 2 * 1024 * 1024;
-const TOO_LARGE = "it is over the limit of 2 MiB";
+export const MAX_FILE_BYTES = 2 * 1024 * 1024;
+export const TOO_LARGE = "it is over the limit of 2 MiB";
 /** Two writes this close together can leave the same times, so such a file is read again at the next scan. */
 const CLOCK_TICK_MS = 20;
 const GENERATED =
@@ -14,7 +15,7 @@ const GENERATED =
 
 export type SourceFile =
   | { state: "missing" }
-  | { state: "skipped"; stamp: string; reason: string }
+  | { state: "skipped"; stamp: string; reason: string; text?: string | undefined }
   | { state: "read"; stamp: string; hash: string; bytes: Buffer; text: string };
 
 export function readSourceFile(root: string, path: string): SourceFile {
@@ -29,14 +30,20 @@ export function readSourceFile(root: string, path: string): SourceFile {
     if (real.normalize() !== absolute.normalize() || !stats.isFile()) return { state: "missing" };
     if (stats.size > MAX_FILE_BYTES) return skip(TOO_LARGE);
     const bytes = readFileSync(absolute);
-    const text = decodeText(bytes);
-    if (text === undefined) return skip("it is binary");
-    const reason = reasonToSkip(path, text);
-    return reason ? skip(reason) : { state: "read", stamp, hash: hashOf(bytes), bytes, text };
+    const { text, skipped } = fileTextOf(path, bytes);
+    if (skipped !== undefined) return { state: "skipped", stamp, reason: skipped, text };
+    return { state: "read", stamp, hash: hashOf(bytes), bytes, text };
   } catch (error) {
     if (["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG"].includes(errorCode(error) ?? "")) return { state: "missing" };
     return { state: "skipped", stamp: "", reason: `it cannot be read (${errorCode(error) ?? errorMessage(error)})` };
   }
+}
+
+export function fileTextOf(path: string, bytes: Buffer): FileText {
+  const text = decodeText(bytes);
+  if (text === undefined) return { skipped: "it is binary" };
+  const skipped = reasonToSkip(path, text);
+  return skipped ? { text, skipped } : { text };
 }
 
 export function reasonToSkip(path: string, text: string): string | undefined {

@@ -37,8 +37,9 @@ export function loadInWorkers(root: string, jobs: LoadJob[], signal: AbortSignal
 /** Reads and parses one file, on the main thread or in a worker. */
 export async function loadFile(root: string, { path, hash }: LoadJob, parser: SourceParser): Promise<LoadedFile> {
   const file = readSourceFile(root, path);
-  if (file.state !== "read") return { path, ...file };
+  if (file.state === "missing") return { path, ...file };
   const { stamp } = file;
+  if (file.state === "skipped") return { path, state: "skipped", stamp, reason: file.reason };
   if (file.hash === hash) return { path, state: "same", stamp };
   try {
     const { constructs, firstErrorLine, outline, references } = await parser.parse(path, file.text);

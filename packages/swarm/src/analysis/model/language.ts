@@ -18,6 +18,8 @@ export interface Language {
   configFiles?: Record<string, RegExp>;
   /** The name, without its extension, of a file that stands for its folder. */
   indexStem?: string;
+  /** Finds imports in raw text, with the module as its first group. Needed where a whole module can be imported under any name. */
+  quotedImport?: RegExp;
   /** A definition may be looked for in all the files of a folder. `sharesFolder` and `methodFolders` need this. */
   searchesFolders?: true;
   /** A folder is a module merely by holding source files. */

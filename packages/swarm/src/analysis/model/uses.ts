@@ -22,16 +22,16 @@ export function mentions(references: References, from: number, written: string):
   return false;
 }
 
-/** Visits the uses whose trail is wanted. */
+/** Visits the uses that are wanted for their trail, or for the word that is written. */
 export function forEachUse(
   references: References,
-  isWanted: (trail: number) => boolean,
+  isWanted: (trail: number, word: number) => boolean,
   visit: (use: Use) => void,
 ): void {
   const { uses, words } = references;
   for (let at = 0; at < uses.length; at += uses[at + 3] === CALL ? CALL_LENGTH : USE_LENGTH) {
     const trail = uses[at + 1] ?? 0;
-    if (!isWanted(trail)) continue;
+    if (!isWanted(trail, uses[at + 2] ?? 0)) continue;
     const kind = EDGE_KINDS[uses[at + 3] ?? 0] ?? "use";
     const call = kind === "call" ? readCall(references, at + USE_LENGTH) : undefined;
     const written = words[uses[at + 2] ?? 0] ?? "";

@@ -16,6 +16,8 @@ const GLOBALS: readonly Value[] = [value("outside", "", Head.globals)];
 export class Evaluator {
   /** A trail was longer than `MAX_DEPTH`, so some answers are incomplete. */
   hasGivenUp = false;
+  /** The imports that have led to a file, as the source spells them. */
+  modulesFound = new Set<string>();
   private readonly trails = new Map<Trail, readonly Value[]>();
   private readonly lineages = new Map<string, Value[]>();
   private readonly outlines = new Map<string, Outline | undefined>();
@@ -38,8 +40,11 @@ export class Evaluator {
         return name === "" ? [value("module", path, "")] : this.definition(path, name);
       case Head.entry:
         return this.entry(path, name) ?? NOTHING;
-      case Head.module:
-        return this.module(this.rules.find(name, path)) ?? lacking({ of: "module", specifier: name, importer: path });
+      case Head.module: {
+        const module = this.module(this.rules.find(name, path));
+        if (module) this.modulesFound.add(name);
+        return module ?? lacking({ of: "module", specifier: name, importer: path });
+      }
       case Head.globals:
         return GLOBALS;
       case Head.unknown:
@@ -84,6 +89,12 @@ export class Evaluator {
       return lone.length === 1 && lone[0]?.kind !== "module" ? lone[0] && this.lackIn(lone[0], name) : undefined;
     if (holder.kind === "module") return this.member(holder, name)[0]?.lack;
     return this.inherited(holder, name) ? undefined : { of: "member", name, holder };
+  }
+
+  /** Whether a module or a type is there, and binds a name. */
+  binds(holder: Value, name: string): boolean {
+    const exists = holder.kind === "module" || this.definition(holder.path, holder.name).length > 0;
+    return exists && this.lackIn(holder, name) === undefined;
   }
 
   /** Whether a module or a type may have names that we cannot see: from a library, or from a file that is not read. */
@@ -248,7 +259,7 @@ export class Evaluator {
   }
 
   /** A class and then its bases, each after all that derive from it. */
-  private lineage(type: Value): Value[] {
+  lineage(type: Value): Value[] {
     const key = `${type.path}\0${type.name}`;
     let lineage = this.lineages.get(key);
     if (lineage) return lineage;

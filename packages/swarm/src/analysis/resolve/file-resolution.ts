@@ -21,7 +21,7 @@ export interface Target {
 
 /** What one file's uses lead to. Each trail is followed when it is first asked for. */
 export class FileResolution {
-  readonly #values: (readonly Value[] | undefined)[] = [];
+  #values: (readonly Value[] | undefined)[] = [];
   #near: Set<string> | undefined;
 
   constructor(
@@ -31,6 +31,14 @@ export class FileResolution {
     private readonly index: NameIndex,
     private readonly project: Project,
   ) {}
+
+  /** Takes over the trails that an interrupted resolution of the same file has followed to their end. */
+  resume(earlier: FileResolution): this {
+    this.#values = earlier.#values;
+    this.evaluator.modulesFound = earlier.evaluator.modulesFound;
+    this.evaluator.hasGivenUp = earlier.evaluator.hasGivenUp;
+    return this;
+  }
 
   valuesOf(trail: number): readonly Value[] {
     const base = this.references.bases[trail];

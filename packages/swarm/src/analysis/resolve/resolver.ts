@@ -20,7 +20,7 @@ export interface Resolver {
   /** All the edges of a file. */
   resolve(path: string, references: References): Resolution;
   /** For asking about a few of a file's uses, which reads only the outlines that those need. */
-  open(path: string, references: References): FileResolution | undefined;
+  open(path: string, references: References, interrupted?: FileResolution): FileResolution | undefined;
   /** Undefined for a language that has no edges. */
   rulesOf(path: string): ModuleRules | undefined;
 }
@@ -41,11 +41,12 @@ export function createResolver(languages: Languages<ResolvableLanguage>, view: P
     return rules;
   }
 
-  function open(path: string, references: References): FileResolution | undefined {
+  function open(path: string, references: References, interrupted?: FileResolution): FileResolution | undefined {
     const rules = rulesOf(path);
     if (!rules) return undefined;
     const evaluator = new Evaluator(project, rules, index, path, references.local);
-    return new FileResolution(path, references, evaluator, index, project);
+    const file = new FileResolution(path, references, evaluator, index, project);
+    return interrupted ? file.resume(interrupted) : file;
   }
 
   return {

@@ -15,6 +15,7 @@ export const javascript: Descriptor = {
     "pnpm-workspace.yaml": /^pnpm-workspace\.yaml$/,
   },
   indexStem: "index",
+  quotedImport: /\b(?:from|import|require)\s*\(?\s*["']([^"'\n]+)["']/g,
   commonMethods: COMMON_METHODS,
   rules: async () => (await import("./rules.ts")).javascript,
   modules: async () => (await import("./module-lookup.ts")).javascriptModules,

@@ -7,6 +7,7 @@ export const lua: Descriptor = {
   extensions: ["lua"],
   grammar: { package: "@tree-sitter-grammars/tree-sitter-lua", file: "tree-sitter-lua.wasm" },
   indexStem: "init",
+  quotedImport: /\brequire\s*[(,]?\s*["']([^"'\n]+)["']/g,
   commonMethods: COMMON_METHODS,
   rules: async () => (await import("./rules.ts")).lua,
   modules: async () => (await import("./module-lookup.ts")).luaModules,

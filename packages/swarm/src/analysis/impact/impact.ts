@@ -1,0 +1,43 @@
+import type { ConstructChange } from "./compare.ts";
+import { findSuspects } from "./find-suspects.ts";
+import { type Break, judge, syntaxError, type Verdict } from "./judge.ts";
+import { SiteFinder } from "./sites.ts";
+import type { Comparison, Unchecked } from "./snapshot.ts";
+import type { Known } from "./suspect.ts";
+
+export interface Impact {
+  /** By file and line, each with what it relied on as that was. */
+  broken: (Break & { knew: Known })[];
+  unchecked: Unchecked[];
+}
+
+/** What some changes broke. What was wrong before them is left out. */
+export async function impact(changes: ConstructChange[], comparison: Comparison): Promise<Impact> {
+  const { broken, unchecked } = summarise(await judgeChanges(changes, comparison));
+  const unparsed = comparison.files.flatMap(({ path, after }) =>
+    after?.errorLine ? syntaxError(path, after.errorLine) : [],
+  );
+  return { broken, unchecked: distinct([...unparsed, ...unchecked]) };
+}
+
+/** A verdict on each use that the changes put in doubt. */
+export async function judgeChanges(changes: ConstructChange[], comparison: Comparison): Promise<Verdict[]> {
+  const finders = { before: new SiteFinder(comparison.before), after: new SiteFinder(comparison.after) };
+  return judge(await findSuspects(changes, comparison, finders), comparison.after, finders.after);
+}
+
+/** One entry for each broken place. */
+export function summarise(verdicts: Verdict[]): Impact {
+  const all = verdicts
+    .flatMap(({ suspect, breaks }) => breaks.map((each) => ({ ...each, knew: suspect.knew })))
+    .sort((a, b) => Number(a.certain) - Number(b.certain));
+  const places = new Map(all.map((each) => [`${each.user.path}\0${each.line}\0${each.column}`, each]));
+  const broken = [...places.values()].sort(
+    (a, b) => a.user.path.localeCompare(b.user.path) || a.line - b.line || a.column - b.column,
+  );
+  return { broken, unchecked: distinct(verdicts.flatMap(({ unsure }) => unsure ?? [])) };
+}
+
+export function distinct(unchecked: Unchecked[]): Unchecked[] {
+  return [...new Map(unchecked.map((each) => [`${each.path}\0${each.reason}`, each])).values()];
+}

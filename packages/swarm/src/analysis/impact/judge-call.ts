@@ -1,0 +1,99 @@
+// Judges a use that still leads to a construct, whose signature may have changed.
+import type { CodeAgent } from "../model/code-agent.ts";
+import type { CallShape } from "../model/facts.ts";
+import { callFits, isBreaking, type Parameter, type Shape } from "../model/signatures.ts";
+import { wordsOf } from "../text/words.ts";
+import type { Site } from "./sites.ts";
+import type { CurrentSnapshot } from "./snapshot.ts";
+import type { Known, Suspect } from "./suspect.ts";
+
+export interface Fault {
+  summary: string;
+  /** False for a guess, such as that a call which still fits its parameters is upset by their new types. */
+  certain: boolean;
+  /** What the use leads to now, if anything. */
+  target: CodeAgent | undefined;
+}
+
+/** One use of a function, with that function as its user knew it and as it is. */
+interface Case {
+  suspect: Suspect;
+  user: CodeAgent;
+  /** Undefined where the function is passed as a value. */
+  call: CallShape | undefined;
+  isGuess: boolean;
+  before: Shape;
+  after: Shape;
+}
+
+/** Why a call that does not fit is still not reported. */
+const EXCUSES_FOR_MISFITS: Record<string, (it: Case) => boolean> = {
+  "its user's calls did not fit before either": ({ suspect, call, before }) =>
+    suspect.calls.some((old) => !callFits(before, old)) && !!call && !callFits(before, call),
+  "it may be another method of that name, and this change did not break it": ({ isGuess, call, before }) =>
+    isGuess && !!call && !callFits(before, call),
+};
+
+/** Why a use that fits a new signature needs no look. */
+const EXCUSES_FOR_FITS: Record<string, (it: Case) => boolean> = {
+  "no call can be upset by the change": ({ before, after }) => !isBreaking(before, after),
+  "it may be another method of that name": ({ isGuess }) => isGuess,
+  "it does not rely on what changed": ({ call, before, after }) => !!call && isUnaffected(call, before, after),
+  "its user changed together with the function": ({ suspect }) => suspect.isAccompanied,
+  "it was written for the new signature": ({ suspect, call, before }) =>
+    !!call && (!callFits(before, call) || !suspect.calls.some(({ hash }) => hash === call.hash)),
+  "the change is dealt with outside the arguments, and its user has been edited since": (it) =>
+    it.user.ownHash !== it.suspect.userHash && !showsInArguments(it),
+};
+
+export function judgeCall(suspect: Suspect, site: Site, snapshot: CurrentSnapshot): Fault | undefined {
+  const { knew } = suspect;
+  const functions = site.reaches.flatMap(({ agent, ...how }) =>
+    agent.shape ? { agent, shape: agent.shape, ...how } : [],
+  );
+  const reached = functions.find(({ agent }) => agent.id === snapshot.agent(knew.id)?.id) ?? functions[0];
+  if (!reached || !knew.shape || site.kind === "import" || site.kind === "type") return undefined;
+  const { agent: target, shape: after, call, certain } = reached;
+  const it: Case = { suspect, user: site.user, call, isGuess: !certain, before: knew.shape, after };
+  const isExcused = (excuses: typeof EXCUSES_FOR_FITS) => Object.values(excuses).some((holds) => holds(it));
+  const change = `${knew.signature} is now ${target.signature}`;
+
+  // With one definition for each platform, a call need fit only one.
+  if (functions.every((each) => each.call && !callFits(each.shape, each.call))) {
+    if (isExcused(EXCUSES_FOR_MISFITS)) return undefined;
+    const summary = isBreaking(knew.shape, after) ? change : `the call does not fit ${target.signature}`;
+    return { summary, certain, target };
+  }
+  if (isExcused(EXCUSES_FOR_FITS) || onlyRenamesTypes(knew, target, snapshot)) return undefined;
+  return { summary: change, certain: false, target };
+}
+
+function showsInArguments({ call, before, after }: Case): boolean {
+  return call !== undefined && isBreaking(before, { ...before, parameters: after.parameters });
+}
+
+function onlyRenamesTypes(knew: Known, target: CodeAgent, snapshot: CurrentSnapshot): boolean {
+  const [before, after] = [wordsOf(knew.signature), wordsOf(target.signature)];
+  if (knew.signature === target.signature || before.length !== after.length) return false;
+  return before.every((word, at) => word === after[at] || snapshot.newNamesOf(word).includes(after[at] ?? ""));
+}
+
+/** Whether all that changed is what this call does not rely on: a parameter it leaves out, or a name it never spells. */
+function isUnaffected({ count, keywords = [], spread }: CallShape, before: Shape, after: Shape): boolean {
+  const inOrder = ({ parameters }: Shape): Parameter[] => parameters.filter(({ by }) => !by || by === "either");
+  if (spread || count > inOrder(before).length) return false;
+  const [olds, news] = [before, after].map((shape) => new Set(shape.parameters.map(({ name }) => name)));
+  const hasMoved = ({ name }: Parameter, index: number): boolean => {
+    const now = inOrder(after)[index]?.name ?? "";
+    return index < count && now !== name && Boolean(news?.has(name) || olds?.has(now));
+  };
+  if (inOrder(before).some(hasMoved)) return false;
+  const given = (shape: Shape): Shape => ({
+    ...shape,
+    parameters: [
+      ...inOrder(shape).slice(0, count),
+      ...keywords.flatMap((keyword) => shape.parameters.filter(({ name }) => name === keyword)),
+    ].map(({ by: _by, optional: _optional, ...parameter }) => parameter),
+  });
+  return !isBreaking(given(before), given(after));
+}

@@ -1,0 +1,153 @@
+import type { CodeAgent } from "../model/code-agent.ts";
+import { Head, type References } from "../model/facts.ts";
+import { forEachUse, type Use } from "../model/uses.ts";
+import type { Evaluator } from "../resolve/evaluator.ts";
+import type { FileResolution, Target } from "../resolve/file-resolution.ts";
+import type { ModuleRules } from "../resolve/module-rules.ts";
+import { createResolver, type Resolver } from "../resolve/resolver.ts";
+import type { Lack } from "../resolve/value.ts";
+import type { FileFacts, Snapshot } from "./snapshot.ts";
+
+/** Stands among the wanted names for every use of a module as a whole. */
+export const ANY_MODULE = Head.module;
+
+/** One place where a construct names something, with what that leads to. */
+export interface Site extends Omit<Use, "from" | "trail"> {
+  user: CodeAgent;
+  /** The name as its owner spells it, which an import may have given another. */
+  name: string;
+  reaches: (Target & { agent: CodeAgent })[];
+  lack: Lack | undefined;
+  /** What lacks the name may have others that we cannot see. */
+  isOpen: boolean;
+  /** It leads nowhere, and a trail was too long to follow. */
+  isCutOff: boolean;
+}
+
+export interface FileSites {
+  sites: Site[];
+  /** The imports, as the source spells them, that were followed to a file of the project. */
+  modules: string[];
+}
+
+/** Thrown through the resolver, which cannot wait, when it needs an outline that has yet to be read. */
+class NotReadYet {
+  constructor(readonly reading: Promise<unknown>) {}
+}
+
+/** Resolves chosen uses in one snapshot, and has it read whatever they lead through. */
+export class SiteFinder {
+  readonly #resolver: Resolver;
+  readonly #byName = new Map<string, Map<string, CodeAgent>>();
+
+  constructor(readonly snapshot: Snapshot) {
+    this.#resolver = createResolver(snapshot.languages, {
+      rootName: snapshot.rootName,
+      paths: () => snapshot.paths(),
+      filesIn: (folder) => snapshot.filesIn(folder),
+      readFile: (path) => snapshot.readFile(path),
+      outline(path) {
+        const outline = snapshot.outline(path);
+        if (outline instanceof Promise) throw new NotReadYet(outline);
+        return outline;
+      },
+    });
+  }
+
+  /** The uses of these names in a file. */
+  async sitesIn(file: FileFacts, names: ReadonlySet<string>): Promise<FileSites> {
+    const { references, agents } = file;
+    const uses: Use[] = [];
+    const isWanted = references.steps.map((_, trail) => names.has(nameOf(references, trail)));
+    const isSpelled = references.words.map((word) => names.has(lastWordOf(word)));
+    forEachUse(
+      references,
+      (trail, word) => Boolean(isWanted[trail] || isSpelled[word]),
+      (use) => uses.push(use),
+    );
+    const resolved = uses.length > 0 ? await this.#inFile(file, (resolution) => resolve(resolution, uses)) : undefined;
+
+    const sites: Site[] = [];
+    for (const { from, trail, targets, ...site } of resolved?.uses ?? []) {
+      const reaches: Site["reaches"] = [];
+      for (const target of targets) {
+        const agent = await this.agentAt(target.path, target.name);
+        if (agent) reaches.push({ ...target, agent });
+      }
+      const user = agents[from];
+      if (user) sites.push({ ...site, user, name: nameOf(references, trail), reaches });
+    }
+    return { sites, modules: resolved?.modules ?? [] };
+  }
+
+  /** Asks the evaluator something, as seen from a file. Undefined if there is no such file. */
+  async ask<T>(path: string, question: (evaluator: Evaluator) => T): Promise<T | undefined> {
+    const file = await this.snapshot.file(path);
+    return file && this.#inFile(file, ({ evaluator }) => question(evaluator));
+  }
+
+  async rulesOf(path: string): Promise<ModuleRules | undefined> {
+    await this.#resolver.load([path]);
+    return this.#resolver.rulesOf(path);
+  }
+
+  /** The file that an import leads to. */
+  async moduleOf(specifier: string, importer: string): Promise<string | undefined> {
+    const rules = await this.rulesOf(importer);
+    return whenRead(() => rules?.find(specifier, importer));
+  }
+
+  async agentAt(path: string, qualifiedName: string): Promise<CodeAgent | undefined> {
+    let agents = this.#byName.get(path);
+    if (!agents) {
+      agents = new Map((await this.snapshot.file(path))?.agents.map((agent) => [agent.qualifiedName, agent]));
+      this.#byName.set(path, agents);
+    }
+    return agents.get(qualifiedName);
+  }
+
+  async #inFile<T>({ path, references }: FileFacts, work: (file: FileResolution) => T): Promise<T | undefined> {
+    await this.#resolver.load([path]);
+    let resolution: FileResolution | undefined;
+    return whenRead(() => {
+      resolution = this.#resolver.open(path, references, resolution);
+      return resolution && work(resolution);
+    });
+  }
+}
+
+/** The last name of a trail. */
+export function nameOf({ bases, steps, words }: References, trail: number): string {
+  const step = words[steps[trail] ?? 0] ?? "";
+  if ((bases[trail] ?? -1) >= 0) return step;
+  return step.startsWith(Head.module) ? ANY_MODULE : lastWordOf(step.slice(1));
+}
+
+/** `load` of `config.load`, and of `Config.load#2`. */
+export function lastWordOf(name: string): string {
+  return name.slice(Math.max(name.lastIndexOf("."), name.lastIndexOf(":")) + 1).replace(/#\d+$/, "");
+}
+
+function resolve(file: FileResolution, uses: Use[]) {
+  const { evaluator } = file;
+  const resolved = uses.map((use) => {
+    const targets = file.targetsOf(use);
+    const lack = targets.length === 0 ? file.lackOf(use.trail) : undefined;
+    const isCutOff = targets.length === 0 && evaluator.hasGivenUp;
+    const isOpen = lack?.of === "member" && evaluator.isOpen(lack.holder);
+    return { ...use, targets, lack: isCutOff ? undefined : lack, isOpen, isCutOff };
+  });
+  return { uses: resolved, modules: [...evaluator.modulesFound] };
+}
+
+/** Runs `work` again each time that it stops for a file. */
+async function whenRead<T>(work: () => T): Promise<T> {
+  for (;;) {
+    try {
+      return work();
+    } catch (stop) {
+      if (!(stop instanceof NotReadYet)) throw stop;
+      await stop.reading;
+    }
+  }
+}

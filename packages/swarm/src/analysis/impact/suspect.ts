@@ -1,0 +1,31 @@
+import type { CodeAgent } from "../model/code-agent.ts";
+import type { CallShape } from "../model/facts.ts";
+
+/** What a construct relied on, as it was then. For what is no construct, such as a constant, the id is its selector. */
+export type Known = Pick<CodeAgent, "id" | "name" | "qualifiedName" | "path" | "signature" | "shape">;
+
+/**
+ * One construct's reliance on one thing that a change has put in doubt. It holds all that the judge needs of the
+ * past, so the live index can keep it and have it judged again after each save.
+ */
+export interface Suspect {
+  userId: string;
+  /** The user's `ownHash` before the change. */
+  userHash: number | undefined;
+  /** The user changed together with what it uses, so its author has presumably seen to it. */
+  isAccompanied: boolean;
+  knew: Known;
+  /** `reached`: it led to a construct. `bound`: to a name that is none. `invented`: it was never there. */
+  origin: "reached" | "bound" | "invented";
+  /** Each way that the user spells it. */
+  written: string[];
+  line: number;
+  /** The calls that it made. */
+  calls: CallShape[];
+  /** False for a method that was matched by name alone. */
+  certain: boolean;
+  /** It is the constructor of the class that the user calls. */
+  isImplied: boolean;
+  /** The imports that it went through. If one leads nowhere now, it has not become a library's. Undefined for any. */
+  modules: string[] | undefined;
+}

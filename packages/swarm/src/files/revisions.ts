@@ -1,0 +1,149 @@
+// The texts of a commit, of git's index or of the working tree. Nothing here writes to the repository.
+import { basename } from "node:path";
+import type { Unchecked } from "../analysis/impact/snapshot.ts";
+import type { TextPair } from "../analysis/impact/text-comparison.ts";
+import type { FileText, Texts } from "../analysis/impact/text-search.ts";
+import { type Checkout, isDependency } from "./checkout.ts";
+import { itemsOf } from "./git.ts";
+import { fileTextOf, MAX_FILE_BYTES, readSourceFile, TOO_LARGE } from "./source-file.ts";
+
+/** A tree's id, the empty tree of a repository with no commit, git's index, or the files on disk. */
+export type Revision = { tree: string } | "empty" | "staged" | "disk";
+
+const SYMLINK = "120000";
+const SUBMODULE = "160000";
+
+interface Entry {
+  mode: string;
+  id: string;
+  /** Git does not look at the file on disk: it is assumed unchanged, or left out of a sparse checkout. */
+  flag?: "assumed" | "sparse" | "unmerged";
+}
+
+type Listing = Map<string, Entry>;
+
+/** Two revisions, with what differs between them that is no file. */
+export async function pairOf(
+  checkout: Checkout,
+  base: Exclude<Revision, "disk">,
+  tip: Revision,
+): Promise<TextPair & { unchecked: Unchecked[] }> {
+  const [olds, news, onDisk] = await Promise.all([
+    list(checkout, base),
+    list(checkout, tip === "disk" ? "staged" : tip),
+    tip === "disk" ? listDisk(checkout) : undefined,
+  ]);
+  const differs = (path: string): boolean =>
+    olds.get(path)?.id !== news.get(path)?.id || news.get(path)?.flag === "assumed";
+  const touched = [...new Set([...[...olds.keys(), ...news.keys()].filter(differs), ...(onDisk?.touched ?? [])])];
+  const unchecked = touched.flatMap((path): Unchecked | [] => {
+    if ((news.get(path) ?? olds.get(path))?.mode === SUBMODULE)
+      return { path, reason: "it is a submodule, and has changed" };
+    return !onDisk && news.get(path)?.flag === "unmerged" ? { path, reason: "its conflict is not resolved" } : [];
+  });
+  const stored = textsOf(checkout, news);
+  const isSparse = (path: string): boolean => news.get(path)?.flag === "sparse";
+  const after: Texts = onDisk ? diskTexts(checkout, [...stored.paths, ...onDisk.untracked], stored, isSparse) : stored;
+  // Git goes on listing a file that has been deleted.
+  const texts = await after.read(onDisk?.touched ?? []);
+  const gone = new Set(onDisk?.touched.filter((_, at) => !texts[at]));
+  return {
+    before: textsOf(checkout, olds),
+    after: { ...after, paths: after.paths.filter((path) => !gone.has(path)) },
+    touched,
+    unchecked,
+  };
+}
+
+/** Some files as they are on disk. Those that `isAbsent` names are taken from `stored`. */
+export function diskTexts(checkout: Checkout, paths: string[], stored?: Texts, isAbsent = (_: string) => false): Texts {
+  return {
+    rootName: basename(checkout.root),
+    paths,
+    async read(wanted) {
+      const absent = wanted.filter(isAbsent);
+      const fromGit = (absent.length > 0 && (await stored?.read(absent))) || [];
+      return wanted.map((path): FileText | undefined => {
+        const file = readSourceFile(checkout.root, path);
+        if (file.state === "missing") return fromGit[absent.indexOf(path)];
+        return file.state === "read" ? { text: file.text } : { text: file.text, skipped: file.reason };
+      });
+    },
+  };
+}
+
+async function list(checkout: Checkout, revision: Exclude<Revision, "disk">): Promise<Listing> {
+  if (revision === "empty") return new Map();
+  const args = revision === "staged" ? ["ls-files", "-z", "--stage", "-v"] : ["ls-tree", "-r", "-z", revision.tree];
+  const listing: Listing = new Map();
+  for (const item of itemsOf(await checkout.git(args))) {
+    const tab = item.indexOf("\t");
+    const path = item.slice(tab + 1);
+    const [first = "", second = "", id = "", stage] = item.slice(0, tab).split(" ");
+    if (isDependency(path)) continue;
+    if (revision !== "staged") listing.set(path, { mode: first, id });
+    else if (stage !== "0") listing.set(path, { mode: second, id, flag: "unmerged" });
+    else
+      listing.set(path, {
+        mode: second,
+        id,
+        flag: /s/i.test(first) ? "sparse" : first === "h" ? "assumed" : undefined,
+      });
+  }
+  return listing;
+}
+
+/** The files on disk that may differ from git's index. */
+async function listDisk(checkout: Checkout): Promise<{ touched: string[]; untracked: string[] }> {
+  const [modified, untracked] = await Promise.all([
+    checkout.git(["diff-files", "-z", "--name-only", "--ignore-submodules=untracked"]).then(itemsOf),
+    checkout.untracked(),
+  ]);
+  return { touched: [...new Set([...modified.filter((path) => !isDependency(path)), ...untracked])], untracked };
+}
+
+function textsOf(checkout: Checkout, listing: Listing): Texts {
+  const idOf = (path: string): string | undefined => {
+    const entry = listing.get(path);
+    return entry?.mode === SYMLINK || entry?.mode === SUBMODULE ? undefined : entry?.id;
+  };
+  return {
+    rootName: basename(checkout.root),
+    paths: [...listing.keys()].filter(idOf),
+    async read(paths) {
+      const blobs = await readBlobs(
+        checkout,
+        paths.flatMap((path) => idOf(path) ?? []),
+      );
+      return paths.map((path) => {
+        const id = idOf(path);
+        const blob = id && (blobs.get(id) ?? "git does not have its text");
+        if (!blob) return undefined;
+        return typeof blob === "string" ? { skipped: blob } : fileTextOf(path, blob);
+      });
+    },
+  };
+}
+
+/** Each blob's bytes, or why they were not read. */
+async function readBlobs(checkout: Checkout, ids: string[]): Promise<Map<string, Buffer | string>> {
+  const blobs = new Map<string, Buffer | string>();
+  if (ids.length === 0) return blobs;
+  const ask = async (option: string, wanted: string[]) =>
+    (await checkout.git(["cat-file", option], wanted.map((id) => `${id}\n`).join(""))).stdout;
+  const small: string[] = [];
+  for (const line of (await ask("--batch-check", [...new Set(ids)])).toString().split("\n")) {
+    const [id = "", type, size] = line.split(" ");
+    if (Number(size) > MAX_FILE_BYTES) blobs.set(id, TOO_LARGE);
+    else if (type === "blob") small.push(id);
+  }
+  // Each answer is a line that ends in the size, then that many bytes and a line end.
+  const output = await ask("--batch", small);
+  for (let at = 0; at < output.length; ) {
+    const start = output.indexOf("\n", at) + 1;
+    const [id = "", , size] = output.toString("latin1", at, start - 1).split(" ");
+    at = start + Number(size) + 1;
+    blobs.set(id, output.subarray(start, at - 1));
+  }
+  return blobs;
+}
