@@ -81,6 +81,22 @@ onEachNeovim(({ edit }) => {
     await nvim.sees("def week(day): [1]");
   });
 
+  it("says which file is not saved when the editor cannot write it, and keeps its edit in the buffer", async () => {
+    const files = { "dates.py": DATES, "reminder.py": REMINDER, "week.py": WEEK };
+    const { nvim, project, host } = await edit({ files, model: fixCallers });
+    await nvim.keys(":split reminder.py<CR>:setlocal readonly<CR><C-w>jf)i, zone<Esc>:w<CR>");
+    await nvim.sees("def reminder(day): [1]");
+    await host("ripple.run");
+    await nvim.keys(":RemoraReview<CR>");
+    await nvim.sees("a accept");
+    await nvim.keys("a");
+    await nvim.sees("unsaved changes in reminder.py");
+    expect([project.read("reminder.py"), project.read("week.py")]).toEqual([REMINDER, fixed(WEEK)]);
+    await nvim.keys("2<CR>");
+    await nvim.holds(fixed(REMINDER), "^reminder.py");
+    expect(await nvim.messages()).toContain("reminder.py is not saved");
+  });
+
   it("ripples a new signature through open, unsaved and unopened files", async () => {
     const { nvim, project } = await edit({
       files: { "dates.py": DATES, "reminder.py": REMINDER, "week.py": WEEK },

@@ -56,6 +56,19 @@ it("tells methods of one name apart by their class, and follows one to another c
   expect(await merge(before(acquire), before(logged(acquire)), after(acquire))).toEqual(clean(after(logged(acquire))));
 });
 
+it.each([
+  [
+    "a.rs",
+    (owner, line) => `impl ${owner} for Id {\n    fn fmt(&self) -> Out {\n${line}        show(self.0)\n    }\n}\n`,
+  ],
+  ["a.go", (owner, line) => `func (r ${owner}) Close() error {\n${line}\treturn r.file.Close()\n}\n`],
+  ["a.ts", (owner, line) => `const ${owner} = {\n  close() {\n${line}    return this.file.close();\n  },\n};\n`],
+])("gives no edit in %s to a namesake with the same body that has taken its place", async (path, define) => {
+  const [own, edited, twin] = [define("Debug", ""), define("Debug", "log();\n"), define("Display", "")];
+  const { text, conflict } = await merge(file(own, twin), file(edited, twin), file(twin, own), path);
+  expect(conflict ? "conflict" : text).toBeOneOf(["conflict", file(twin, edited)]);
+});
+
 it("takes a new comment and decorator along with their function", async () => {
   const dressed = `# Takes the lock.\n@traced\n${acquire}`;
   expect(await merge(file(acquire, release), file(dressed, release), file(release, acquire))).toEqual(
