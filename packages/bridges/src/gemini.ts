@@ -20,6 +20,8 @@ function signal(payload: Payload): Signal | undefined {
       return { type: "tool_ended" };
     case "Notification":
       if (payload.notification_type !== "ToolPermission") return undefined;
+      // The event of a question leaves out its words.
+      if (payload.details?.type === "ask_user") return { type: "asked", reason: "permission" };
       return { type: "asked", reason: "permission", text: describeRequest(payload.details?.type, payload.details) };
     case "AfterAgent":
       return { type: "stopped", busy: false };

@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { gemini } from "./gemini.ts";
 import { describeRequest } from "./tool-input.ts";
 
 it.each([
@@ -14,6 +15,14 @@ it.each([
   ],
 ])("describes a request for %s with %j", (tool, input, text) => {
   expect(describeRequest(tool, input)).toBe(text);
+});
+
+it.each([
+  [{ type: "edit", title: "Confirm", filePath: "/shop/a.py", newContent: "secret" }, "edit: /shop/a.py"],
+  [{ type: "ask_user", title: "Ask User" }, undefined],
+])("describes what Gemini CLI confirms: %j", (details, text) => {
+  const signal = gemini.signal({ hook_event_name: "Notification", notification_type: "ToolPermission", details });
+  expect(signal).toEqual({ type: "asked", reason: "permission", text });
 });
 
 it("cuts a long request, and says so", () => {
