@@ -17,6 +17,8 @@ interface Draft {
   view: View;
   /** The agents whose edits it holds, each with the name that it had. */
   authors: Map<string, string | undefined>;
+  /** Why one of its edits may be wrong. */
+  doubt?: string;
 }
 
 /** An edit of a turn that is still running. */
@@ -62,6 +64,7 @@ export class Workspace {
         const added = await insertInto({ ...view, parser, editing, index: 0, source: result.imports.join("\n") });
         if ("refusal" in added) return added;
         view = this.#follow(view, added, 0);
+        draft.doubt ??= added.doubt;
       }
       if (view.text !== text) {
         const isFirst = !draft.authors.has(author.id);
@@ -72,6 +75,8 @@ export class Workspace {
         ]);
       }
       draft.view = view;
+      const isWhole = view.parsed.errors === 0 && view.parsed.gaps.length === 0;
+      draft.doubt = isWhole ? undefined : (result.doubt ?? draft.doubt);
       return result;
     });
   }
@@ -113,6 +118,16 @@ export class Workspace {
       });
       return { path: view.path, base: base.text, content: view.text, credits };
     });
+  }
+
+  /** Why a person should see the changes before they are applied, if there is a reason. */
+  async doubt(): Promise<string | null> {
+    for (const draft of await Promise.allSettled(this.#drafts.values())) {
+      if (draft.status === "rejected") continue;
+      const { doubt, view, base } = draft.value;
+      if (doubt && view.text !== base.text) return `${doubt} in ${view.path}, so the edit waits for your review.`;
+    }
+    return null;
   }
 
   #draft(path: string): Promise<Draft> {

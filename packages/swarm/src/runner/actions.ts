@@ -55,9 +55,9 @@ export class Actions {
     if (isCurrent) this.#known = sourceIn(view, this.agent.id);
     this.refusal = undefined;
     this.hasEdited ||= view.text !== before;
-    return {
-      content: [view.text === before ? "That is what you had already." : "Done.", ...(result.notes ?? [])].join(" "),
-    };
+    const outcome = view.text === before ? "That is what you had already." : "Done.";
+    const doubts = result.doubt ? [`${result.doubt}. If it is a slip, mend it.`] : [];
+    return { content: [outcome, ...(result.notes ?? []), ...doubts].join(" ") };
   }
 
   async send(to: string, message: string): Promise<string> {

@@ -88,6 +88,7 @@ export class AgentRunner {
     const head = checkout.head();
     await cascade.run(request.jobs);
     const changes = await cascade.workspace.changes();
+    const editDoubt = await cascade.workspace.doubt();
     signal.throwIfAborted();
 
     const [first] = request.jobs;
@@ -96,7 +97,9 @@ export class AgentRunner {
       request.summary ?? (first ? `${labelOf(first.agent)}: ${first.message ?? "act on its mail"}` : ""),
       100,
     );
-    const doubt = cascade.isIncomplete ? "Part of the work was not done, so the edit waits for your review." : null;
+    const doubt = cascade.isIncomplete
+      ? "Part of the work was not done, so the edit waits for your review."
+      : editDoubt;
     const proposal = store.db.durably(() => {
       for (const { agent, outcome } of cascade.done)
         store.events.markRead(

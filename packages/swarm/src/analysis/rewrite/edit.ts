@@ -20,6 +20,8 @@ export interface Rewritten {
   imports?: string[];
   /** What the model should know of how its source was taken. */
   notes?: string[];
+  /** Why the edit may be wrong, though it was not refused. A person should see it before it is applied. */
+  doubt?: string;
 }
 
 /** The file after an edit, or why there was none, in words that tell the model what to do instead. */

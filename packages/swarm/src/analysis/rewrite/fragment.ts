@@ -7,11 +7,12 @@ export interface Fragment {
   constructs: (Construct & { isTop: boolean })[];
   strings: Span[];
   errors: number;
+  gaps: number;
 }
 
 export async function readFragment({ parser, path, editing }: EditTarget, source: string): Promise<Fragment> {
   const read = async (before: string, after: string): Promise<Fragment> => {
-    const { constructs, strings, errors } = await parser.parse(path, `${before}${source}\n${after}`);
+    const { constructs, strings, errors, gaps } = await parser.parse(path, `${before}${source}\n${after}`);
     const isOwn = (construct?: Construct): boolean =>
       !!construct && construct.type !== "file" && construct.start >= before.length;
     const shift = (offset: number): number => offset - before.length;
@@ -25,11 +26,14 @@ export async function readFragment({ parser, path, editing }: EditTarget, source
       })),
       strings: strings.map(([start, end]) => [shift(start), shift(end)]),
       errors,
+      gaps: gaps.length,
     };
   };
   const alone = await read("", "");
-  if (!editing.aroundMember || (alone.errors === 0 && alone.constructs.some(({ isTop }) => isTop))) return alone;
+  if (!editing.aroundMember || (alone.errors + alone.gaps === 0 && alone.constructs.some(({ isTop }) => isTop)))
+    return alone;
   const member = await read(...editing.aroundMember);
+  if (alone.errors === 0 && alone.gaps > 0 && (member.errors > 0 || member.gaps > alone.gaps)) return alone;
   return member.errors < alone.errors || (member.errors === 0 && member.constructs.length > 0) ? member : alone;
 }
 

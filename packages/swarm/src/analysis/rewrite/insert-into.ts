@@ -16,6 +16,7 @@ export async function insertInto({ source, ...target }: EditTarget & { source: s
   if (code === "") return { refusal: "The source is empty. Send the import or the definition to add." };
   const { statements, rest } = takeImports(editing.imports?.fromBlockLine?.(code) ?? code, editing);
   let result: Rewrite = rest === "" ? { text: target.text, parsed: target.parsed } : await insertCode(target, rest);
+  const doubt = "refusal" in result ? undefined : result.doubt;
   for (const binding of statements.flatMap((statement) => bindingsOf(statement, editing))) {
     if ("refusal" in result) return result;
     const current: EditTarget = { ...target, ...result };
@@ -28,7 +29,7 @@ export async function insertInto({ source, ...target }: EditTarget & { source: s
     if (standing === "missing")
       result = await applyChecked(current, [0, current.text.length], withImport(current, binding));
   }
-  return result;
+  return doubt && !("refusal" in result) ? { ...result, doubt } : result;
 }
 
 async function insertCode(given: EditTarget, code: string): Promise<Rewrite> {

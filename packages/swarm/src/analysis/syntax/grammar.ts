@@ -1,5 +1,6 @@
 import { RemoraError } from "@remora/protocol";
 import { Language, Parser, type Tree } from "web-tree-sitter";
+import { Probe } from "./probe.ts";
 import { RecentTrees } from "./recent-trees.ts";
 import type { ParserSupplies } from "./supplies.ts";
 import type { SyntaxTree, Vocabulary } from "./syntax-tree.ts";
@@ -21,6 +22,8 @@ export interface Grammar {
   vocabulary: Vocabulary;
   /** With a path, it parses only what differs from the last text of that path, if that was recent. */
   parse(text: string, path?: string): SyntaxTree;
+  /** The caller closes it. */
+  probe(text: string): Probe;
 }
 
 /** Starts web-tree-sitter. Two starts at once would make two instances, of which only one is used. */
@@ -73,19 +76,30 @@ export async function loadGrammar(file: string, supplies: ParserSupplies, commen
     return copy;
   };
 
-  return { language, vocabulary, parse };
+  const probe = (text: string): Probe =>
+    new Probe(parser, (tried, earlier, stop) => parseUntil(parser, tried, earlier, stop, supplies), text);
+
+  return { language, vocabulary, parse, probe };
 }
 
 function hasMemory(runtime: Partial<WasmMemory>): runtime is WasmMemory {
   return runtime.HEAP32 !== undefined;
 }
 
-function parseInTime(
+function parseInTime(parser: Parser, text: string, earlier: Tree | undefined, supplies: ParserSupplies): Tree {
+  const tree = parseUntil(parser, text, earlier, () => false, supplies);
+  if (tree) return tree;
+  throw new RemoraError("parse_timeout", `Parsing took over ${supplies.maxSeconds} seconds. Split or ignore the file.`);
+}
+
+/** Null if it was stopped, or ran out of time. */
+function parseUntil(
   parser: Parser,
   text: string,
   earlier: Tree | undefined,
+  stop: () => boolean,
   { now, maxSeconds }: ParserSupplies,
-): Tree {
+): Tree | null {
   const deadline = now() + maxSeconds * 1000;
   let steps = 0;
   let longChunkEnd = -1;
@@ -95,10 +109,10 @@ function parseInTime(
     longChunkEnd = isPeek ? -1 : index + LONG_CHUNK;
     return chunkAt(text, index, isPeek ? SHORT_CHUNK : LONG_CHUNK);
   };
-  const tree = parser.parse(read, earlier, { progressCallback: () => ++steps % 64 === 0 && now() > deadline });
-  if (tree) return tree;
-  parser.reset();
-  throw new RemoraError("parse_timeout", `Parsing took over ${maxSeconds} seconds. Split or ignore the file.`);
+  const progressCallback = () => stop() || (++steps % 64 === 0 && now() > deadline);
+  const tree = parser.parse(read, earlier, { progressCallback });
+  if (!tree) parser.reset();
+  return tree;
 }
 
 /** Never ends between the halves of a surrogate pair. */

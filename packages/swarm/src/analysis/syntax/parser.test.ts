@@ -248,12 +248,12 @@ describe("a half-typed function", () => {
     expect(firstErrorLine).toBeGreaterThan(0);
   });
 
-  it("has no shape, and leaves its neighbours' hashes and text as they were", async () => {
+  it("keeps the shape of its whole head, and leaves its neighbours' hashes and text as they were", async () => {
     const text = python('def two(self):\n        """Half a');
     const whole = (await parse("a.py", python("def two(self): pass"))).constructs;
     const [, , one, two, three] = (await parse("a.py", text)).constructs;
     expect([one.ownHash, three.ownHash]).toEqual([whole[2].ownHash, whole[4].ownHash]);
-    expect(two).toMatchObject({ shape: null, startLine: 5, endLine: 6 });
+    expect(two).toMatchObject({ shape: whole[3].shape, startLine: 5, endLine: 6 });
     expect(text.slice(three.start, three.end)).toBe('def three(self):\n        """3"""\n        pass');
   });
 });

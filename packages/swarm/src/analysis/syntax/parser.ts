@@ -4,6 +4,8 @@ import type { Language, Languages } from "../model/language.ts";
 import { Lines } from "../text/lines.ts";
 import { collectConstructs } from "./collect-constructs.ts";
 import { collectFacts } from "./collect-facts.ts";
+import { hashGaps, hidesCode, isHeadUnread } from "./damage.ts";
+import { findGaps, type Gap, unclosedBrackets } from "./gaps.ts";
 import { loadGrammar, startRuntime } from "./grammar.ts";
 import { type Damage, repair } from "./repair.ts";
 import type { ReadableLanguage } from "./rules.ts";
@@ -15,8 +17,13 @@ import { Walk } from "./walk.ts";
 export interface ParsedFile {
   /** The file itself, then the rest in source order with parents first. */
   constructs: Construct[];
-  /** How many places do not parse. */
+  /** How many places do not parse and are taken for mistakes. */
   errors: number;
+  /** Where there are mistakes, the brackets that lack their other half. */
+  unclosed: string;
+  /** What the grammar cannot read in a text that is otherwise whole. It may well be valid. */
+  gaps: Gap[];
+  /** The first mistake, or the first gap that may hide a function's parameters, a construct or a reference. */
   firstErrorLine: number | undefined;
   /** The UTF-16 ranges of the string literals that span lines. */
   strings: [start: number, end: number][];
@@ -56,26 +63,47 @@ async function createReader(language: ReadableLanguage, supplies: ParserSupplies
   const handlers = grammar.vocabulary.types.map((type) => byType.get(type));
   const tokenize = createTokenizer(rules.tokens, grammar.vocabulary);
 
-  function read(path: string, tree: SyntaxTree): ParsedFile {
+  function read(path: string, tree: SyntaxTree, gaps: Gap[] = []): ParsedFile {
     const tokens = tokenize(tree);
     const walk = new Walk(path, tree, tokens, rules, handlers);
     walk.visit(0);
+    const isWhole = tree.errors.length === 0 && gaps.length === 0;
+    const unread = isWhole ? [] : walk.drafts.filter((draft) => draft.shape && isHeadUnread(tree, draft, gaps));
+    for (const draft of unread) draft.shape = null;
     const lines = new Lines(tree.text);
     const { constructs, order } = collectConstructs(walk, lines);
-    const [firstError] = tree.errors;
+    hashGaps(constructs, gaps, tree.text);
+    const damaged = [
+      ...tree.errors.slice(0, 1).map((error) => tree.start(error)),
+      ...unread.map(({ head }) => tree.start(head)),
+      ...gaps.filter((gap) => hidesCode(gap, tree.text, constructs)).map(({ start }) => start),
+    ];
     return {
       constructs,
       errors: tree.errors.length,
-      firstErrorLine: firstError === undefined ? undefined : lines.lineAt(tree.start(firstError)),
+      unclosed: tree.errors.length === 0 ? "" : unclosedBrackets(tree.text, rules.gaps),
+      gaps,
+      firstErrorLine: damaged.length === 0 ? undefined : lines.lineAt(Math.min(...damaged)),
       strings: tokens.strings,
       ...collectFacts(walk, lines, order, language),
     };
   }
 
+  /** The file read past the grammar's gaps, if they are all that is wrong with it. */
+  function readPastGaps(path: string, broken: SyntaxTree): ParsedFile | undefined {
+    const filled = findGaps(broken, rules.gaps, grammar.probe);
+    const tree = filled && grammar.parse(filled.text);
+    if (!tree || tree.errors.length > 0) return undefined;
+    tree.moveTo(broken.text, (offset) => offset);
+    return read(path, tree, filled.gaps);
+  }
+
   return (path, text) => {
     const tree = grammar.parse(text, bulk ? undefined : path);
+    const whole = tree.errors.length === 0 ? read(path, tree) : readPastGaps(path, tree);
+    if (whole) return whole;
     const parsed = read(path, tree);
-    const repaired = parsed.errors > 0 ? repair(tree, rules.heads, grammar.parse) : undefined;
+    const repaired = repair(tree, rules.heads, grammar.parse);
     if (!repaired) return parsed;
     const mended = read(path, repaired.tree);
     // What the parser made of the broken text holds more, so it is kept unless it lost or misplaced something.
@@ -83,7 +111,8 @@ async function createReader(language: ReadableLanguage, supplies: ParserSupplies
     const isWorse = mended.errors >= parsed.errors && mended.constructs.length <= parsed.constructs.length;
     if (isWorse || mended.constructs.every((construct) => found.has(placeOf(construct)))) return parsed;
     const constructs = mended.constructs.map((construct) => markDamaged(construct, repaired.damages, text));
-    return { ...mended, constructs, errors: parsed.errors, firstErrorLine: parsed.firstErrorLine };
+    const { errors, unclosed, firstErrorLine } = parsed;
+    return { ...mended, constructs, errors, unclosed, firstErrorLine };
   };
 }
 
@@ -91,12 +120,13 @@ function placeOf({ qualifiedName, startLine, endLine }: Construct): string {
   return `${qualifiedName} ${startLine} ${endLine}`;
 }
 
-/** A function that was read as an empty one has no shape, and its hashes are those of its raw text. */
+/** A function that was read as an empty one has the hashes of its raw text, and a shape only if its head was whole. */
 function markDamaged(construct: Construct, damages: Damage[], text: string): Construct {
   const damage = damages.find(({ nameEnd, end }) => construct.headStart < nameEnd && construct.end === end);
   if (!damage || construct.type === "file" || text.slice(construct.headStart, damage.nameEnd).includes("\n"))
     return construct;
   const hash = hashText(text, damage.nameEnd, damage.end) >>> 0;
   const [firstLine = ""] = text.slice(construct.headStart, damage.end).split("\n", 1);
-  return { ...construct, shape: null, ownHash: hash, bodyHash: hash, signature: firstLine.slice(0, 200) };
+  const head = damage.cut === damage.nameEnd && { shape: null, signature: firstLine.slice(0, 200) };
+  return { ...construct, ...head, ownHash: hash, bodyHash: hash };
 }

@@ -45,8 +45,10 @@ function editBetween(before: string, after: string): Edit {
   let tail = 1;
   while (start + tail <= shorter && before.charCodeAt(before.length - tail) === after.charCodeAt(after.length - tail))
     tail++;
-  const oldEndIndex = before.length - tail + 1;
-  const newEndIndex = after.length - tail + 1;
+  return editOf(before, after, start, before.length - tail + 1, after.length - tail + 1);
+}
+
+export function editOf(before: string, after: string, start: number, oldEndIndex: number, newEndIndex: number): Edit {
   return new Edit({
     startIndex: start,
     oldEndIndex,

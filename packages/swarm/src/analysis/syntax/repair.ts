@@ -9,9 +9,10 @@ const MAX_BROKEN = 8;
 const MAX_DEPTH = 3;
 const MAX_ENDS = 6;
 
-/** A function that does not parse. Its text from the end of its name is left out. */
+/** A function that does not parse. Its text is left out from `cut`: the end of its head if that is whole, else of its name. */
 export interface Damage {
   nameEnd: number;
+  cut: number;
   end: number;
   ending: string;
 }
@@ -30,6 +31,8 @@ interface Line {
 }
 
 const CLOSER = /^([)\]}>{]|(end|where)\b)/;
+/** The part of a `FunctionHead.ending` that a whole head makes needless. */
+const EMPTY_HEAD = /^.*\(\)(?::| => \{| \{)?/;
 const COMMENT = /^(#(?![[\w])|\/\/|--)/;
 
 export function repair(
@@ -71,7 +74,12 @@ export function repair(
       // Lines in brackets need not be indented, so the last of them may reach further than it seems to.
       const stretched = inner.map((damage) => (damage === inner.at(-1) ? { ...damage, end: endOf(at) } : damage));
       const enough = inner.length > 0 ? [inner, stretched].find((choice) => parses(at, choice)) : undefined;
-      damages.push(...(enough ?? [{ nameEnd, end: endOf(at), ending: head.ending }]));
+      const nameOnly: Damage = { nameEnd, cut: nameEnd, end: endOf(at), ending: head.ending };
+      const withHead = () =>
+        headEnds(lines, start, at)
+          .map((line): Damage => ({ ...nameOnly, cut: endOf(line), ending: head.ending.replace(EMPTY_HEAD, "") }))
+          .find((damage) => damage.cut < damage.end && parses(at, [damage]));
+      damages.push(...(enough ?? [withHead() ?? nameOnly]));
     }
     return damages;
   }
@@ -83,11 +91,17 @@ export function repair(
   return { tree, damages };
 }
 
+/** The first few lines of a function that end as a head does. */
+function headEnds(lines: Line[], first: number, last: number): number[] {
+  const ends = lines.slice(first, last).flatMap(({ text }, index) => (/[{:)]$/.test(text) ? first + index : []));
+  return ends.slice(0, 2);
+}
+
 function mend(text: string, damages: Damage[], start: number, stop: number): string {
   let mended = "";
   let from = start;
-  for (const { nameEnd, end, ending } of damages) {
-    mended += text.slice(from, nameEnd) + ending;
+  for (const { cut, end, ending } of damages) {
+    mended += text.slice(from, cut) + ending;
     from = end;
   }
   return mended + text.slice(from, stop);
@@ -136,10 +150,10 @@ function quotedBefore(tree: SyntaxTree): (offset: number) => boolean {
 /** What was put in has no width in the original, and lies at the end of what it replaced. */
 function originalOffset(offset: number, damages: Damage[]): number {
   let shifted = offset;
-  for (const { nameEnd, end, ending } of damages) {
-    if (shifted <= nameEnd) break;
-    if (shifted <= nameEnd + ending.length) return end;
-    shifted += end - nameEnd - ending.length;
+  for (const { cut, end, ending } of damages) {
+    if (shifted <= cut) break;
+    if (shifted <= cut + ending.length) return end;
+    shifted += end - cut - ending.length;
   }
   return shifted;
 }

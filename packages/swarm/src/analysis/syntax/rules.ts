@@ -1,4 +1,5 @@
 import type { Language } from "../model/language.ts";
+import type { GapRules } from "./gaps.ts";
 import type { TokenRules } from "./tokens.ts";
 import type { Handler, WalkRules } from "./walk.ts";
 
@@ -17,6 +18,7 @@ export interface LanguageRules extends WalkRules {
   tokens: TokenRules;
   /** How to find functions by their first line in text that does not parse. */
   heads: FunctionHead[];
+  gaps: GapRules;
 }
 
 export interface FunctionHead {

@@ -18,6 +18,7 @@ export const go: LanguageRules = {
   topLevel: "module",
   testFile: /_test\.go$/,
   heads: [{ pattern: /^func\s+(\([^()]*\)\s*)?\p{ID_Continue}+/u, ending: "() {}" }],
+  gaps: { structure: /^(?:func|type) +\w*|^(?:import|package)\b/, quotes: '"`', comment: /\/\/.*|\/\*[\s\S]*?\*\// },
   builtins: new Set(
     words(`_ any append bool byte cap close comparable complex complex64 complex128 copy delete error float32 float64
     imag int int8 int16 int32 int64 len make new panic print println real recover rune string uint uint8 uint16 uint32

@@ -49,6 +49,12 @@ export const javascript: LanguageRules = {
     },
     { pattern: METHOD_HEAD, ending: "() {},", around: ["({\n", "\n})"], inside: /(=|:|return|default)\s*\{$/ },
   ],
+  gaps: {
+    structure:
+      /\b(?:function|class|interface|enum)[ *]+[\w$]+|^(?:export +)?(?:const|let|var) +[\w$]+|^(?:import|export)\b/,
+    quotes: "\"'`",
+    comment: /\/\/.*|\/\*[\s\S]*?\*\//,
+  },
   builtins: new Set(
     words(`Array BigInt Boolean Buffer Date Error Function JSON Map Math Number Object Promise Proxy Reflect RegExp Set
     String Symbol TypeError URL Uint8Array WeakMap WeakSet Infinity NaN arguments clearTimeout console document exports

@@ -34,7 +34,8 @@ export function assign(walk: Walk, whole: Node, target: Node, value: Node, isLoc
     term = head(Head.entry + qualifiedName);
   } else {
     if (!isName) walk.visit(target);
-    term = walk.visit(value);
+    // A declaration whose name is still being typed would only come back here.
+    term = (tree.type(value) === "function_declaration" ? readFunction(walk, value) : walk.visit(value)) ?? UNKNOWN;
     if (owner !== undefined && name === "__index") walk.addType(owner, term);
     else if (owner !== undefined) walk.alias(qualify(owner, name), term);
   }

@@ -14,6 +14,11 @@ export const lua: LanguageRules = {
     { pattern: /^(local\s+)?[\w.]+(\[.*?\])*(?=\s*=\s*function\b)/, ending: " = function() end", topLevelOnly: true },
     { pattern: /^(describe|it|test)\((["']).*?\2(?=,)/, ending: ", function() end)" },
   ],
+  gaps: {
+    structure: /\bfunction\b *[\w.:]*|\b(?:if|then|elseif|else|for|while|do|repeat|until|end)\b/,
+    quotes: `"'`,
+    comment: /--\[=*\[[\s\S]*?\]=*\]|--.*/,
+  },
   builtins: new Set(
     words(`_G assert coroutine debug error getmetatable io ipairs math next os package pairs pcall print rawget rawset
     require select setmetatable string table tonumber tostring type unpack xpcall describe it`),

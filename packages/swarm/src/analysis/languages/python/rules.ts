@@ -27,6 +27,7 @@ export const python: LanguageRules = {
   topLevel: "module",
   testFile: /(^|\/)(test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$|(^|\/)tests?\//,
   heads: [{ pattern: /^(async\s+)?def\s+[\p{ID_Continue}]+/u, ending: "(): pass", around: ["if 1:\n", ""] }],
+  gaps: { structure: /^[ \t]*(?:(?:async +)?def|class)\b *\w*|^[ \t]*(?:from|import)\b/, quotes: `"'`, comment: /#.*/ },
   builtins: new Set(
     words(`abs all any bool bytearray bytes callable chr classmethod complex delattr dict dir divmod enumerate eval
     exec filter float format frozenset getattr globals hasattr hash hex id input int isinstance issubclass iter len

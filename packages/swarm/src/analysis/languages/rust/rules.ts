@@ -19,6 +19,11 @@ export const rust: LanguageRules = {
       ending: "() {}",
     },
   ],
+  gaps: {
+    structure: /\b(?:fn|struct|enum|trait|mod) +\w+|^[ \t]*(?:impl|use)\b/,
+    quotes: '"',
+    comment: /\/\/.*|\/\*[\s\S]*?\*\//,
+  },
   builtins: new Set(
     words(`std core alloc Some None Ok Err Option Box Vec String Clone Copy Default Drop Fn FnMut FnOnce From Into
     IntoIterator Iterator Send Sized Sync AsRef Eq Ord PartialEq PartialOrd drop`),
