@@ -134,7 +134,7 @@ describe("in a file that has a mistake", () => {
   });
 });
 
-it.each(["function M.(a) end\n", "local function (a) end\n"])(
+it.each(["function M.(a)\n  g()\nend\n", "function (a)\n  g()\nend\n"])(
   "reads a name that is still to come in %j",
   async (text) => {
     expect((await parser.parse("a.lua", text)).firstErrorLine).toBe(1);

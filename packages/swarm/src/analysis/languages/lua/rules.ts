@@ -15,7 +15,7 @@ export const lua: LanguageRules = {
     { pattern: /^(describe|it|test)\((["']).*?\2(?=,)/, ending: ", function() end)" },
   ],
   gaps: {
-    structure: /\bfunction\b *[\w.:]*|\b(?:if|then|elseif|else|for|while|do|repeat|until|end)\b/,
+    structure: /\bfunction\b *[\w.:]*\(?|\b(?:if|then|elseif|else|for|while|do|repeat|until|end)\b/,
     quotes: `"'`,
     comment: /--\[=*\[[\s\S]*?\]=*\]|--.*/,
   },
