@@ -142,6 +142,8 @@ async function addOutlineChanges(
   for (const name of Object.keys(outline.definitions)) if (!isKept(name) && !wentWithOwner(name)) names.add(path, name);
   for (const [name, trails] of Object.entries(outline.aliases)) {
     if (!differs("aliases", name) || wentWithOwner(name) || (isKept(name) && !trails.some(endOf))) continue;
+    // A field's value is set by a body, and to change a body costs no search.
+    if (isKept(name) && outline.definitions[name.slice(0, Math.max(0, name.lastIndexOf(".")))] === "class") continue;
     // A module's own imports can be imported from it, but `os` is too common a word to look for everywhere.
     const isOwnImport = !hasExports && !isIndex && trails.some(([head]) => head?.startsWith(Head.module));
     names.add(path, name, isOwnImport ? names.moduleNameOf(path) : undefined);

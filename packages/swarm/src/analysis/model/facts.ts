@@ -48,7 +48,7 @@ export function isName(step: string): boolean {
  */
 export type DefinitionKind = "function" | "method" | "property" | "class" | "type" | "namespace" | "stub";
 
-/** What other files can reach in this one. It does not change with the bodies of functions or with line numbers. */
+/** What other files can reach in this one. Of the bodies of functions, only the fields that they set show here. */
 export interface Outline {
   /** By qualified name. */
   definitions: Record<string, DefinitionKind>;

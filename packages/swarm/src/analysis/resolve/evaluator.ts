@@ -196,6 +196,7 @@ export class Evaluator {
   /** A member of a type or of one of its bases. Undefined if none of them binds the name. */
   private inherited(from: Value, name: string): readonly Value[] | undefined {
     const lineage = this.lineage(from);
+    let untyped: readonly Value[] | undefined;
     // A stub here is the mark of `super`, which starts at the class after its own.
     for (let at = from.kind === "stub" ? 1 : 0; at < lineage.length; at++) {
       const holder = lineage[at];
@@ -204,9 +205,12 @@ export class Evaluator {
         holder.kind === "module"
           ? this.inScope(holder, name, [])
           : (this.entry(holder.path, `${holder.name}.${name}`) ?? this.addedMethod(holder, name));
-      if (found) return found;
+      // To set a field says nothing of it, where a base has its type or its property. But it does hide a method.
+      if (found?.length === 0) untyped = found;
+      else if (found)
+        return untyped && found.some(({ kind }) => kind === "method" || kind === "function") ? untyped : found;
     }
-    return undefined;
+    return untyped;
   }
 
   /** A name that a module or namespace binds, itself or through wildcard imports. */

@@ -107,7 +107,7 @@ it.each([
   [
     "a.py",
     "class A:\n  def f(self): pass",
-    "\n\nclass A:\n  def f(self):\n    import os\n    self.x = A()\n    def g(): return A()",
+    "\n\nclass A:\n  def f(self):\n    import os\n    x = A()\n    def g(): return A()",
   ],
   [
     "a.ts",

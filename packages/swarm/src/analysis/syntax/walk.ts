@@ -286,6 +286,11 @@ export class Walk {
     append(table.aliases, qualifiedName, term);
   }
 
+  /** Adds a field that a method sets. Whoever can reach the class can reach the field. */
+  addField(owner: string, name: string, term: Term): void {
+    this.alias(qualify(owner, name), term, this.outline.definitions.has(owner) ? this.outline : this.local);
+  }
+
   /** Adds a base to a class, or a result to a function. */
   addType(qualifiedName: string, term: Term, table = this.table): void {
     append(table.types, qualifiedName, term);

@@ -1,5 +1,5 @@
 import { Head } from "../../model/facts.ts";
-import { moduleNamed, qualify, step, type Term, UNKNOWN } from "../../syntax/scope.ts";
+import { moduleNamed, step, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import type { Walk } from "../../syntax/walk.ts";
 import { TOP_PACKAGE } from "./module-lookup.ts";
@@ -42,7 +42,7 @@ export function assignTo(walk: Walk, target: Node, value: Term): Term {
   } else {
     const term = walk.visit(target);
     const owner = type === "attribute" && term.base === walk.scope.find(RECEIVER) && walk.scope.find(CLASS).step;
-    if (owner) walk.alias(qualify(owner.slice(Head.definition.length), term.step), value);
+    if (owner) walk.addField(owner.slice(Head.definition.length), term.step, value);
   }
   return value;
 }
