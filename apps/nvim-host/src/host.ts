@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findProject, hostSocketPath } from "@remora/config";
-import { homeFolder, hostLogPath, hostRecordPath, swarmStorage } from "@remora/config/internal";
+import { homeFolder, hostLogPath, hostRecordPath, sessionsPath, swarmStorage } from "@remora/config/internal";
 import { errorMessage, RemoraError } from "@remora/protocol";
 import { endDisplacedHost, type Listener, listenAlone } from "@remora/rpc/internal";
 import { openSwarm, type Swarm } from "@remora/swarm";
@@ -106,7 +106,7 @@ export async function startHost({ env, folder, socket, port, onDemand }: HostOpt
     }
     const whole = !isNoProject(env, root);
     if (!whole) notices.add(`${root} is not a project, so only the files that you open or name get agents.`);
-    const storage = swarmStorage(env, project, settings.config);
+    const storage = { ...swarmStorage(env, project, settings.config), sessionsPath: sessionsPath(env, root) };
     const onDamage = (): unknown => setTimeout(stop, 100);
     const beforeStoring = (): void => footing.check("not_stored");
     await endDisplacedHost(record, own);

@@ -6,6 +6,7 @@ export {
   homeFolder,
   hostLogPath,
   hostRecordPath,
+  sessionsPath,
   stateHome,
   statusLogPath,
   swarmStorage,

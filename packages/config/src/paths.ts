@@ -50,6 +50,11 @@ export function hostLogPath(env: Env, root: string): string {
   return join(stateHome(env), `${digest(root)}.log`);
 }
 
+/** What terminal agents have changed in a checkout. It is found by path, since an id would be written under `.git`. */
+export function sessionsPath(env: Env, root: string): string {
+  return join(stateHome(env), "sessions", `${digest(root)}.db`);
+}
+
 /** The file that names the socket of a checkout's running host. It is found by id, so also after a move. */
 export function hostRecordPath(env: Env, project: Project): string {
   return join(stateHome(env), `${projectIds(project).checkout}.host`);

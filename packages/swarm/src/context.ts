@@ -1,6 +1,7 @@
 import type { ClientMethods, Config, ParamsOf } from "@remora/protocol";
 import type { SourceParser } from "./analysis/syntax/parser.ts";
 import type { Checkout } from "./files/checkout.ts";
+import type { SessionRecords } from "./store/sessions.ts";
 import type { Store } from "./store/store.ts";
 
 export type NotificationName = Exclude<keyof ClientMethods, "editor.apply">;
@@ -11,6 +12,8 @@ export interface Context {
   config: Config;
   env: NodeJS.ProcessEnv;
   store: Store;
+  /** What terminal agents have changed here. */
+  terminalSessions: SessionRecords;
   checkout: Checkout;
   parser: SourceParser;
   /** Tells every client. */

@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import {
   type Config,
   configSchema,
@@ -25,6 +25,7 @@ import { Staging } from "./proposals/staging.ts";
 import { Poll } from "./runner/poll.ts";
 import { AgentRunner } from "./runner/runner.ts";
 import { Scheduler } from "./runner/scheduler.ts";
+import { SessionRecords } from "./store/sessions.ts";
 import { type Storage, Store } from "./store/store.ts";
 
 export interface SwarmOptions extends Storage {
@@ -45,6 +46,8 @@ export interface SwarmOptions extends Storage {
   onDamage?(): void;
   /** @internal Runs before what a person wrote is committed, and throws to refuse it. */
   beforeStoring?(): void;
+  /** @internal Where hooks record what terminal agents change. */
+  sessionsPath?: string;
   /** @internal Unix seconds. */
   now?(): number;
 }
@@ -101,6 +104,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
     config,
     env,
     store,
+    terminalSessions: new SessionRecords(options.sessionsPath ?? join(dirname(options.indexPath), "sessions/own.db")),
     checkout,
     parser: createLazyParser((path, text) => [...sessions].map((session) => session.parsed(path, text)).find(Boolean)),
     notify,
@@ -184,6 +188,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
       closing.abort(new RemoraError("closed", "The swarm has been closed."));
       await runner.cancel(undefined);
       await Promise.all([proposals.idle(), indexer.close()]);
+      context.terminalSessions.close();
       store.close();
     },
   };

@@ -100,3 +100,10 @@ export const NOTES_MIGRATIONS = [
   CREATE INDEX former_by_selector ON former_selectors (selector);
   `,
 ];
+
+export const SESSIONS_MIGRATIONS = [
+  `
+  CREATE TABLE sessions (id TEXT PRIMARY KEY, updatedAt INTEGER NOT NULL, json TEXT NOT NULL);
+  CREATE TABLE texts (key TEXT PRIMARY KEY, text TEXT NOT NULL);
+  `,
+];
