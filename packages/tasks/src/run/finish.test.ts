@@ -32,6 +32,19 @@ describe("verified", () => {
     expect(readdirSync(dirname(task.worktree))).toEqual([task.id]);
   });
 
+  it.each([
+    ["git mv a.txt b.txt", false],
+    ["git rm -q spare.txt", true],
+  ])("does not rest on the stale output of an earlier check, after `%s`", async (script, verified) => {
+    const { run } = await setUp({ "spare.txt": "" });
+    const task = await run(script, { checks: ["for f in *.txt; do cp $f $f.gen; done; cat a.txt.gen"] });
+    expect(task).toMatchObject({
+      status: "done",
+      verified,
+      reason: verified ? null : expect.stringContaining("a.txt"),
+    });
+  });
+
   it("holds when the agent ran the build itself, whose output goes with the task", async () => {
     const build = "test -f b.gen || cp b.txt b.gen; echo $$ > log.gen; mkdir -p __pycache__";
     const { project, tasks, run } = await setUp({ "build.sh": build, ".gitignore": "*.gen\n__pycache__" });

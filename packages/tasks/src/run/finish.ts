@@ -38,11 +38,20 @@ export async function finish(run: Run): Promise<Finish> {
   const tree = await worktree.git.run(["rev-parse", "HEAD^{tree}"]);
   const hasChecks = task.checks.length > 0;
   const found = await leftOut(run);
-  const needsMore = hasChecks && found.length > 0 && !(await passesAlone(run, strays));
+  const deleted = await deletedBesideByProducts(run);
+  const isInDoubt = found.length > 0 || deleted.length > 0;
+  const needsMore = hasChecks && isInDoubt && !(await passesAlone(run, strays));
   const left = found.length > 0 ? await leftOut(run) : [];
   const kept = `Git does not commit these, so they are only in the worktree: ${firstFew(left)}.`;
-  if (needsMore)
-    return { type: "committed", verifiedTree: null, caveat: `The checks fail on the commit alone. ${kept}` };
+  if (needsMore) {
+    const stale = `The worktree may still have what was built from the deleted ${firstFew(deleted)}.`;
+    const causes = [...(left.length > 0 ? [kept] : []), ...(deleted.length > 0 ? [stale] : [])];
+    return {
+      type: "committed",
+      verifiedTree: null,
+      caveat: ["The checks fail on the commit alone.", ...causes].join(" "),
+    };
+  }
   if (left.length > 0) run.emit({ type: "notice", message: kept });
   return { type: "committed", verifiedTree: hasChecks ? tree : null, caveat: null };
 }
@@ -104,6 +113,13 @@ async function report(run: Run): Promise<void> {
 async function leftOut({ worktree }: Run): Promise<string[]> {
   const { added, strays } = await worktree.sorted();
   return [...(await changedFiles(worktree.git)), ...[...added, ...strays].map(({ path }) => path)];
+}
+
+/** Build tools remake the output of a changed source, but leave that of a deleted one, where a check can still find it. */
+async function deletedBesideByProducts({ task, worktree }: Run): Promise<string[]> {
+  const diff = ["diff-tree", "-r", "--name-only", "-z", "--diff-filter=D", task.base_commit, "HEAD"];
+  const deleted = await worktree.git.paths(diff);
+  return deleted.length > 0 && (await worktree.sorted()).byProducts.length > 0 ? deleted : [];
 }
 
 async function straysOf({ task, worktree }: Run): Promise<Stray[]> {

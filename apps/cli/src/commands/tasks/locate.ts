@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { findProject, type LoadedConfig, loadConfig, type Project } from "@remora/config";
-import { configHome, dataHome, hasTrustLapsed, projectIds } from "@remora/config/internal";
+import { configHome, dataHome, hasTrustLapsed, projectIds, trustedFiles, trustProject } from "@remora/config/internal";
 import { RemoraError } from "@remora/protocol";
 import { type Task, Tasks } from "@remora/tasks";
 import { warn } from "../../output.ts";
@@ -28,19 +28,29 @@ export async function findTask(tasks: Tasks, id: string, options: CommonOptions)
 }
 
 /** The settings, for something that is about to spend money. */
-export function settingsFor(project: Project): LoadedConfig {
+export async function settingsFor(project: Project, options: CommonOptions): Promise<LoadedConfig> {
+  if (!loadConfig(process.env, project).trusted && hasTrustLapsed(process.env, project))
+    await renewTrust(project, options);
   const loaded = loadConfig(process.env, project);
-  if (!loaded.trusted && hasTrustLapsed(process.env, project)) {
-    throw new RemoraError(
-      "trust_lapsed",
-      `The settings of ${project.root} (remora.yaml, .claude, .mcp.json or a persona) have changed since you trusted them, ` +
-        "so a task would run without its checks and caps. Read them, then run `remora trust`. " +
-        "To go on without them, run `remora trust --revoke`.",
-    );
-  }
   for (const notice of loaded.notices) warn(notice);
   if (loaded.errors.length === 0) return loaded;
   throw new RemoraError("invalid_config", `No task runs until these settings are mended:\n${loaded.errors.join("\n")}`);
+}
+
+/** Asks at a terminal, and throws unless the answer is yes. */
+async function renewTrust(project: Project, { json }: CommonOptions): Promise<void> {
+  if (!json && process.stdin.isTTY && process.stdout.isTTY) {
+    const { confirm } = await import("@clack/prompts");
+    const files = trustedFiles(project).join(", ") || "none is left";
+    const message = `The project's settings have changed since you trusted them (${files}). Trust them as they are now?`;
+    if ((await confirm({ message, initialValue: false })) === true) return trustProject(process.env, project);
+  }
+  throw new RemoraError(
+    "trust_lapsed",
+    `The settings of ${project.root} (remora.yaml, .claude, .mcp.json or a persona) have changed since you trusted them, ` +
+      "so a task would run without its checks and caps. Read them, then run `remora trust`. " +
+      "To go on without them, run `remora trust --revoke`.",
+  );
 }
 
 /** The user's, and then the project's if it is trusted. */

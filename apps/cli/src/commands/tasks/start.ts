@@ -31,7 +31,7 @@ export async function run(
 ): Promise<void> {
   const description = await textOf(text);
   const project = projectOf(flags);
-  const loaded = settingsFor(project);
+  const loaded = await settingsFor(project, flags);
   const config = loaded.config.tasks;
   const persona = loadPersona(flags.persona, personaFolders(project, loaded.trusted));
   if (
@@ -79,7 +79,7 @@ export async function resume(id: string, text: string | undefined, flags: RunFla
       `${found.root} is gone. If the project has moved, run this in its new place.`,
     );
   }
-  const loaded = settingsFor(findProject(found.root));
+  const loaded = await settingsFor(findProject(found.root), flags);
   await launch(tasks, await tasks.revise(found.id, { ...settingsOf(flags), message }), loaded, flags);
 }
 

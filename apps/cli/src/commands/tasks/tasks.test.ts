@@ -235,6 +235,24 @@ describe("in tmux", () => {
     await expect.poll(states).toEqual([]);
   });
 
+  it("asks before it spends when the trusted settings have changed, and takes Enter for no", async () => {
+    const { box, project, server, env, cli } = await setUp([DONE], { "remora.yaml": 'tasks: { checks: ["true"] }' });
+    await cli(["trust"]);
+    project.write({ ".claude/settings.local.json": "{}" });
+    const tmux = new TestTmux(box, { cwd: project.root, env });
+    const answer = async (key: string, round: string) => {
+      tmux.enter("%0", `clear; node ${REMORA} run "Name it"; echo "${round} $?"`);
+      await until(() => /Yes \/ ● No/.test(tmux.capture()));
+      tmux.keys("%0", key);
+      await until(() => new RegExp(`${round} \\d`).test(tmux.capture()));
+    };
+    await answer("Enter", "first");
+    expect(tmux.capture()).toContain("first 1");
+    expect(server.requests).toEqual([]);
+    await answer("y", "second");
+    expect(tmux.capture()).toContain("1 check passed");
+  });
+
   it("stops asking, without a crash, when the task is removed from another terminal", async () => {
     const { box, project, env, cli } = await setUp([{ text: "<axiom>PENDING:Which name?</axiom>" }]);
     const tmux = new TestTmux(box, { cwd: project.root, env });
