@@ -25,8 +25,15 @@ export class SwarmLink {
     method: M,
     params: ParamsOf<HostMethods[M]>,
   ): Promise<ResultOf<HostMethods[M]>> {
-    this.#host ??= this.#connect();
-    return (await this.#host).request(method, params);
+    const host = await this.#connected();
+    try {
+      return await host.request(method, params);
+    } catch (error) {
+      // A displaced host has not begun the request, and is making way for a new one.
+      if (errorCode(error) !== "host_displaced") throw error;
+      await host.closed;
+      return (await this.#connected()).request(method, params);
+    }
   }
 
   /** An agent as it is on disk now, which the host's watcher may not have noticed yet. */
@@ -71,6 +78,11 @@ export class SwarmLink {
 
   async close(): Promise<void> {
     (await this.#host?.catch(() => undefined))?.close();
+  }
+
+  #connected(): Promise<Peer<HostMethods>> {
+    this.#host ??= this.#connect();
+    return this.#host;
   }
 
   async #connect(): Promise<Peer<HostMethods>> {

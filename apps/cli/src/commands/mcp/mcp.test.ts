@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { claudeEnv, startAnthropicServer } from "@remora/test-kit/anthropic";
@@ -70,6 +71,16 @@ describe("remora mcp", () => {
     await context.cli(["stop"]);
     expect(await call("read_agent", { agent })).toMatch(/Days are in UTC.*Called by: .*title.*return str\(day\)/s);
     expect(await call("read_mail", { agent })).toMatch(/\[unread\].*test-agent: Add a zone/);
+  });
+
+  it("goes on with a new host after the data folder was deleted", async () => {
+    const context = setUp();
+    const { call } = await connect(context);
+    await call("find_agents", {});
+    rmSync(`${context.box.home}/.local/share/remora`, { recursive: true });
+    expect(await call("leave_note", { agent: "dates.py", text: "Days are in UTC" })).not.toContain("ERROR");
+    rmSync(`${context.box.home}/.local/share/remora`, { recursive: true });
+    expect(await call("find_agents", {})).not.toContain("ERROR");
   });
 
   it("puts a note in the panel that is open in Neovim", async () => {
