@@ -29,6 +29,8 @@ export class Proposals {
   readonly #unsaved = new Map<string, CodeAgent>();
   /** By path, the undone edits whose file the index has not read since. */
   readonly #undone = new Map<string, FileChange>();
+  /** The accepted proposals that an undo has found missing from the files, as after the editor's own undo. */
+  readonly #toldAbsent = new Set<string>();
 
   constructor(context: Tools, indexer: Indexer, sessions: ReadonlySet<Session>) {
     this.#context = context;
@@ -121,44 +123,27 @@ export class Proposals {
     });
   }
 
+  /** Without an id, it passes over the proposals that the user has been told are not there, if they still are not. */
   undo(session: Session, id: string | undefined): Promise<Applied> {
     return this.#decisions.run(async () => {
-      const { store, checkout } = this.#context;
-      const proposal = id ? store.proposals.get(id) : store.proposals.lastAccepted();
-      if (!proposal)
-        throw new RemoraError("unknown_proposal", "No proposal has been accepted, so there is nothing to undo.");
-      if (proposal.status !== "accepted") throw wrongStatus(proposal, "undone");
-      const changes = store.proposals.changes(proposal.id);
-      for (const { path, credits } of changes) this.#credits.set(path, credits);
-      let lacking: string[] = [];
-      const outcome = await this.#apply(session, {
-        changes: changes.map(reversed),
-        markers: false,
-        check: (planned) => {
-          lacking = pathsThatLack(changes, planned);
-          // On its own branch, the user has taken a part back by hand. On another, the rest is still to be undone there.
-          const isElsewhere = lacking.length > 0 && proposal.head !== checkout.head();
-          if (isElsewhere || lacking.length === changes.length) throw notThere(proposal, lacking);
-        },
-        record: () => {
-          store.proposals.decide(proposal, "undone");
-          for (const change of changes) this.#restoreRipples(change);
-        },
-        retract: () => store.proposals.decide(proposal, "accepted"),
-      });
-      const files = outcome.files.filter(({ path }) => !lacking.includes(path));
-      const notices = [...outcome.notices, ...lacking.map((path) => `${path} no longer had the edit.`)];
-      for (const change of changes) this.#undone.set(change.path, change);
-      const applied = await this.#conclude(proposal.id, { files, notices });
-      // The index may have read an editor's saves before the ripples were back.
-      const saved = savedPaths(outcome.files);
-      if (!checkout.isMidOperation()) {
-        store.db.transaction(() => {
-          this.noteCommit(saved);
-          reviewRipples(store, checkout, new Set(saved), new Set());
-        });
+      const { proposals } = this.#context.store;
+      if (id) return this.#undo(session, proposals.get(id));
+      const accepted = proposals.accepted();
+      for (const [index, proposal] of accepted.entries()) {
+        try {
+          return await this.#undo(session, proposal);
+        } catch (error) {
+          const earlier = accepted[index + 1];
+          if (!(error instanceof EditNotThere && error.isWhollyAbsent) || !earlier) throw error;
+          if (this.#toldAbsent.has(proposal.id)) continue;
+          this.#toldAbsent.add(proposal.id);
+          throw new RemoraError(
+            error.code,
+            `${error.message} Undo again to take back the one before it: ${earlier.summary}`,
+          );
+        }
       }
-      return applied;
+      throw new RemoraError("unknown_proposal", "No proposal has been accepted, so there is nothing to undo.");
     });
   }
 
@@ -190,6 +175,43 @@ export class Proposals {
 
   idle(): Promise<void> {
     return this.#decisions.run(() => {});
+  }
+
+  async #undo(session: Session, proposal: StoredProposal): Promise<Applied> {
+    const { store, checkout } = this.#context;
+    if (proposal.status !== "accepted") throw wrongStatus(proposal, "undone");
+    const changes = store.proposals.changes(proposal.id);
+    for (const { path, credits } of changes) this.#credits.set(path, credits);
+    let lacking: string[] = [];
+    const outcome = await this.#apply(session, {
+      changes: changes.map(reversed),
+      markers: false,
+      check: (planned) => {
+        lacking = pathsThatLack(changes, planned);
+        // On its own branch, the user has taken a part back by hand. On another, the rest is still to be undone there.
+        const isElsewhere = lacking.length > 0 && proposal.head !== checkout.head();
+        const isWhollyAbsent = lacking.length === changes.length;
+        if (isElsewhere || isWhollyAbsent) throw new EditNotThere(proposal, lacking, isWhollyAbsent);
+      },
+      record: () => {
+        store.proposals.decide(proposal, "undone");
+        for (const change of changes) this.#restoreRipples(change);
+      },
+      retract: () => store.proposals.decide(proposal, "accepted"),
+    });
+    const files = outcome.files.filter(({ path }) => !lacking.includes(path));
+    const notices = [...outcome.notices, ...lacking.map((path) => `${path} no longer had the edit.`)];
+    for (const change of changes) this.#undone.set(change.path, change);
+    const applied = await this.#conclude(proposal.id, { files, notices });
+    // The index may have read an editor's saves before the ripples were back.
+    const saved = savedPaths(outcome.files);
+    if (!checkout.isMidOperation()) {
+      store.db.transaction(() => {
+        this.noteCommit(saved);
+        reviewRipples(store, checkout, new Set(saved), new Set());
+      });
+    }
+    return applied;
   }
 
   #apply(session: Session, application: Omit<Application, "session" | "others" | "saves">): Promise<Outcome> {
@@ -239,11 +261,15 @@ function pathsThatLack(accepted: FileChange[], undoing: FileChange[]): string[] 
   return undoing.filter((change) => changed.has(change.path) && isIdle(change)).map(({ path }) => path);
 }
 
-function notThere({ id }: Proposal, paths: string[]): RemoraError {
-  return new RemoraError(
-    "nothing_to_undo",
-    `Nothing of ${id} can be taken back in ${paths.join(", ")}, so nothing was undone. If the edit is on another branch, undo it there. \`remora undo ID\` takes back an earlier proposal.`,
-  );
+/** The refusal of an undo, because all or a part of the edit is missing. */
+class EditNotThere extends RemoraError {
+  readonly isWhollyAbsent: boolean;
+
+  constructor({ id }: Proposal, paths: string[], isWhollyAbsent: boolean) {
+    const why = "it was taken back already, or is on another branch";
+    super("nothing_to_undo", `Nothing was undone. The edit ${id} is not in ${paths.join(", ")}: ${why}.`);
+    this.isWhollyAbsent = isWhollyAbsent;
+  }
 }
 
 function savedPaths(files: Applied["files"]): string[] {

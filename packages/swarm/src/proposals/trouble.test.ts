@@ -138,6 +138,38 @@ describe("undo", () => {
     expect(files()).toEqual([source, source]);
   });
 
+  it("reaches an earlier proposal once it has said that the last was taken back by hand, which stays undoable", async () => {
+    const { model, chat, accept, call, project } = await rig({ "a.py": source });
+    model.play([edit, {}, rewrite("def two():\n    return 200")]);
+    await accept(await chat("a.py::one"));
+    await accept(await chat("a.py::two"));
+    project.write({ "a.py": edited });
+    await expect(call("proposal.undo")).rejects.toThrow("Undo again");
+    expect(project.read("a.py")).toBe(edited);
+    await call("proposal.undo");
+    expect(project.read("a.py")).toBe(source);
+    await expect(call("proposal.undo")).rejects.toMatchObject({ code: "nothing_to_undo" });
+    project.write({ "a.py": source.replace("return 2", "return 200") });
+    await call("proposal.undo");
+    expect(project.read("a.py")).toBe(source);
+  });
+
+  it.each([
+    ["a.py", "def helper():\n    return 0", "helper()"],
+    ["a.py::Box", "def helper(self):\n    return 0", "self.helper()"],
+  ])("does not remove a helper in %s while later code uses it", async (agent, helper, use) => {
+    const box = "class Box:\n    def size(self):\n        return 1\n\n    def name(self):\n        return 2\n";
+    const { model, chat, accept, call, project } = await rig({ "a.py": box });
+    model.play([calls("add_code", { source: helper })]);
+    await accept(await chat(agent));
+    const added = project.read("a.py");
+    project.write({ "a.py": added.replace("return 1", `return ${use}`) });
+    await expect(call("proposal.undo")).rejects.toThrow("later code uses `helper`");
+    project.write({ "a.py": added.replace("return 1", "return other.helper()") });
+    await call("proposal.undo");
+    expect(project.read("a.py")).toBe(box.replace("return 1", "return other.helper()"));
+  });
+
   it("keeps an import that a later edit needs, and says so", async () => {
     const { model, chat, accept, call, project } = await rig({ "a.py": source });
     model.play([

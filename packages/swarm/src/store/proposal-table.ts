@@ -67,8 +67,9 @@ export class ProposalTable {
     return this.#db.value<number>("SELECT count(*) FROM proposals WHERE status = 'pending'") ?? 0;
   }
 
-  lastAccepted(): StoredProposal | undefined {
-    return this.#select("WHERE status = 'accepted' ORDER BY decided DESC LIMIT 1")[0];
+  /** The last accepted first. */
+  accepted(): StoredProposal[] {
+    return this.#select("WHERE status = 'accepted' ORDER BY decided DESC");
   }
 
   hasPendingFrom(agentId: string): boolean {

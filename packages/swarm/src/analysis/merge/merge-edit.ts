@@ -3,7 +3,7 @@ import { joinLines, splitLines } from "../text/hunks.ts";
 import { markDifferences, rebase } from "../text/rebase.ts";
 import { FILE_KEY, type Source, type Version, versionOf } from "./blocks.ts";
 import { type Merged, mergeBlocks } from "./merge-blocks.ts";
-import { isSameCode, neededImports } from "./needed-imports.ts";
+import { isSameCode, neededDefinition, neededImports } from "./still-needed.ts";
 
 /** One file, before and after an edit. */
 export interface Edit {
@@ -44,6 +44,8 @@ export async function mergeEdit(
   const merged = await read(text);
   if (merged.parsed.errors > 0 && current.parsed.errors === 0 && proposed.parsed.errors === 0)
     return disputed("the edit and a later change do not parse together");
+  const needed = neededDefinition(editing, { proposed, current, merged });
+  if (needed) return disputed(`later code uses \`${needed}\`, which this would remove`);
 
   const keptImports = neededImports(editing, { proposed, current, merged }).map(({ statement }) => statement);
   if (keptImports.length === 0) return { text, conflict: undefined };
