@@ -19,7 +19,18 @@ export const Head = {
   /** Where names that nothing here binds are looked for. They are kept for `mentions`. */
   globals: "~",
   unknown: "?",
+  // After each of the next three comes a JSON object of trails.
+  /** Any of them. */
+  anyOf: "|",
+  /** The first of them that leads into the project. */
+  firstOf: "/",
+  /** A value of a type that is written in place, such as a callback's. Each key is a step that can be taken from it. */
+  inline: "{",
 } as const;
+
+export function isCompound(head: string): boolean {
+  return head[0] === Head.anyOf || head[0] === Head.firstOf || head[0] === Head.inline;
+}
 
 export const Step = {
   /** What a call gives. A number may follow, for a result other than the first. */
@@ -32,11 +43,24 @@ export const Step = {
   base: "^",
   /** A type parameter with this bound. It has the bound's members, but to name it is not to name the bound. */
   bounded: "&",
+  /** What a function declares for the parameter whose index follows. */
+  parameter: ":",
+  /** An instance of a type that a comment names. Comments often name what the file does not import. */
+  documented: "'",
+  /** An element of a collection. Of anything else, the result of the method whose name follows. */
+  taking: "%",
+  /** A collection itself. Of anything else, the result of the method whose name follows. */
+  keeping: "=",
 } as const;
 
 /** Whether a step is a member's name. */
 export function isName(step: string): boolean {
-  return !"(!+[^&".includes(step.charAt(0));
+  return !"(!+[^&:'%=".includes(step.charAt(0));
+}
+
+/** Whether a step from something outside the project leads outside. What is ours may be held by a library, passed on by one, or called a mere `Object` in a comment. */
+export function staysOutside(step: string): boolean {
+  return step !== Step.element && step !== Step.documented && step[0] !== Step.parameter;
 }
 
 /**
@@ -56,6 +80,10 @@ export interface Outline {
   types: Record<string, Trail[]>;
   /** Imports, exports, variables and fields by qualified name, each with all it may be. `*` holds wildcard imports. */
   aliases: Record<string, Trail[]>;
+  /** The declared types of a function's parameters. They give a callback that is passed to it the types of its own. */
+  parameters?: Record<string, Trail[]>;
+  /** What a function's body returns, if it declares no result. */
+  returned?: Record<string, Trail[]>;
   /** The package that the file says it is in. Files of one folder share names only within a package. */
   package?: string;
   /** The names that a wildcard import of this file takes, if it lists them. */

@@ -1,4 +1,4 @@
-import { EXPORTS, Head, isName, type Outline, Step, type Trail } from "../model/facts.ts";
+import { EXPORTS, Head, isName, type Outline, Step, staysOutside, type Trail } from "../model/facts.ts";
 import { baseName, folderOf } from "../model/paths.ts";
 import { Consulted, folderKey, miss } from "./lookups.ts";
 import type { ModuleRules } from "./module-rules.ts";
@@ -19,6 +19,7 @@ export class Evaluator {
   /** The imports that have led to a file, as the source spells them. */
   modulesFound = new Set<string>();
   private readonly trails = new Map<Trail, readonly Value[]>();
+  private readonly compounds = new Map<string, Record<string, Trail>>();
   private readonly lineages = new Map<string, Value[]>();
   private readonly outlines = new Map<string, Outline | undefined>();
   private readonly consulted = new Map<string, string>();
@@ -47,6 +48,19 @@ export class Evaluator {
       }
       case Head.globals:
         return GLOBALS;
+      case Head.anyOf: {
+        // The function in `callback ?? fallback` is seldom the one that a later call is written for.
+        const found = merge(Object.values(this.partsOf(path, head)).map((trail) => this.follow(path, trail)));
+        return found.filter(({ kind, isInstance }) => isInstance || !["function", "method", "property"].includes(kind));
+      }
+      case Head.firstOf:
+        for (const trail of Object.values(this.partsOf(path, head))) {
+          const found = this.follow(path, trail);
+          if (found.some(({ kind }) => kind !== "outside")) return found;
+        }
+        return NOTHING;
+      case Head.inline:
+        return [{ ...value("inline", path, head), isInstance: true }];
       case Head.unknown:
         return NOTHING;
       default:
@@ -79,9 +93,11 @@ export class Evaluator {
 
   /** Says so if a module or a type does not bind a name. */
   lackIn(holder: Value, name: string): Lack | undefined {
-    if (holder.depth > 0 || !isName(name) || !["module", "namespace", "class", "type", "stub"].includes(holder.kind)) {
-      return undefined;
-    }
+    // An instance of a function is the object that it returns.
+    const hasMembers =
+      ["module", "namespace", "class", "type", "stub"].includes(holder.kind) ||
+      (holder.kind === "function" && holder.isInstance);
+    if (holder.depth > 0 || !isName(name) || !hasMembers) return undefined;
     const isScope = holder.kind === "module" || holder.kind === "namespace";
     if (isScope && this.inScope(holder, name, [])) return undefined;
     const lone = holder.kind === "module" && this.rules.hasExports ? this.entry(holder.path, EXPORTS) : undefined;
@@ -143,12 +159,23 @@ export class Evaluator {
       if (from.name === Head.globals) return lacking({ of: "global", name: step });
       // All the names of a missing module are missing for that one reason.
       if (from.lack?.of === "module" && isName(step)) return [from];
-      return step === Step.element ? NOTHING : OUTSIDE;
+      return staysOutside(step) ? OUTSIDE : NOTHING;
     }
     if (from.kind === "property") return this.nested(() => this.step(this.resultOf(from, 0), step));
     switch (step[0]) {
       case Step.result:
         return merge(this.unwrap([from]).map((callee) => this.resultOf(callee, Number(step.slice(1)))));
+      case Step.parameter:
+        return merge(this.unwrap([from]).map((callee) => this.parameterOf(callee, step)));
+      case Step.taking:
+      case Step.keeping: {
+        const method = from.depth > 0 ? NOTHING : this.member(from, step.slice(1));
+        const isCollection =
+          from.depth > 0 || (method.length === 0 && this.lineage(from).some(({ depth }) => depth > 0));
+        if (!isCollection) return this.step(method, Step.result);
+        return step[0] === Step.keeping ? [from] : this.stepFrom(from, Step.element);
+      }
+      case Step.documented:
       case Step.instance:
         return this.unwrap([from]).map((type) => ({ ...type, isInstance: true }));
       case Step.collection:
@@ -170,10 +197,42 @@ export class Evaluator {
 
   private resultOf(callee: Value, index: number): readonly Value[] {
     if (callee.kind === "outside") return OUTSIDE;
-    if (callee.isInstance) return NOTHING;
+    if (callee.isInstance) return this.inlineStep(callee, Step.result);
     if (callee.kind === "class" || callee.kind === "namespace") return [{ ...callee, isInstance: true }];
     const trail = this.typesOf(callee)[index];
-    return trail ? this.follow(callee.path, trail) : NOTHING;
+    const declared = trail ? this.follow(callee.path, trail) : NOTHING;
+    if (declared.length > 0 || index > 0) return declared;
+    const returned = merge(this.ofFunction(callee, "returned").map((each) => this.follow(callee.path, each)));
+    // Where a body returns several things, only the arguments tell which a caller gets.
+    return returned.length === 1 ? returned : NOTHING;
+  }
+
+  private parameterOf(callee: Value, step: string): readonly Value[] {
+    if (callee.kind === "outside" || callee.isUnbound) return NOTHING;
+    if (callee.isInstance) return this.inlineStep(callee, step);
+    const [declarer] = callee.kind === "class" ? this.constructorOf(callee) : [callee];
+    const trail = declarer && this.ofFunction(declarer, "parameters")[Number(step.slice(1))];
+    return declarer && trail ? this.follow(declarer.path, trail) : NOTHING;
+  }
+
+  private ofFunction({ path, name }: Value, part: "parameters" | "returned"): Trail[] {
+    this.consult(path, Consulted[part]);
+    return own(this.outline(path)?.[part], name) ?? ((path === this.home && own(this.local[part], name)) || []);
+  }
+
+  /** Takes a step from a type that is written in place, or from a name for one. */
+  private inlineStep(from: Value, step: string): readonly Value[] {
+    const type = from.depth > 0 ? undefined : this.lineage(from).find(({ kind, depth }) => kind === "inline" && !depth);
+    const trail = type && own(this.partsOf(type.path, type.name), step);
+    return type && trail ? this.follow(type.path, trail) : NOTHING;
+  }
+
+  /** The trails in a compound head. They are kept, since a trail is known again by its identity. */
+  private partsOf(path: string, head: string): Record<string, Trail> {
+    const key = `${path}\0${head}`;
+    const parts: Record<string, Trail> = this.compounds.get(key) ?? JSON.parse(head.slice(1));
+    this.compounds.set(key, parts);
+    return parts;
   }
 
   private member(from: Value, name: string): readonly Value[] {
@@ -201,6 +260,8 @@ export class Evaluator {
     for (let at = from.kind === "stub" ? 1 : 0; at < lineage.length; at++) {
       const holder = lineage[at];
       if (!holder || holder.kind === "outside" || holder.depth > 0) continue;
+      // Its members of no known type are left out, so it may have any.
+      if (holder.kind === "inline") return this.inlineStep(holder, name);
       const found =
         holder.kind === "module"
           ? this.inScope(holder, name, [])

@@ -41,6 +41,25 @@ const PROJECTS = {
     "src/more.ts": ["export function g() {}", "export function f() {}\nexport class A {}"],
     "tsconfig.json": ['{ "compilerOptions": { "paths": { "@/*": ["src/*"] } } }', "{}"],
   },
+  "typescript, through results and callbacks": {
+    "app.ts": [
+      'import { make, each } from "./lib";\nfunction m() { make().run(); each((x) => x.run()); make().get().run(); }',
+    ],
+    "lib.ts": [
+      'import { A, B } from "./types";\nexport function make() {}\nexport function each(f) {}',
+      'import { A, B } from "./types";\nexport function make() { return new A(); }\nexport function each(f) {}',
+      'import { A, B } from "./types";\nexport function make() { return new B(); }\nexport function each(f) {}',
+      'import { A, B } from "./types";\nexport function make() { return { run() {} }; }\nexport function each(f) {}',
+      'import { A, B } from "./types";\nexport function make() { return { get: () => new A() }; }\nexport function each(f) {}',
+      'import { A, B } from "./types";\nexport function make() {}\nexport function each(f: (a: A) => void) {}',
+      'import { A, B } from "./types";\nexport function make() {}\nexport function each(f: B) {}',
+    ],
+    "types.ts": [
+      "export class A { run() {} }\nexport class B { run() {} }",
+      "export class A { run() {} }\nexport type B = (a: A) => void;",
+      "export class A { run() {} }\nexport type B = () => A;",
+    ],
+  },
   go: {
     "go.mod": ["module m", "module other"],
     "main.go": ['package main\nimport "m/lib"\nfunc main() { lib.F().Go(); near() }\n'],
@@ -112,7 +131,7 @@ it.each([
   [
     "a.ts",
     "export class A { f() {} }",
-    "\nexport class A { f() { this.x = new A(); const g = () => 1; return { h() {} }; } }",
+    "\nexport class A { f() { this.x = new A(); const g = () => 1; const o = { h() {} }; } }",
   ],
   ["a.go", "package a\nfunc f() {}\n", "package a\n\nfunc f() { type T struct{ a int }; var b T }\n"],
   ["a.rs", "fn f() {}", "\nfn f() { use a::b; struct T; fn g() {} }"],

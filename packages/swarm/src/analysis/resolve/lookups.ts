@@ -11,6 +11,8 @@ export const Consulted = {
   alias: "=",
   missingName: "+",
   missingMember: ".",
+  parameters: ":",
+  returned: "(",
 } as const;
 export type Consulted = (typeof Consulted)[keyof typeof Consulted];
 
@@ -69,6 +71,10 @@ function differences(before: Outline, after: Outline): Set<Consulted> {
     if (Object.hasOwn(before.definitions, name) || !Object.hasOwn(after.definitions, name)) {
       ways.add(Consulted.definition);
     }
+  }
+  for (const part of ["parameters", "returned"] as const) {
+    const names = changedNames(before[part] ?? {}, after[part] ?? {});
+    if (names.some((name) => Object.hasOwn(before.definitions, name))) ways.add(Consulted[part]);
   }
   if (String(before.listed) !== String(after.listed)) ways.add(Consulted.alias);
   return ways;

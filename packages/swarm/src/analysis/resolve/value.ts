@@ -5,7 +5,8 @@ const MAX_VALUES = 8;
 
 /** One thing that an expression may be. */
 export interface Value {
-  kind: DefinitionKind | "module" | "outside";
+  /** An `inline` type is written in place. Its name is the head that describes it. */
+  kind: DefinitionKind | "module" | "inline" | "outside";
   path: string;
   /** Its qualified name. For a module, that below which its names are kept. */
   name: string;

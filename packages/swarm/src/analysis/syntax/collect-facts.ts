@@ -1,12 +1,26 @@
-import { EDGE_KINDS, Head, isName, type Outline, type References, Step, type Trail } from "../model/facts.ts";
+import {
+  EDGE_KINDS,
+  Head,
+  isCompound,
+  isName,
+  type Outline,
+  type References,
+  Step,
+  staysOutside,
+  type Trail,
+} from "../model/facts.ts";
 import type { Language } from "../model/language.ts";
 import type { Lines } from "../text/lines.ts";
+import { shareEscaping } from "./escaping.ts";
 import { definitionNamed, head, OUTSIDE, qualify, type Scope, step, type Term, UNKNOWN } from "./scope.ts";
 import type { Table, Use, Walk } from "./walk.ts";
 
 /** How many variables may stand for one another in a row. */
 const MAX_HOPS = 40;
 const MAX_ALTERNATIVES = 8;
+const MAX_RETURNS = 4;
+/** In characters. Compound heads hold one another, and would otherwise grow without bound. */
+const MAX_COMPOUND = 1000;
 const GLOBALS = head(Head.globals);
 
 /** A term with its names looked up. Equal ones are one object. */
@@ -53,20 +67,51 @@ export function collectFacts(
   const variables = new Set<string>();
 
   function settle(term: Term, hops = 0): Settled {
-    if (term.scope) {
+    if (term.scope || term.parts) {
       let settled = names.get(term);
       if (settled) return settled;
       if (hops > MAX_HOPS) return unknown;
       names.set(term, unknown);
-      settled = settle(lookUp(term.scope, term.step, walk), hops + 1);
+      settled = term.scope ? settle(lookUp(term.scope, term.step, walk), hops + 1) : settleParts(term, hops + 1);
       names.set(term, settled);
       return settled;
     }
     if (!term.base) return term === UNKNOWN ? unknown : root.to(term.step);
     const base = settle(term.base, hops);
-    if (base === outside) return term.step === Step.element ? unknown : outside;
+    if (base === outside) return staysOutside(term.step) ? outside : unknown;
     // Of an unknown value, only a method's name is worth keeping.
     return base.base === unknown || (base === unknown && !isName(term.step)) ? unknown : base.to(term.step);
+  }
+
+  function settleParts({ step, parts = [] }: Term, hops: number): Settled {
+    const known = parts.flatMap(([key, term]) => {
+      const settled = settle(term, hops);
+      return isInformative(settled) ? [[key, settled.trail()]] : [];
+    });
+    const text = JSON.stringify(Object.fromEntries(known));
+    return known.length === 0 || text.length > MAX_COMPOUND ? unknown : root.to(step + text);
+  }
+
+  function isInformative(settled: Settled): boolean {
+    return settled !== unknown && settled !== outside && settled.base !== unknown;
+  }
+
+  function packFunctions(table: Table, outline: Outline): void {
+    const parameters: Record<string, Trail[]> = Object.create(null);
+    const returned: Record<string, Trail[]> = Object.create(null);
+    for (const [name, terms] of table.parameters) {
+      const settled = terms.map((term) => settle(term));
+      const count = settled.findLastIndex(isInformative) + 1;
+      if (count > 0) parameters[name] = settled.slice(0, count).map((each) => each.trail());
+    }
+    for (const [name, terms] of table.returned) {
+      const declared = outline.types[name]?.[0];
+      if (declared && !declared.includes(Step.documented)) continue;
+      const known = alternatives(terms, MAX_RETURNS);
+      if (known.length > 0) returned[name] = known.map((each) => each.trail());
+    }
+    if (Object.keys(parameters).length > 0) outline.parameters = parameters;
+    if (Object.keys(returned).length > 0) outline.returned = returned;
   }
 
   function alternatives(terms: Term[], limit: number): Settled[] {
@@ -95,6 +140,7 @@ export function collectFacts(
       if (known.every(isData)) variables.add(name);
       if (known.length > 0 || table === walk.outline) outline.aliases[name] = known.map((each) => each.trail());
     }
+    packFunctions(table, outline);
     if (table.package !== undefined) outline.package = table.package;
     if (table.listed) outline.listed = table.listed;
     return outline;
@@ -115,6 +161,7 @@ export function collectFacts(
     return variables.has(name) && !walk.outline.definitions.has(name) && !walk.local.definitions.has(name);
   }
 
+  shareEscaping(walk, (term) => settle(term).trail());
   const outline = pack(walk.outline);
   const references: References = { bases: [], steps: [], words: [], uses: [], local: pack(walk.local) };
   const wordIds = new Map<string, number>();
@@ -142,6 +189,7 @@ export function collectFacts(
     if (settled === unknown || settled === outside) continue;
     // A variable that holds an instance or a result does not refer to the class or function again.
     if (settled.base !== root && !isName(settled.step)) continue;
+    if (settled.base === root && isCompound(settled.step)) continue;
     // Nor does `cls` or `Self`, unless it is called.
     if (settled.base === root && settled.step.startsWith(Head.definition) && !call) continue;
     if (settled.base === unknown && (!call || commonMethods?.has(settled.step))) continue;

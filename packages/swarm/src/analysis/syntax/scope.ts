@@ -1,4 +1,4 @@
-import { Head, Step } from "../model/facts.ts";
+import { Head, Step, staysOutside } from "../model/facts.ts";
 
 /** Longer trails are given up as unknown. */
 const MAX_STEPS = 24;
@@ -10,6 +10,8 @@ export interface Term {
   readonly length: number;
   /** If set, `step` is a name as this scope sees it once the whole file is read. */
   readonly scope: Scope | undefined;
+  /** What a compound head is made of. */
+  readonly parts?: readonly [key: string, term: Term][];
 }
 
 export function head(step: string): Term {
@@ -20,7 +22,7 @@ export const UNKNOWN = head(Head.unknown);
 export const OUTSIDE = head(Head.outside);
 
 export function step(base: Term, name: string): Term {
-  if (base === OUTSIDE) return name === Step.element ? UNKNOWN : OUTSIDE;
+  if (base === OUTSIDE) return staysOutside(name) ? OUTSIDE : UNKNOWN;
   if (base.length >= MAX_STEPS) return UNKNOWN;
   return { base, step: name, length: base.length + 1, scope: undefined };
 }

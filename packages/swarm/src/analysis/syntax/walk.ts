@@ -1,6 +1,7 @@
 import { type NodeType, RemoraError } from "@remora/protocol";
 import { type CallShape, type DefinitionKind, type EdgeKind, Head } from "../model/facts.ts";
 import type { Shape } from "../model/signatures.ts";
+import { Narrowings } from "./narrowing.ts";
 import {
   definitionNamed,
   head,
@@ -78,6 +79,8 @@ export class Table {
   readonly definitions = new Map<string, DefinitionKind>();
   readonly types = new Map<string, Term[]>();
   readonly aliases = new Map<string, Term[]>();
+  readonly parameters = new Map<string, Term[]>();
+  readonly returned = new Map<string, Term[]>();
   package: string | undefined;
   listed: string[] | undefined;
 }
@@ -88,6 +91,11 @@ export class Walk {
   readonly uses: Use[] = [];
   readonly outline = new Table();
   readonly local = new Table();
+  /** What function bodies define and then return, so that other files can reach it after all. */
+  readonly escaping = new Set<string>();
+  /** For a callback or an object, the type that its place calls for. */
+  readonly expected = new Map<Node, Term>();
+  readonly narrowings = new Narrowings();
   readonly inTestFile: boolean;
   scope: Scope;
   current: Draft;
@@ -204,7 +212,8 @@ export class Walk {
   }
 
   useName(node: Node): Term {
-    return this.use(this.scope.find(this.tree.source(node)), node);
+    const name = this.tree.source(node);
+    return this.narrowings.at(name, this.scope, node) ?? this.use(this.scope.find(name), node);
   }
 
   /** Uses `object.name`, where the object has been read as `base`. */
@@ -296,12 +305,13 @@ export class Walk {
     append(table.types, qualifiedName, term);
   }
 
-  /** Notes what the current function returns. That is part of its body, so only this file learns of it. */
+  /** Notes what the current function returns. */
   noteResult(term: Term): undefined {
     const { qualifiedName, shape } = this.current;
-    if (!shape || term === UNKNOWN || term === OUTSIDE || this.local.types.has(qualifiedName)) return;
+    if (!shape || term === UNKNOWN || term === OUTSIDE) return;
     const inCallback = this.scope.nearest("function").parent?.nearest("function").owner === qualifiedName;
-    if (!inCallback) this.addType(qualifiedName, term, this.local);
+    const table = this.outline.definitions.has(qualifiedName) ? this.outline : this.local;
+    if (!inCallback) append(table.returned, qualifiedName, term);
   }
 
   hash(node: Node): number | undefined {

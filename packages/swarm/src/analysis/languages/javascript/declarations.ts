@@ -1,11 +1,13 @@
 import { type DefinitionKind, EXPORTS, Head } from "../../model/facts.ts";
 import { each, type Handler } from "../../syntax/rules.ts";
-import { head, qualify, type Term, UNKNOWN } from "../../syntax/scope.ts";
+import { head, instanceOf, qualify, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import type { Walk } from "../../syntax/walk.ts";
 import { bindPattern, CLASS, enterClass, isFunction, keyName, readFunction, shapeOf, THIS } from "./functions.ts";
+import { castByComment } from "./jsdoc.ts";
 import { declare, exportName, requiredBy } from "./modules.ts";
 import { nameOf, overloadsOf, type Place, placeOf, readDecorators } from "./places.ts";
+import { readValue } from "./values.ts";
 
 /** Calls that give back, in effect, the function that they are given. */
 const FUNCTION_WRAPPERS = /^(React\.)?(memo|forwardRef|useCallback|observer)$/;
@@ -20,7 +22,7 @@ export const declarationHandlers: Record<string, Handler> = {
     }
     // The methods of an object that a function returns are named after that function.
     if (tree.type(node) === "object" && tree.type(parent) === "return_statement" && walk.current.shape) {
-      return readMembers(walk, node, walk.owner);
+      return returnedObject(walk, node);
     }
     if (tree.type(node) === "class") return walk.inScope("function", () => unnamedClass(walk, node));
     return tree.type(node) === "object" ? walk.visitChildren(node) : readFunction(walk, node);
@@ -70,7 +72,7 @@ function variable(walk: Walk, node: Node): undefined {
   function read(): void {
     const isName = tree.type(target) === "identifier";
     const named = isName ? namedValue(walk, value, place, type) : undefined;
-    const term = named ?? walk.visit(value);
+    const term = named ?? castByComment(walk, place.first, readValue(walk, value));
     const isConstruct = named !== undefined && tree.type(unwrap(tree, value)) !== "object";
     const declared = type === NONE || isConstruct ? undefined : walk.visitType(type);
     for (const [name, bound] of bindPattern(walk, target, declared ?? term, scope)) exportName(walk, list, name, bound);
@@ -102,7 +104,8 @@ function assignment(walk: Walk, node: Node): Term | undefined {
     term = namedValue(walk, right, { name, nameNode, owner, first: statement, last: statement, head: statement });
   }
   if (!term) walk.visit(left);
-  term ??= walk.visit(right);
+  term ??= castByComment(walk, statement, readValue(walk, right));
+  if (tree.type(left) === "identifier") walk.narrowings.forget(object);
 
   if (isExport) walk.alias(member === undefined ? EXPORTS : qualify(EXPORTS, member), term);
   else if (tree.type(left) === "identifier") walk.scope.holderOf(object)?.hoist(object, term);
@@ -128,10 +131,20 @@ function namedValue(walk: Walk, wrapped: Node, place: Place, annotation = NONE):
   const type = place.owner === undefined ? "function" : "method";
   const declaration = { type, kind: "function", body: tree.child(node, "body"), shape: shapeOf(walk, node) } as const;
   return walk.define({ ...declaration, ...place }, (own) => {
-    walk.visitType(annotation);
+    if (annotation !== NONE) walk.expected.set(node, walk.visitType(annotation));
     around();
     readFunction(walk, node, { own, holder: place.owner });
   });
+}
+
+/** Reads the object in `return { … }`. Whoever can call the function can reach its members. */
+function returnedObject(walk: Walk, node: Node): Term {
+  const { tree, owner } = walk;
+  for (const member of walk.outline.definitions.has(owner) ? tree.children(node) : []) {
+    const isShorthand = tree.type(member) === "shorthand_property_identifier";
+    walk.escaping.add(qualify(owner, isShorthand ? tree.source(member) : nameOf(tree, member)));
+  }
+  return instanceOf(readMembers(walk, node, owner));
 }
 
 function unwrap(tree: SyntaxTree, wrapped: Node): Node {
@@ -242,7 +255,7 @@ function readMember(walk: Walk, node: Node, holder: string): undefined {
     // Data may hold thousands of objects, which are not worth a name each.
     const isData = tree.type(value) === "object" && !holdsFunction(tree, value);
     if (!isData && namedValue(walk, value, place, annotation)) return;
-    const assigned = walk.visit(value);
+    const assigned = castByComment(walk, node, readValue(walk, value));
     const term = annotation === NONE ? assigned : walk.visitType(annotation);
     if (type !== "pair" || term.base || term.scope) walk.alias(qualify(holder, place.name), term);
   } else walk.visit(node);

@@ -1,13 +1,19 @@
 import { Head } from "../../model/facts.ts";
 import type { Parameter, Shape, TypeHash } from "../../model/signatures.ts";
-import { elementOf, head, instanceOf, qualify, type Scope, type Term, UNKNOWN } from "../../syntax/scope.ts";
+import { parameterOf } from "../../syntax/compound-terms.ts";
+import { elementOf, head, instanceOf, qualify, resultOf, type Scope, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import { hashNode } from "../../syntax/tokens.ts";
 import type { Walk } from "../../syntax/walk.ts";
+import { expect, expectedOf } from "./callbacks.ts";
+import { commentOn, documentedParameter, documentedType } from "./jsdoc.ts";
+import { readValue } from "./values.ts";
 
 /** Names that no source can spell, under which a scope keeps its class and its `this`. */
 export const CLASS = "(class)";
 export const THIS = "(this)";
+/** And that under which a function's scope keeps the type that it must return. */
+export const RESULT = "(result)";
 
 export interface FunctionContext {
   /** The function's qualified name, if it is a construct. */
@@ -15,8 +21,6 @@ export interface FunctionContext {
   /** The qualified name of the class or object that it belongs to. */
   holder?: string;
   isStatic?: boolean;
-  /** What its caller is known to pass first. */
-  firstParameter?: Term;
 }
 
 export function isFunction(tree: SyntaxTree, node: Node): boolean {
@@ -36,10 +40,18 @@ export function readFunction(walk: Walk, node: Node, context: FunctionContext = 
     }
     walk.visitField(node, "type_parameters");
 
-    for (const [index, parameter] of parametersOf(tree, node).entries()) {
+    const expected = expectedOf(walk, node);
+    const comment = commentOn(walk, node);
+    const parameters: Term[] = [];
+
+    for (const parameter of parametersOf(tree, node)) {
       const pattern = tree.child(parameter, "pattern");
       const type = tree.child(parameter, "type");
-      const term = type === NONE ? (index === 0 && context.firstParameter) || UNKNOWN : walk.visitType(type);
+      const declared = type === NONE ? documentedParameter(walk, comment, parameter) : walk.visitType(type);
+      const isRest = tree.type(pattern === NONE ? parameter : pattern) === "rest_pattern";
+      const isInferred = type === NONE && declared === UNKNOWN && !isRest && expected !== UNKNOWN;
+      const term = isInferred ? parameterOf(expected, parameters.length) : declared;
+      if (tree.type(pattern) !== "this") parameters.push(declared);
       for (const decorator of tree.children(parameter, "decorator")) walk.visit(decorator);
       walk.visitField(parameter, "value");
       if (tree.type(pattern) === "this") walk.scope.set(THIS, term);
@@ -50,11 +62,17 @@ export function readFunction(walk: Walk, node: Node, context: FunctionContext = 
     }
 
     const result = tree.child(node, "return_type");
-    const term = walk.visitType(result);
-    if (own && result !== NONE) walk.addType(own, term, table);
+    const term = result === NONE ? documentedType(walk, comment, "returns") : walk.visitType(result);
+    if (own && (result !== NONE || term !== UNKNOWN)) walk.addType(own, term, table);
+    if (own) table.parameters.set(own, parameters);
+    walk.scope.set(RESULT, term === UNKNOWN && expected !== UNKNOWN ? resultOf(expected) : term);
     const body = tree.child(node, "body");
     if (tree.type(body) === "statement_block") walk.visitChildren(body);
-    else walk.visit(body);
+    else {
+      expect(walk, body, () => walk.scope.find(RESULT));
+      const value = readValue(walk, body);
+      if (own) walk.noteResult(value);
+    }
   });
 }
 

@@ -16,17 +16,14 @@ import {
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import { Role } from "../../syntax/tokens.ts";
 import type { Walk } from "../../syntax/walk.ts";
+import { expect, expectArguments } from "./callbacks.ts";
+import { applied, methodResult } from "./containers.ts";
 import { declarationHandlers } from "./declarations.ts";
-import { bindPattern, CLASS, isFunction, readFunction, THIS } from "./functions.ts";
+import { bindPattern, CLASS, isFunction, RESULT, THIS } from "./functions.ts";
+import { inlineTypeHandlers } from "./inline-types.ts";
+import { castByComment, declareTypes } from "./jsdoc.ts";
 import { moduleHandlers, requiredModule } from "./modules.ts";
-
-/** Generic types whose values have the members of their first argument, and those that hold many of their last. */
-const WRAPPERS = /^(Promise|PromiseLike|Readonly|Partial|Required|NonNullable|Awaited|Omit|Pick)$/;
-const COLLECTIONS = /^((Readonly)?(Array|Set)|(Async)?Itera(ble|tor)|IterableIterator|Record)$/;
-
-/** Array methods whose callback takes an element, and those of them that give an array of the same elements. */
-const VISITS_ELEMENTS = /^(map|flatMap|forEach|filter|find|findLast|findIndex|some|every|sort|toSorted)$/;
-const KEEPS_ELEMENTS = /^(filter|sort|toSorted|slice|concat|reverse|toReversed)$/;
+import { narrow, readValue } from "./values.ts";
 
 const METHOD_HEAD =
   /^(?!(if|for|while|switch|catch|return|function)\b)((public|private|protected|static|override|async|get|set)\s+)*[\p{ID_Continue}$#]+(?=(<.*>)?\(|<$)/u;
@@ -75,7 +72,9 @@ export const javascript: LanguageRules = {
   handlers: {
     ...declarationHandlers,
     ...moduleHandlers,
-    ...each("identifier shorthand_property_identifier", (walk, node) => walk.useName(node)),
+    ...each("identifier shorthand_property_identifier", (walk, node) => narrow(walk, node, walk.useName(node))),
+    ...inlineTypeHandlers,
+    comment: declareTypes,
     type_identifier: (walk, node) => walk.use(walk.scope.findHoisted(walk.tree.source(node)), node, "type"),
     this: (walk) => walk.scope.find(THIS),
     this_type: (walk) => walk.scope.find(CLASS),
@@ -86,16 +85,28 @@ export const javascript: LanguageRules = {
     }),
     subscript_expression: (walk, node) => elementOf(walk.visitAround(node, walk.tree.firstChild(node))),
     call_expression: call,
-    return_statement: (walk, node) => walk.noteResult(walk.visit(walk.tree.first(node))),
+    return_statement(walk, node) {
+      const value = walk.tree.first(node);
+      expect(walk, value, () => walk.scope.find(RESULT));
+      walk.noteResult(readValue(walk, value));
+    },
     new_expression(walk, node) {
       const callee = walk.tree.child(node, "constructor");
       const term = walk.visitCallee(callee, shapeOf(walk, walk.tree.child(node, "arguments")));
-      return walk.visitChildren(node, callee) ?? instanceOf(term);
+      expectArguments(walk, walk.tree.child(node, "arguments"), term);
+      const types = walk.tree.child(node, "type_arguments");
+      const items = walk.tree.children(types).map((item) => walk.visit(item));
+      walk.visitField(node, "arguments");
+      return instanceOf(applied(walk.tree.source(callee), term, items));
     },
     ...each("jsx_opening_element jsx_self_closing_element", element),
     jsx_closing_element: () => undefined,
+    parenthesized_expression: (walk, node) =>
+      walk.tree.child(node, "type") === NONE
+        ? castByComment(walk, node, readValue(walk, walk.tree.first(node)))
+        : walk.visitAround(node, walk.tree.first(node)),
     ...each(
-      `parenthesized_expression await_expression non_null_expression satisfies_expression instantiation_expression
+      `await_expression non_null_expression satisfies_expression instantiation_expression
       type_annotation parenthesized_type readonly_type`,
       (walk, node) => walk.visitAround(node, walk.tree.first(node)),
     ),
@@ -105,14 +116,20 @@ export const javascript: LanguageRules = {
       return type === undefined ? value : walk.visitType(type);
     },
     ...each("string number regex true false predefined_type", () => OUTSIDE),
-    ...each("array template_string", (walk, node) => walk.visitChildren(node) ?? OUTSIDE),
+    template_string: (walk, node) => walk.visitChildren(node) ?? OUTSIDE,
+    array(walk, node) {
+      const first = walk.tree.first(node);
+      // `[...items]` is a copy.
+      if (walk.tree.type(first) !== "spread_element") return walk.visitChildren(node) ?? OUTSIDE;
+      const item = elementOf(walk.visit(walk.tree.first(first)));
+      return walk.visitChildren(node, first) ?? (walk.tree.children(node).length === 1 ? collectionOf(item) : OUTSIDE);
+    },
 
     generic_type(walk, node) {
       const base = walk.visit(walk.tree.firstChild(node));
       const name = walk.tree.source(walk.tree.firstChild(node));
       const items = walk.tree.children(walk.tree.child(node, "type_arguments")).map((item) => walk.visit(item));
-      if (WRAPPERS.test(name)) return items[0];
-      return COLLECTIONS.test(name) ? collectionOf(items.at(-1) ?? UNKNOWN) : base;
+      return applied(name, base, items);
     },
     array_type: (walk, node) => collectionOf(walk.visit(walk.tree.firstChild(node))),
     union_type: union,
@@ -121,11 +138,13 @@ export const javascript: LanguageRules = {
       walk.visitField(node, "value");
       walk.scope.hoist(walk.tree.source(walk.tree.child(node, "name")), boundedBy(bound));
     },
-    ...each("function_type constructor_type call_signature construct_signature index_signature", (walk, node) => {
+    ...each("constructor_type call_signature construct_signature index_signature", (walk, node) => {
       walk.inScope("block", () => walk.visitChildren(node));
     }),
     ...each("required_parameter optional_parameter", (walk, node) => {
-      bindPattern(walk, walk.tree.first(node), walk.visitType(walk.tree.child(node, "type")));
+      const type = walk.visitType(walk.tree.child(node, "type"));
+      bindPattern(walk, walk.tree.first(node), type);
+      return type;
     }),
 
     ...each("statement_block for_statement switch_body", (walk, node) => {
@@ -165,13 +184,13 @@ function call(walk: Walk, node: Node): Term | undefined {
   }
   const term = walk.visitCallee(callee, shape);
   const receiver = tree.type(callee) === "member_expression" ? term.base : undefined;
-  const callback = tree.first(list);
-  if (receiver && isFunction(tree, callback) && VISITS_ELEMENTS.test(term.step)) {
-    readFunction(walk, callback, { firstParameter: elementOf(receiver) });
-    walk.visitChildren(list, callback);
-    if (term.step === "find") return elementOf(receiver);
-  } else walk.visitChildren(node, callee);
-  return receiver && KEEPS_ELEMENTS.test(term.step) ? receiver : resultOf(term);
+  expectArguments(walk, list, term, receiver);
+  walk.visitField(node, "type_arguments");
+  const argument = walk.visitAround(list, tree.first(list));
+  if (tree.is(callee, "Object.values") || (tree.is(callee, "Array.from") && shape.count === 1)) {
+    return collectionOf(elementOf(argument));
+  }
+  return receiver ? methodResult(term) : resultOf(term);
 }
 
 function shapeOf(walk: Walk, list: Node): CallShape {
@@ -219,7 +238,7 @@ function union(walk: Walk, node: Node): Term | undefined {
   const terms: Term[] = [];
   for (let at = node; at < tree.skip(node); ) {
     const isSide = tree.type(at) !== "union_type" && tree.type(at) !== "" && !tree.isComment(at);
-    if (isSide && !tree.is(at, "null") && !tree.is(at, "undefined")) terms.push(walk.visit(at));
+    if (isSide && !/^(literal|predefined)_type$/.test(tree.type(at))) terms.push(walk.visit(at));
     at = isSide ? tree.skip(at) : at + 1;
   }
   return terms.length === 1 ? terms[0] : undefined;
