@@ -88,6 +88,106 @@ describe("JSDoc", () => {
   });
 });
 
+describe("Python", () => {
+  const lib = `
+    class Job:
+        def run(self): pass
+    class Other:
+        def run(self): pass
+    class Pool:
+        def __init__(self, job: Job, other=None):
+            self.job = job
+            self.other = other or Other()
+        def get(self): return Other()
+        @property
+        def first(self): return self.job
+    def make(): return Pool(None)`;
+
+  it.each([
+    ["make().job.run()", ["Job"]],
+    ["make().other.run()", ["Other"]],
+    ["make().first.run()", ["Job"]],
+    ["make().get().run()", ["Other"]],
+    ["jobs.get('a').run()", ["Job"]],
+    ["for job in sorted(jobs.values()): job.run()", ["Job"]],
+    ["for name, job in jobs.items(): job.run()", ["Job"]],
+    ["for name, job in jobs.items(): name.run()", []],
+    ["for at, job in enumerate(jobs.values()): job.run()", ["Job"]],
+    ["cast(Job, x).run()", ["Job"]],
+    ["if isinstance(x, Job): x.run()", ["Job"]],
+    ["if not isinstance(x, Job): return\n  x.run()", ["Job"]],
+    ["if not isinstance(x, Job): pass\n  x.run()", []],
+    ["assert isinstance(x, Job)\n  x.run()", ["Job"]],
+    ["if isinstance(x, Job): x = x.parent; x.run()", []],
+  ])("%s", async (code, expected) => {
+    const app = `from typing import cast\nfrom lib import Job, make\ndef user(x, jobs: dict[str, Job]):\n  ${code}\n`;
+    expect(await runsOf({ "lib.py": lib, "app.py": app }, "app.py::user")).toEqual(expected);
+  });
+});
+
+describe("Rust", () => {
+  const lib = `
+    pub struct Job; impl Job { pub fn run(&self) {} }
+    pub struct Other; impl Other { pub fn run(&self) {} }
+    pub struct Wrapped(pub Job);
+    pub enum Work { One(Other, Box<Job>), Many(Vec<Job>) }
+    pub fn each<F: FnMut(&Job)>(visit: F) {}
+    pub fn pair() -> (Other, Job) {}
+    pub fn all() -> impl Iterator<Item = Job> {}`;
+
+  it.each([
+    ["jobs.iter().rev().for_each(|job| job.run());", ["Job"]],
+    ["jobs.iter().map(|job| 1).for_each(|job| job.run());", []],
+    ["if let Some(job) = jobs.last() { job.run(); }", ["Job"]],
+    ["jobs.get(0).map(|job| job.run());", ["Job"]],
+    ["for job in all() { job.run(); }", ["Job"]],
+    ["each(|job| job.run());", ["Job"]],
+    ["let (_, job) = pair(); job.run();", ["Job"]],
+    ["pair().0.run();", ["Other"]],
+    ["match x { Work::One(_, job) => job.run(), _ => {} }", ["Job"]],
+    ["match x { Work::One(.., job) => job.run(), _ => {} }", []],
+    ["let job = match x { Work::Many(ref all) => &all[0], _ => return }; job.run();", ["Job"]],
+    ["let Wrapped(job) = x; job.run();", ["Job"]],
+  ])("%s", async (code, expected) => {
+    const app = `mod work; use work::*;\nfn user(x: X, jobs: &[Job]) { ${code} }`;
+    expect(await runsOf({ "src/work.rs": lib, "src/lib.rs": app }, "src/lib.rs::user")).toEqual(expected);
+  });
+});
+
+describe("LuaCATS", () => {
+  const job = `
+    ---@class app.Job
+    ---@field after? app.Job the next one
+    local Job = {}
+    function Job:run() end
+    ---@param visit fun(at: integer, job: app.Job)
+    function Job:each(visit) end
+    return Job`;
+  const pool = `
+    local M = {}
+    ---@class Pool
+    ---@field jobs table<string, app.Job>
+
+    ---@return app.Job|nil job
+    function M.first() end
+    return M`;
+
+  it.each([
+    ["---@param x app.Job", "x:run()", ["Job"]],
+    ["---@param x app.Job\n", "x:run()", []],
+    ["---@param x app.Missing", "x:run()", []],
+    ["--- @param x? app.Job[] some jobs", "for _, job in ipairs(x) do job.after:run() end", ["Job"]],
+    ["---@param x Pool", "x.jobs[1]:run()", ["Job"]],
+    ["---@param x app.Job", "x:each(function(_, job) job:run() end)", ["Job"]],
+    ["", "pool.first():run()", ["Job"]],
+    ["", "---@type app.Job\nlocal job = x\njob:run()", ["Job"]],
+  ])("%s %s", async (comment, code, expected) => {
+    const app = `local pool = require("app.pool")\n${comment}\nlocal function user(x)\n${code}\nend`;
+    const files = { "lua/app/job.lua": job, "lua/app/pool.lua": pool, "lua/app/init.lua": app };
+    expect(await runsOf(files, "lua/app/init.lua::user")).toEqual(expected);
+  });
+});
+
 it("links again, after a function returns something else, only the files that use its result", async () => {
   const lib = (result) => `class A: pass\nclass B: pass\ndef make(): return ${result}()`;
   const { files, results } = await resolveProject({

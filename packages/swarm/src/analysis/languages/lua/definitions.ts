@@ -1,8 +1,10 @@
 import { Head } from "../../model/facts.ts";
 import type { Parameter, Shape } from "../../model/signatures.ts";
+import { firstOf, parameterOf } from "../../syntax/compound-terms.ts";
 import { head, instanceOf, OUTSIDE, qualify, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import type { Walk } from "../../syntax/walk.ts";
+import { annotatedParameters, annotatedType, annotationsOn, nameTable } from "./luacats.ts";
 
 /** Gives one value to a name or to a table's field. A function so named is a construct, and a table a namespace. */
 export function assign(walk: Walk, whole: Node, target: Node, value: Node, isLocal: boolean): void {
@@ -32,10 +34,13 @@ export function assign(walk: Walk, whole: Node, target: Node, value: Node, isLoc
     const qualifiedName = qualify(owner ?? walk.owner, name);
     walk.inNamespace(qualifiedName, () => readTable(walk, value, qualifiedName, qualifiedName));
     term = head(Head.entry + qualifiedName);
+    nameTable(walk, annotationsOn(walk, whole), term);
   } else {
     if (!isName) walk.visit(target);
     // A declaration whose name is still being typed would only come back here.
     term = (tree.type(value) === "function_declaration" ? readFunction(walk, value) : walk.visit(value)) ?? UNKNOWN;
+    const declared = annotatedType(walk, annotationsOn(walk, whole), "type");
+    if (declared !== UNKNOWN) term = firstOf([declared, term]);
     if (owner !== undefined && name === "__index") walk.addType(owner, term);
     else if (owner !== undefined) walk.alias(qualify(owner, name), term);
   }
@@ -108,18 +113,33 @@ export function defineFunction(
     { type: isMethod ? "method" : "function", kind: "function", owner, shape, isTest, ...extent },
     (own) => {
       const self = owner ? instanceOf(head(Head.entry + owner)) : UNKNOWN;
+      const annotations = annotationsOn(walk, whole);
+      const result = annotatedType(walk, annotations, "return");
       if (owner && /^_?(new|create)$/.test(name)) walk.addType(own, self);
-      readFunction(walk, node, self, isMethod);
+      else if (result !== UNKNOWN) walk.addType(own, result);
+      const declared = annotatedParameters(walk, annotations);
+      const types = shape.parameters.map((parameter) => declared.get(parameter.name) ?? UNKNOWN);
+      // Only a `fun(…)` can tell a callback anything.
+      if (types.some(({ parts }) => parts)) walk.table.parameters.set(own, types);
+      readFunction(walk, node, self, isMethod, declared);
     },
   );
 }
 
-export function readFunction(walk: Walk, node: Node, self = UNKNOWN, isMethod = false): undefined {
+export function readFunction(
+  walk: Walk,
+  node: Node,
+  self = UNKNOWN,
+  isMethod = false,
+  declared?: Map<string, Term>,
+): undefined {
   const { tree } = walk;
   walk.inScope("function", () => {
     if (isMethod) walk.scope.set("self", self);
-    for (const parameter of tree.children(tree.child(node, "parameters"))) {
-      walk.scope.set(tree.source(parameter), tree.is(parameter, "self") ? self : UNKNOWN);
+    for (const [index, parameter] of tree.children(tree.child(node, "parameters")).entries()) {
+      const name = tree.source(parameter);
+      const type = declared?.get(name) ?? parameterOf(walk.expected.get(node) ?? UNKNOWN, index);
+      walk.scope.set(name, name === "self" && self !== UNKNOWN ? self : type);
     }
     walk.visitChildren(tree.child(node, "body"));
   });

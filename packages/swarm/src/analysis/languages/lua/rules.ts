@@ -1,10 +1,12 @@
 import { EXPORTS, Head } from "../../model/facts.ts";
+import { parameterOf } from "../../syntax/compound-terms.ts";
 import { each, type LanguageRules, words } from "../../syntax/rules.ts";
 import { elementOf, instanceOf, moduleNamed, OUTSIDE, resultOf, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import { Role } from "../../syntax/tokens.ts";
 import type { Walk } from "../../syntax/walk.ts";
 import { assign, defineFunction, keyOf, readFunction, readTable, stringOf } from "./definitions.ts";
+import { declareClass } from "./luacats.ts";
 
 export const lua: LanguageRules = {
   topLevel: "function",
@@ -43,6 +45,7 @@ export const lua: LanguageRules = {
     ...each("string number", () => OUTSIDE),
     ...each("goto_statement label_statement", () => undefined),
     field: (walk, node) => walk.visitChildren(node, keyOf(walk.tree, node) ? walk.tree.firstChild(node) : NONE),
+    comment: declareClass,
     function_call: call,
     function_definition: (walk, node) => readFunction(walk, node),
     function_declaration(walk, node) {
@@ -76,16 +79,28 @@ export const lua: LanguageRules = {
     for_statement(walk, node) {
       const { tree } = walk;
       const clause = tree.child(node, "clause");
-      walk.visitChildren(clause, tree.firstChild(clause));
+      const element = readLooped(walk, clause);
       walk.inScope("block", () => {
         const first = tree.firstChild(clause);
         const names = tree.isLeaf(first) ? [first] : tree.children(first);
-        for (const name of names) walk.scope.set(tree.source(name), UNKNOWN);
+        for (const [index, name] of names.entries()) walk.scope.set(tree.source(name), index === 1 ? element : UNKNOWN);
         walk.visitField(node, "body");
       });
     },
   },
 };
+
+/** Reads what a loop goes through, and returns the element that `pairs` or `ipairs` gives. */
+function readLooped(walk: Walk, clause: Node): Term {
+  const { tree } = walk;
+  const [iterator = NONE, other] = tree.children(tree.childOfType(clause, "expression_list"));
+  const isPairs = tree.type(iterator) === "function_call" && /^i?pairs$/.test(tree.source(tree.firstChild(iterator)));
+  if (!isPairs || other !== undefined) return walk.visitChildren(clause, tree.firstChild(clause)) ?? UNKNOWN;
+  const list = tree.child(iterator, "arguments");
+  const items = walk.visitAround(list, tree.first(list));
+  // The element of a table that is not known to be a collection would be the table itself.
+  return elementOf(instanceOf(items));
+}
 
 function declareLocals(walk: Walk, node: Node): undefined {
   const { tree, scope } = walk;
@@ -135,6 +150,10 @@ function call(walk: Walk, node: Node): Term | undefined {
   const isOpen = /^(function_call|vararg_expression)$/.test(tree.type(items.at(-1) ?? NONE));
   const count = items.length - Number(isOpen) + Number(tree.type(callee) === "method_index_expression");
   const term = walk.visitCallee(callee, walk.callShape(list, count, isOpen));
+  for (const [index, item] of items.entries()) {
+    const position = index + Number(tree.type(callee) === "method_index_expression");
+    if (tree.type(item) === "function_definition") walk.expected.set(item, parameterOf(term, position));
+  }
   if (!tree.is(callee, "setmetatable")) return walk.visitChildren(list) ?? resultOf(term);
 
   const object = walk.visit(first);

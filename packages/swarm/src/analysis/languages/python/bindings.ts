@@ -3,6 +3,7 @@ import { moduleNamed, step, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import type { Walk } from "../../syntax/walk.ts";
 import { TOP_PACKAGE } from "./module-lookup.ts";
+import { readValue } from "./values.ts";
 
 /** Names that no source can spell, under which a method's scope keeps its class and its first parameter. */
 export const CLASS = "(class)";
@@ -15,7 +16,7 @@ export function assignment(walk: Walk, node: Node): Term {
   let right = node;
   for (; tree.type(right) === "assignment"; right = tree.child(right, "right")) targets.push(tree.firstChild(right));
   const declared = walk.visitType(type);
-  const value = walk.visit(right);
+  const value = readValue(walk, right);
   noteListed(walk, node);
   for (const target of targets) assignTo(walk, target, type === NONE ? value : declared);
   return value;
@@ -49,6 +50,7 @@ export function assignTo(walk: Walk, target: Node, value: Term): Term {
 
 export function assign(walk: Walk, name: string, value: Term): void {
   walk.bind(name, value);
+  walk.narrowings.forget(name);
   // After `x = None` or `x = x or …`, what was known of it is still the best guess.
   if (!walk.scope.isShared && (value !== UNKNOWN || !walk.scope.latest?.has(name))) walk.scope.set(name, value);
 }

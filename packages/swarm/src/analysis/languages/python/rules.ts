@@ -1,21 +1,12 @@
 import type { CallShape } from "../../model/facts.ts";
 import { each, type LanguageRules, words } from "../../syntax/rules.ts";
-import {
-  baseOf,
-  collectionOf,
-  elementOf,
-  instanceOf,
-  OUTSIDE,
-  resultOf,
-  step,
-  type Term,
-  UNKNOWN,
-} from "../../syntax/scope.ts";
+import { baseOf, collectionOf, elementOf, instanceOf, OUTSIDE, step, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node } from "../../syntax/syntax-tree.ts";
 import { Role } from "../../syntax/tokens.ts";
 import type { Walk } from "../../syntax/walk.ts";
 import { assign, assignment, assignTo, CLASS, firstLeaf, importModules, importNames, noteListed } from "./bindings.ts";
 import { definition, readParameters } from "./definitions.ts";
+import { callResult, readLooped, readValue } from "./values.ts";
 
 /** Generic types whose values have the methods of their first argument, and those that hold many of it. */
 const WRAPPERS = /^(Optional|Union|Final|ClassVar|Annotated|Awaitable|[tT]ype|Required|NotRequired)$/;
@@ -88,10 +79,14 @@ export const python: LanguageRules = {
     ...each("for_statement for_in_clause", (walk, node) => {
       const { tree } = walk;
       const right = tree.child(node, "right");
-      assignTo(walk, tree.child(node, "left"), elementOf(walk.visit(right)));
+      const left = tree.child(node, "left");
+      const { element, isPaired } = readLooped(walk, right);
+      const pair = isPaired && /^(pattern_list|tuple_pattern)$/.test(tree.type(left)) ? tree.children(left) : [];
+      for (const [index, part] of pair.entries()) assignTo(walk, part, index === 1 ? element : UNKNOWN);
+      if (pair.length === 0) assignTo(walk, left, isPaired ? UNKNOWN : element);
       for (let rest = tree.next(right); rest !== NONE; rest = tree.next(rest)) walk.visit(rest);
     }),
-    return_statement: (walk, node) => walk.noteResult(walk.visit(walk.tree.first(node))),
+    return_statement: (walk, node) => walk.noteResult(readValue(walk, walk.tree.first(node))),
     assignment,
     augmented_assignment: (walk, node) => noteListed(walk, node) ?? walk.visitChildren(node),
     named_expression: (walk, node) => assignTo(walk, walk.tree.firstChild(node), walk.visitField(node, "value")),
@@ -129,7 +124,8 @@ function call(walk: Walk, node: Node): Term {
   const callee = tree.first(node);
   const list = tree.child(node, "arguments");
   const shape: CallShape = walk.callShape(list, 0, false);
-  for (const argument of tree.type(list) === "argument_list" ? tree.children(list) : [list]) {
+  const given = tree.type(list) === "argument_list" ? tree.children(list) : [list];
+  for (const argument of given) {
     const type = tree.type(argument);
     if (type === "keyword_argument")
       shape.keywords = [...(shape.keywords ?? []), tree.source(tree.firstChild(argument))];
@@ -139,8 +135,8 @@ function call(walk: Walk, node: Node): Term {
   // `__new__` is given its class by hand, however it is reached.
   if (shape.count > 0 && tree.is(tree.lastLeaf(callee), "__new__")) shape.count--;
   const term = walk.visitCallee(callee, shape);
-  walk.visitAs("use", list);
-  return tree.is(callee, "super") ? instanceOf(baseOf(walk.scope.find(CLASS))) : resultOf(term);
+  const items = given.map((argument) => walk.visitAs("use", argument));
+  return tree.is(callee, "super") ? instanceOf(baseOf(walk.scope.find(CLASS))) : callResult(walk, node, term, items);
 }
 
 function subscript(walk: Walk, node: Node): Term {

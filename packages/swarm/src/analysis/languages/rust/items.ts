@@ -12,7 +12,7 @@ import {
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import type { Walk } from "../../syntax/walk.ts";
 import { FILE_MODULE, PATH_MODULE } from "./module-lookup.ts";
-import { bindPattern, fieldOf, readPath } from "./paths.ts";
+import { bindPattern, fieldOf, payloadKey, readPath } from "./paths.ts";
 
 export const itemHandlers: Record<string, Handler> = {
   ...each("source_file declaration_list", readItems),
@@ -28,7 +28,16 @@ export const itemHandlers: Record<string, Handler> = {
     walk.bind(nameOf(walk.tree, node), walk.visitType(walk.tree.child(node, "type")));
     walk.visitField(node, "value");
   }),
-  enum_variant: (walk, node) => walk.visitChildren(node, walk.tree.child(node, "name")),
+  enum_variant(walk, node) {
+    const { tree } = walk;
+    const body = tree.child(node, "body");
+    if (tree.type(body) !== "ordered_field_declaration_list") return walk.visitChildren(node, tree.child(node, "name"));
+    for (const [index, field] of tree.children(body, "type").entries()) {
+      const key = fieldOf(UNKNOWN, payloadKey(nameOf(tree, node), index)).step;
+      walk.alias(qualify(walk.owner, key), walk.visitType(field));
+    }
+    walk.visitField(node, "value");
+  },
   mod_item: module,
   use_declaration(walk, node) {
     const { tree } = walk;
@@ -98,7 +107,15 @@ function defineFunction(walk: Walk, node: Node, owner?: string): Term {
       readGenerics(walk, node);
       if (result !== NONE) walk.addType(own, walk.visitType(result), table);
       if (hasSelf) walk.scope.set("self", instanceOf(walk.scope.findHoisted("Self")));
-      for (const parameter of parameters) bindPattern(walk, parameter, UNKNOWN);
+      const types = parameters.map((parameter) => {
+        const type = walk.visitType(tree.child(parameter, "type"));
+        bindPattern(walk, tree.type(parameter) === "parameter" ? tree.child(parameter, "pattern") : parameter, type);
+        return type;
+      });
+      // A closure can only be passed for a bound such as `Fn(&Job)`.
+      if (/\bFn(Mut|Once)?\(/.test(tree.text.slice(tree.start(node), tree.start(place.body) || tree.end(node)))) {
+        table.parameters.set(own, types);
+      }
       walk.visit(place.body);
     });
   });

@@ -1,7 +1,9 @@
 import type { EdgeKind } from "../../model/facts.ts";
+import { firstOf } from "../../syntax/compound-terms.ts";
 import {
   definitionNamed,
   elementOf,
+  instanceOf,
   moduleNamed,
   OUTSIDE,
   resultOf,
@@ -12,18 +14,15 @@ import {
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import type { Walk } from "../../syntax/walk.ts";
 
-/** Methods whose result, as far as names go, is the value that they are called on. */
-const SAME_VALUE =
-  /^(unwrap(_or\w*)?|expect|clone|cloned|to_owned|as_(ref|mut|deref)|borrow(_mut)?|lock|ok|ok_or(_else)?|map_err|context)$/;
+import { methodResult } from "./containers.ts";
 
 /** A field may have the name of a method, so its own is kept behind a dot. */
 export function fieldOf(base: Term, name: string): Term {
   return step(base, `.${name}`);
 }
 
-export function methodResult(receiver: Term, method: Term): Term {
-  return SAME_VALUE.test(method.step) ? receiver : resultOf(method);
-}
+/** The key of a variant's field among the fields of its enum. */
+export const payloadKey = (variant: string, field: string | number): string => `${variant}/${field}`;
 
 /** Reads `a::b::C`. Modules on the way are not uses, since a function may have the name of one. */
 export function readPath(walk: Walk, node: Node, kind: EdgeKind | undefined, base?: Term): Term {
@@ -85,11 +84,26 @@ export function bindPattern(walk: Walk, pattern: Node, value: Term): void {
       const holder = type === "struct_pattern" ? walk.visitType(named) : walk.visit(named);
       const isSame = /^(ref|mut|reference)_/.test(type) || /^(Some|Ok)$/.test(tree.source(named));
       const inner = isSame ? term : type === "slice_pattern" ? elementOf(term) : UNKNOWN;
-      for (const child of tree.children(node)) {
-        if (child !== named) pending.push([child, type === "struct_pattern" ? holder : inner]);
+      const isPositional = !isSame && type.startsWith("tuple_");
+      for (const child of tree.children(node).filter((each) => each !== named)) {
+        if (isPositional) pending.push([child, partOf(tree, child, term, holder)]);
+        else pending.push([child, type === "struct_pattern" ? holder : inner]);
       }
     } else walk.visit(node);
   }
+}
+
+/** What one part of `(a, b)`, `Struct(a, b)` or `Enum::Variant(a, b)` matches. `named` is the struct or the variant. */
+function partOf(tree: SyntaxTree, part: Node, whole: Term, named: Term): Term {
+  const pattern = tree.parent(part);
+  let index = 0;
+  for (let at = tree.firstChild(pattern); at < part; at = tree.skip(at)) {
+    if (tree.is(at, "..")) return UNKNOWN;
+    if (tree.is(at, ",")) index++;
+  }
+  if (tree.type(pattern) === "tuple_pattern") return fieldOf(whole, String(index));
+  const payload = fieldOf(named.base ? instanceOf(named.base) : whole, payloadKey(named.step, index));
+  return firstOf([payload, fieldOf(instanceOf(named), String(index))]);
 }
 
 /**

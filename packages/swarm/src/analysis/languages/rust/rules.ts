@@ -1,14 +1,12 @@
+import { firstOf, functionType, inlineType, parameterOf } from "../../syntax/compound-terms.ts";
 import { each, type LanguageRules, words } from "../../syntax/rules.ts";
 import { collectionOf, elementOf, instanceOf, OUTSIDE, resultOf, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import { Role } from "../../syntax/tokens.ts";
 import type { Walk } from "../../syntax/walk.ts";
+import { applied, closureFor, methodResult } from "./containers.ts";
 import { itemHandlers } from "./items.ts";
-import { bindPattern, fieldOf, methodResult, readMacro, readPath } from "./paths.ts";
-
-/** Generic types whose values lead to the methods of their first argument, and those that hold many of their last. */
-const WRAPPERS = /^(Option|Result|Box|Rc|Arc|Cow|Pin|RefCell|Mutex|RwLock|Ref|RefMut|MutexGuard)$/;
-const COLLECTIONS = /^(Vec|VecDeque|(Hash|BTree)(Set|Map))$/;
+import { bindPattern, fieldOf, readMacro, readPath } from "./paths.ts";
 
 export const rust: LanguageRules = {
   topLevel: "module",
@@ -61,14 +59,32 @@ export const rust: LanguageRules = {
     ),
     ...each("generic_type generic_type_with_turbofish", genericType),
     array_type: (walk, node) => collectionOf(walk.visitAround(node, walk.tree.child(node, "element"))),
+    ...each("tuple_type tuple_expression", (walk, node) => {
+      const read = (item: Node) => (walk.tree.type(node) === "tuple_type" ? walk.visitType(item) : walk.visit(item));
+      return inlineType(walk.tree.children(node).map((item, index) => [`.${index}`, read(item)]));
+    }),
+    function_type(walk, node) {
+      const { tree } = walk;
+      walk.visitField(node, "trait");
+      const parameters = tree.children(tree.child(node, "parameters")).map((parameter) => walk.visitType(parameter));
+      return functionType(parameters, walk.visitType(tree.child(node, "return_type")));
+    },
     type_binding: (walk, node) => walk.visitField(node, "type"),
     ...each("primitive_type string_literal raw_string_literal integer_literal", () => OUTSIDE),
 
-    ...each("block if_expression while_expression", (walk, node) => {
+    block(walk, node) {
+      const last = walk.tree.children(node).at(-1) ?? NONE;
+      return walk.inScope("block", () => walk.visitAround(node, last));
+    },
+    unsafe_block: (walk, node) => walk.visit(walk.tree.first(node)),
+    ...each("if_expression while_expression", (walk, node) => {
       // What `if let` binds is not seen in its `else`.
       const otherwise = walk.tree.child(node, "alternative");
-      walk.inScope("block", () => walk.visitChildren(node, otherwise));
+      const value = walk.inScope("block", () =>
+        walk.visitAround(node, walk.tree.child(node, "consequence"), otherwise),
+      );
       walk.visit(otherwise);
+      return value;
     }),
     ...each("let_declaration let_condition", (walk, node) => {
       const type = walk.tree.child(node, "type");
@@ -87,19 +103,22 @@ export const rust: LanguageRules = {
     match_expression(walk, node) {
       const { tree } = walk;
       const value = walk.visitField(node, "value");
-      for (const arm of tree.children(tree.child(node, "body"))) {
+      const results = tree.children(tree.child(node, "body")).map((arm) =>
         walk.inScope("block", () => {
           const pattern = tree.child(arm, "pattern");
           if (pattern !== NONE) bindPattern(walk, tree.firstChild(pattern), value);
           walk.visitField(pattern, "condition");
-          walk.visitField(arm, "value");
-        });
-      }
+          return walk.visitField(arm, "value");
+        }),
+      );
+      return firstOf(results);
     },
     closure_expression(walk, node) {
       const parameters = walk.tree.child(node, "parameters");
       walk.inScope("function", () => {
-        for (const parameter of walk.tree.children(parameters)) bindPattern(walk, parameter, UNKNOWN);
+        for (const [index, parameter] of walk.tree.children(parameters).entries()) {
+          bindPattern(walk, parameter, parameterOf(walk.expected.get(node) ?? UNKNOWN, index));
+        }
         walk.visitChildren(node, parameters);
       });
     },
@@ -120,13 +139,21 @@ function call(walk: Walk, node: Node): Term {
     const receiver = walk.visit(tree.firstChild(callee));
     const method = walk.useMember(receiver, tree.firstChild(callee), tree.lastLeaf(callee));
     walk.markCall(method, shape);
+    expectClosures(walk, items, (index) => closureFor(receiver, method, index));
     return walk.visitChildren(list) ?? methodResult(receiver, method);
   }
   const term = walk.visitCallee(callee, shape);
+  expectClosures(walk, items, (index) => parameterOf(term, index));
   const argument = walk.visitAround(list, items[0] ?? NONE);
   if (/^(Some|Ok|(Box|Rc|Arc|RefCell|Mutex|RwLock)::new)$/.test(tree.source(callee))) return argument;
   // `default` is seldom written out, so there is no return type to read.
   return term.step === "default" && term.base ? instanceOf(term.base) : resultOf(term);
+}
+
+function expectClosures({ tree, expected }: Walk, items: Node[], typeAt: (index: number) => Term): void {
+  for (const [index, item] of items.entries()) {
+    if (tree.type(item) === "closure_expression") expected.set(item, typeAt(index));
+  }
 }
 
 function genericType(walk: Walk, node: Node): Term {
@@ -135,8 +162,7 @@ function genericType(walk: Walk, node: Node): Term {
   const terms = items.map((item) => walk.visit(item));
   const base = walk.visit(tree.firstChild(node));
   const name = tree.source(tree.lastLeaf(tree.firstChild(node)));
-  if (WRAPPERS.test(name)) return terms[0] ?? UNKNOWN;
-  return COLLECTIONS.test(name) ? collectionOf(terms.at(-1) ?? UNKNOWN) : base;
+  return applied(name, base, terms);
 }
 
 /** rustfmt sorts the names in a `use`, and adds or drops the braces around a closure's or an arm's one expression. */
