@@ -8,7 +8,7 @@ import { writeFiles } from "@remora/test-kit/sandbox";
 import { callOnce, hostSockets } from "@remora/test-kit/servers";
 import { until } from "@remora/test-kit/until";
 import { expect, it } from "vitest";
-import { DATES, gate, onEachNeovim } from "./rig.ts";
+import { DATES, DATES_WITH_ZONE, gate, onEachNeovim, rewrite, WITH_ZONE } from "./rig.ts";
 
 onEachNeovim(({ edit, stage }) => {
   it("reconnects after the host is killed, with one notice, and sends unsaved text again", async () => {
@@ -47,6 +47,21 @@ onEachNeovim(({ edit, stage }) => {
     await nvim.keys(":RemoraChat explain<CR>");
     await nvim.sees("It formats a day.");
     expect((await host("agent.select", { agent_id: "dates.py::format_date" })).chat_history).toHaveLength(2);
+  });
+
+  it("follows a project whose folder is moved under the editor, with its unsaved text", async () => {
+    const { nvim, project } = await edit({ model: [rewrite(WITH_ZONE)] });
+    await nvim.keys("ggO# mine<Esc>5G");
+    await nvim.selects("format_date");
+    renameSync(project.root, `${project.root}.moved`);
+    await nvim.keys(":RemoraStatus<CR>");
+    await expect.poll(nvim.messages).toContain("The host went away");
+    await nvim.keys(":RemoraChat add a zone<CR>");
+    await nvim.holds(`# mine\n${DATES_WITH_ZONE}`);
+
+    rmSync(`${project.root}.moved`, { recursive: true });
+    const askAgain = () => nvim.keys(":RemoraStatus<CR>").then(nvim.messages);
+    await expect.poll(askAgain).toContain(".moved was moved or deleted");
   });
 
   it("follows a file that is new, and then renamed", async () => {

@@ -28,6 +28,7 @@ function M.disconnected(project)
     end
     indicators.draw(state)
   end
+  buffer.follow_move(project)
   project.is_indexing = nil
   transcript.drop_others(project)
   panel.redraw()

@@ -50,7 +50,7 @@ end
 ---@return remora.Project?
 ---@return string path
 local function project_of(buf)
-  local path = roots.real(vim.api.nvim_buf_get_name(buf))
+  local path = buffer.path_of(buf)
   return bridge.projects[roots.find(vim.fs.dirname(path), vim.tbl_keys(bridge.projects))], path
 end
 

@@ -170,6 +170,27 @@ local function detach(buf)
   events.announce("buffer_detached", state)
 end
 
+---When the working directory is moved, a buffer keeps its old full name, but its short name leads to the new place.
+---@param buf integer
+---@return string
+function M.path_of(buf)
+  local full, short = vim.api.nvim_buf_get_name(buf), vim.fn.fnamemodify(vim.fn.bufname(buf), ":p")
+  local has_moved = not vim.uv.fs_stat(vim.fs.dirname(full)) and vim.uv.fs_stat(short)
+  return roots.real(has_moved and short or full)
+end
+
+---Hands the buffers of a project whose folder was moved to the project in the new place.
+---@param project remora.Project
+function M.follow_move(project)
+  for _, state in ipairs(vim.tbl_values(M.attached)) do
+    local path = M.path_of(state.buf)
+    if state.project == project and path ~= state.path and vim.uv.fs_stat(path) then
+      detach(state.buf)
+      M.attach(state.buf, true)
+    end
+  end
+end
+
 ---@param state remora.Buffer
 local function on_saved(state)
   if state.project.state ~= "ready" then
@@ -224,7 +245,7 @@ function M.attach(buf, is_asked)
   elseif vim.b[buf].remora_disable then
     return nil, "b:remora_disable is set here."
   end
-  local path = roots.real(vim.api.nvim_buf_get_name(buf))
+  local path = M.path_of(buf)
   local root, why_not = roots.find(vim.fs.dirname(path), vim.tbl_keys(bridge.projects))
   if not root then
     return nil, why_not

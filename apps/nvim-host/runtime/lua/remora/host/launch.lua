@@ -38,6 +38,8 @@ local function locate(root, socket, may_start, done)
   local problem = M.installation_problem()
   if problem then
     return done(problem)
+  elseif not vim.uv.fs_stat(root) then
+    return done(("%s was moved or deleted. Try again in a file of its new place."):format(root))
   end
   local argv = { M.node(), M.attach_script(), "--root", root }
   vim.list_extend(argv, socket and { "--socket", socket } or {})
