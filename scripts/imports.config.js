@@ -1,5 +1,4 @@
 // Who may import whom, for dependency-cruiser. Imports of types count like any other, and tests are free.
-// imports.known.json excuses single imports. Take lines out of it as they are mended, and add none.
 
 /**
  * The packages that each may import. docs/architecture.md shows the same table.
@@ -45,7 +44,7 @@ const SWARM_LAYERS = [
 ];
 
 /** Files at the top of packages/swarm/src that lie below every layer. */
-const SWARM_BASE = ["assets", "gate"];
+const SWARM_BASE = ["assets", "breathe", "gate", "notify"];
 
 const SWARM = "^packages/swarm/src/";
 const WORKSPACE = "^(packages|apps)/";

@@ -5,44 +5,41 @@ import type { SwarmLink } from "./swarm-link.ts";
 
 /** The most callers that one answer takes in. */
 const MAX_CALLERS = 10_000;
-const MAX_REFRESHED_FILES = 200;
-
-interface Listing {
-  heading: string;
-  /** One for each caller, those that a change broke first. */
-  rows: { file: string; text: string }[];
-}
+const MAX_UNCHECKED_SHOWN = 10;
 
 /** Who uses an agent, and whom its last change broke, as the files are on disk at this moment. */
 export async function listCallers(swarm: SwarmLink, selector: string, limit: number, offset: number): Promise<string> {
-  const first = await listing(swarm, selector);
-  // The asker may have just mended some of them.
-  await swarm.refresh([...new Set(first.rows.map(({ file }) => file))].slice(0, MAX_REFRESHED_FILES));
-  const { heading, rows } = await listing(swarm, selector);
-  const lines = rows.slice(offset, offset + limit).map(({ text }) => text);
-  return `${heading}\n${page(lines, offset, rows.length)}`;
-}
-
-async function listing(swarm: SwarmLink, selector: string): Promise<Listing> {
+  // The asker may have just mended some of them. A first index is not waited for, since the host answers without it.
+  if ((await swarm.request("swarm.sync", { paths: [] })).indexed) await swarm.request("swarm.sync", {});
   const { agent, note } = await agentOrItsFile(swarm, selector);
-  const { callers: broken } = await swarm.request("ripple.plan", { agent_id: agent.id });
-  const { callers } = await swarm.request("agent.callers", { agent_id: agent.id, limit: MAX_CALLERS });
-  const brokenIds = new Set(broken.map((caller) => caller.agent.id));
-  const others = note ? [] : callers.filter(({ id }) => !brokenIds.has(id));
+  const plan = await swarm.request("ripple.plan", { agent_id: agent.id });
+  const found = await swarm.request("agent.callers", { agent_id: agent.id, limit: MAX_CALLERS, look_further: true });
+  const brokenIds = new Set(plan.callers.map((caller) => caller.agent.id));
+  const others = note ? [] : found.callers.filter(({ id }) => !brokenIds.has(id));
   const rows = [
-    ...broken.map(({ agent: { file_path, qualified_name }, line, summary }) => ({
-      file: file_path,
-      text: `- NEEDS UPDATING ${file_path}:${line} ${clip(qualified_name, 200)}: ${clip(summary, 500)}`,
-    })),
-    ...others.map((link) => ({
-      file: link.file_path,
-      text: `- ${linkLine(link)}${link.relation === "test" ? " (test)" : ""}`,
-    })),
+    ...plan.callers.map(
+      ({ agent: { file_path, qualified_name }, line, summary, certain }) =>
+        `- NEEDS UPDATING ${file_path}:${line} ${clip(qualified_name, 200)}: ${clip(summary, 500)}${certain ? "" : " (not certain)"}`,
+    ),
+    ...others.map((link) => `- ${linkLine(link)}${link.relation === "test" ? " (test)" : ""}`),
   ];
   const heading = note
     ? `${note}\nIf it was renamed or removed, its callers are among those that changes to ${selectorOf(agent)} broke:`
-    : `Callers of ${agentLine(agent)}, of which ${broken.length} need updating:`;
-  return { heading, rows };
+    : `Callers of ${agentLine(agent)}, of which ${plan.callers.length} need updating:`;
+  const total = rows.length + (note ? 0 : found.total - found.callers.length);
+  const gaps = describeGaps([...(plan.unchecked ?? []), ...(found.unchecked ?? [])]);
+  return [heading, page(rows.slice(offset, offset + limit), offset, total), ...gaps].join("\n");
+}
+
+function describeGaps(unchecked: { path: string; reason: string }[]): string[] {
+  const lines = [...new Set(unchecked.map(({ path, reason }) => `- ${clip(path, 200)}: ${clip(reason, 300)}`))];
+  if (lines.length === 0) return [];
+  const more = lines.length - MAX_UNCHECKED_SHOWN;
+  return [
+    "This may be incomplete. Not checked:",
+    ...lines.slice(0, MAX_UNCHECKED_SHOWN),
+    ...(more > 0 ? [`- ${more} more`] : []),
+  ];
 }
 
 /** A name that has just gone from its file selects nothing, but its callers have heard from that file. */

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type AgentDetail, errorCode, type HostMethods, type ParamsOf, type ResultOf } from "@remora/protocol";
+import type { AgentDetail, errorCode, HostMethods, ParamsOf, ResultOf } from "@remora/protocol";
 import type { Peer } from "@remora/rpc";
 import { connectHost, type HostProgram } from "./connect-host.ts";
 
@@ -43,7 +43,7 @@ export class SwarmLink {
         ? selector.slice(this.#worktree.length + 1)
         : selector;
     const path = this.fileOf(agent_id) ?? (await this.request("agent.select", { agent_id })).file_path;
-    await this.refresh([path]);
+    await this.request("swarm.sync", { paths: [path] });
     return this.request("agent.select", { agent_id });
   }
 
@@ -57,23 +57,15 @@ export class SwarmLink {
     }
   }
 
-  /** Has the host read these files again. One that it will not index is no failure here. */
-  async refresh(paths: string[]): Promise<void> {
-    for (const path of new Set(paths)) {
-      await this.request("buffer.changed", { path }).catch((error) => {
-        if (errorCode(error) === "start_failed") throw error;
-      });
+  /** Has the host read every file that changed. Returns whether that was done, after waiting a while for it. */
+  async syncAll(): Promise<boolean> {
+    const patience = new AbortController();
+    try {
+      const overdue = sleep(INDEX_PATIENCE_MS, false, { signal: patience.signal });
+      return await Promise.race([this.request("swarm.sync", {}).then(() => true), overdue]);
+    } finally {
+      patience.abort();
     }
-  }
-
-  /** Returns whether the index is whole, after waiting a while for that. */
-  async waitForIndex(): Promise<boolean> {
-    const deadline = Date.now() + INDEX_PATIENCE_MS;
-    while ((await this.request("swarm.status", {})).indexing) {
-      if (Date.now() > deadline) return false;
-      await sleep(50);
-    }
-    return true;
   }
 
   async close(): Promise<void> {

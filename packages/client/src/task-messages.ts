@@ -21,7 +21,7 @@ export interface TaskReport {
 
 /** What a task learns from a code agent before it starts. */
 export async function briefTask(swarm: SwarmLink, selector: string): Promise<TaskBrief> {
-  await swarm.waitForIndex();
+  await swarm.syncAll();
   const agent = await swarm.select(selector);
   const mail = agent.inbox.slice(-MAX_MESSAGES).map(messageLine);
   const parts = [

@@ -28,7 +28,7 @@ export interface SwarmTool extends TurnTool {
 /** The swarm's tools for terminal agents and tasks. `author` names whoever writes through them. */
 export function swarmTools(swarm: SwarmLink, author: () => string): SwarmTool[] {
   const onWholeIndex = async (answer: () => Promise<string>): Promise<string> => {
-    const isWhole = await swarm.waitForIndex();
+    const isWhole = await swarm.syncAll();
     return (await answer()) + (isWhole ? "" : STILL_INDEXING);
   };
   return [
@@ -68,7 +68,7 @@ export function swarmTools(swarm: SwarmLink, author: () => string): SwarmTool[] 
         "come first, marked NEEDS UPDATING. Given a file, it lists all that changes in that file have broken.",
       parameters: z.object({ agent, limit, offset }),
       isReadOnly: true,
-      answer: (input) => onWholeIndex(() => listCallers(swarm, input.agent, input.limit, input.offset)),
+      answer: (input) => listCallers(swarm, input.agent, input.limit, input.offset),
     }),
     tool({
       name: "read_mail",

@@ -8,6 +8,7 @@ import {
   messageSchema,
   noteSchema,
 } from "./agent.ts";
+import { uncheckedSchema } from "./code-report.ts";
 import { bufferSchema } from "./editor.ts";
 import type { MethodTable } from "./methods.ts";
 import { appliedSchema, proposalDetailSchema, proposalSchema, turnResultSchema } from "./proposal.ts";
@@ -74,6 +75,13 @@ export const hostMethods = {
     params: none,
     result: hostStatus.extend({ skipped_files: z.array(z.object({ path: z.string(), reason: z.string() })) }),
   },
+  "swarm.sync": {
+    summary:
+      "Wait until these files are current and their mail is stored, or with no paths all files. " +
+      "`indexed` is false while the first index goes on",
+    params: z.object({ paths: z.array(path).max(10_000).optional() }),
+    result: z.object({ indexed: z.boolean() }),
+  },
   "swarm.agents": {
     summary: "The agents of a file, which is parsed first if need be, or of a folder, or of the project",
     params: z.object({ path: path.optional() }),
@@ -103,9 +111,15 @@ export const hostMethods = {
   },
   "agent.read": { summary: "An agent's source", params: agent, result: agentSchema.extend({ source: z.string() }) },
   "agent.callers": {
-    summary: "The agents that refer to it, tests included",
-    params: agent.extend(page),
-    result: z.object({ callers: z.array(linkSchema), total: z.number() }),
+    summary:
+      "The agents that refer to it, with tests last. " +
+      "With `look_further`, `unchecked` lists the files that mention it but whose uses cannot be read",
+    params: agent.extend({ ...page, look_further: z.boolean().optional() }),
+    result: z.object({
+      callers: z.array(linkSchema),
+      total: z.number(),
+      unchecked: z.array(uncheckedSchema).optional(),
+    }),
   },
   "agent.log": {
     summary: "The Jujutsu changes made from its proposals, newest first",
@@ -178,11 +192,22 @@ export const hostMethods = {
   "note.attach": { summary: "Move a note to another agent", params: note.extend(agent.shape), result: noteSchema },
   "note.delete": { summary: "Delete a note", params: note, result: none },
   "ripple.plan": {
-    summary: "The agents with unread `dependency_changed` mail, from one agent (or file, or class) or from any",
+    summary:
+      "The agents that changes have broken, with tests last: those to one agent (or file, or class), or any. " +
+      "`unchecked` says what could not be judged",
     params: agent.partial(),
     result: z.object({
-      callers: z.array(z.object({ agent: agentSchema, line: z.number(), summary: z.string() })),
+      callers: z.array(
+        z.object({
+          agent: agentSchema,
+          line: z.number(),
+          column: z.number().optional(),
+          summary: z.string(),
+          certain: z.boolean().optional(),
+        }),
+      ),
       turns: z.number(),
+      unchecked: z.array(uncheckedSchema).optional(),
     }),
   },
   "ripple.run": {

@@ -16,10 +16,10 @@ import { salvage } from "./api/salvage.ts";
 import { createOpenAiBackend } from "./backends/openai.ts";
 import { findAgent } from "./buffers/selector.ts";
 import { type Client, lendable, Session } from "./buffers/session.ts";
-import type { Context, Notify } from "./context.ts";
 import { Checkout } from "./files/checkout.ts";
 import { createLazyParser } from "./files/lazy-parser.ts";
 import { Indexer } from "./indexing/indexer.ts";
+import type { Notify } from "./notify.ts";
 import { Proposals } from "./proposals/proposals.ts";
 import { Staging } from "./proposals/staging.ts";
 import { Poll } from "./runner/poll.ts";
@@ -77,7 +77,9 @@ export interface Swarm {
 
 /** Opens a project's swarm and starts to index it. One process at a time can have an index open. */
 export function openSwarm(options: SwarmOptions): Swarm {
-  const { env = process.env, config = configSchema.parse({}), watch = true, whole = true } = options;
+  const { env = process.env, watch = true, whole = true } = options;
+  let settings = options.config ?? configSchema.parse({});
+  const config = (): Config => settings;
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const sessions = new Set<Session>();
@@ -100,29 +102,30 @@ export function openSwarm(options: SwarmOptions): Swarm {
       poll.nudge();
     }),
   });
-  const context: Context = {
-    config,
-    env,
-    store,
-    terminalSessions: new SessionRecords(options.sessionsPath ?? join(dirname(options.indexPath), "sessions/own.db")),
-    checkout,
-    parser: createLazyParser((path, text) => [...sessions].map((session) => session.parsed(path, text)).find(Boolean)),
-    notify,
-    notice,
-    closing: closing.signal,
-  };
+  const terminalSessions = new SessionRecords(
+    options.sessionsPath ?? join(dirname(options.indexPath), "sessions/own.db"),
+  );
+  const parser = createLazyParser((path, text) =>
+    [...sessions].map((session) => session.parsed(path, text)).find(Boolean),
+  );
 
   const announceFiles = afterTransaction(closing.signal, (paths: string[]) => {
     if (store.flag("indexed")) notify("swarm.files_changed", { paths });
     proposals.commitSaved().catch((error) => closing.signal.aborted || notice(errorMessage(error)));
   });
-  const indexer = new Indexer(context, {
+  const indexer = new Indexer({
+    store,
+    checkout,
+    parser,
+    notify,
+    notice,
+    closing: closing.signal,
     watch,
     whole,
     hints: (path) => {
       const unsaved = [...sessions].map((session) => session.bufferAgents(path)).find(Boolean);
       return {
-        unsaved: unsaved && lendable(context, store.agents.everIn(path), unsaved),
+        unsaved: unsaved && lendable(store, store.agents.everIn(path), unsaved),
         credits: proposals.creditsOf(path),
       };
     },
@@ -132,21 +135,26 @@ export function openSwarm(options: SwarmOptions): Swarm {
       for (const path of paths) announceFiles(path);
     },
   });
-  const proposals: Proposals = new Proposals(context, indexer, sessions);
-  const scheduler = new Scheduler(context);
+  const proposals: Proposals = new Proposals(
+    { store, checkout, parser, env, config, notify, notice },
+    indexer,
+    sessions,
+  );
+  const scheduler = new Scheduler({ store, config, notify, closing: closing.signal });
+  const backend = options.backend ?? createOpenAiBackend(settings.model);
   const runner = new AgentRunner(
-    { context, scheduler, backend: options.backend ?? createOpenAiBackend(config.model) },
+    { store, checkout, parser, scheduler, backend, config, notify, closing: closing.signal },
     proposals,
   );
   const createSession = (client: Client): Session =>
-    new Session(context, indexer, client, (path) => proposals.creditsOf(path));
-  const poll: Poll = new Poll(context, scheduler.status, (agent) => {
+    new Session({ store, checkout, parser }, indexer, client, (path) => proposals.creditsOf(path));
+  const poll: Poll = new Poll({ store, config, notice, closing: closing.signal }, scheduler.status, (agent) => {
     const session = createSession({});
     return runner.run({
       jobs: [{ agent }],
       session,
       wakes: false,
-      find: (text) => findAgent(context, indexer, session, text),
+      find: (text) => findAgent({ store, checkout, indexer }, session, text),
     });
   });
 
@@ -155,12 +163,12 @@ export function openSwarm(options: SwarmOptions): Swarm {
   } catch (error) {
     notice(`An accept that was cut short could not be finished: ${errorMessage(error)}`);
   }
-  indexer.start(config.swarm.auto_reconcile);
+  indexer.start(settings.swarm.auto_reconcile);
   indexer
     .idle()
     .then(() => {
       if (closing.signal.aborted || !store.flag("indexed")) return;
-      for (const path of [options.indexPath, options.notesPath]) salvage(context, path);
+      for (const path of [options.indexPath, options.notesPath]) salvage(store, path, notice);
     })
     .catch((error) => notice(`A set-aside database could not be read back: ${errorMessage(error)}`));
   poll.nudge();
@@ -169,7 +177,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
     connect(client = {}) {
       const session = createSession(client);
       sessions.add(session);
-      const handlers = createHandlers({ context, indexer, scheduler, runner, proposals }, session);
+      const handlers = createHandlers({ store, checkout, env, config, indexer, scheduler, runner, proposals }, session);
       return {
         handlers,
         request: (method, params, signal) => call(handlers, method, params, signal),
@@ -177,8 +185,8 @@ export function openSwarm(options: SwarmOptions): Swarm {
       };
     },
     configure(next) {
-      const startsPolling = next.swarm.poll && !context.config.swarm.poll;
-      context.config = next;
+      const startsPolling = next.swarm.poll && !settings.swarm.poll;
+      settings = next;
       if (startsPolling) poll.nudge();
     },
     get isBusy() {
@@ -188,7 +196,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
       closing.abort(new RemoraError("closed", "The swarm has been closed."));
       await runner.cancel(undefined);
       await Promise.all([proposals.idle(), indexer.close()]);
-      context.terminalSessions.close();
+      terminalSessions.close();
       store.close();
     },
   };

@@ -70,14 +70,14 @@ it("keeps notes and chats when the folder is moved, and gives a copy an index of
   expect(await at(`${box.dir}/copy`).json("show", "src/lib.py::price")).toMatchObject(remembered);
 });
 
-it("starts a worktree with the same ids and no mail, and shares notes both ways", async () => {
+it("starts a worktree with the same ids and mail only of its uncommitted changes, and shares notes both ways", async () => {
   const { json, project, at, box } = await shell();
   const { id } = await json("show", "src/lib.py::price");
   project.git("worktree", "add", `${box.dir}/tree`);
   const added = "\n\ndef tax(item):\n    return 0\n";
   writeFileSync(`${box.dir}/tree/src/lib.py`, `def price(item, rate):\n    return item.cost\n${added}`);
   const tree = at(`${box.dir}/tree`);
-  expect([(await tree.json("index")).unread, (await tree.json("show", "src/lib.py::price")).id]).toEqual([0, id]);
+  expect([(await tree.json("index")).unread, (await tree.json("show", "src/lib.py::price")).id]).toEqual([1, id]);
   await json("note", id, "from main");
   await tree.json("note", "src/lib.py::tax", "from the worktree");
   project.write({ "src/lib.py": files["src/lib.py"] + added });

@@ -56,9 +56,7 @@ function linksOf(store: Store, session: Session, { id, parentId }: CodeAgent): L
       const row = other ? session.agent(other) : undefined;
       return row?.orphaned === null ? { ...row, isTest: Number(row.isTest), certain: 1, line: row.nameLine } : [];
     });
-  const callers = store.edges
-    .callers(id, MAX_LINKS)
-    .sort((a, b) => a.isTest - b.isTest || b.certain - a.certain || a.path.localeCompare(b.path) || a.line - b.line);
+  const callers = store.edges.callers(id, MAX_LINKS);
   const known = [
     ...others([parentId]).map((parent) => link("parent", parent)),
     ...callers.map(callerLink),

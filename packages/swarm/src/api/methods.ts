@@ -1,19 +1,21 @@
 import { statSync } from "node:fs";
+import type { Config } from "@remora/protocol";
 import { type HostMethods, type ParsedParamsOf, RemoraError, type ResultOf, type SwarmStatus } from "@remora/protocol";
 import { languageOf } from "../analysis/languages/index.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { selectorOf } from "../analysis/model/selector.ts";
 import { findAgent } from "../buffers/selector.ts";
 import type { Session } from "../buffers/session.ts";
-import type { Context } from "../context.ts";
+import type { Checkout } from "../files/checkout.ts";
 import type { Indexer } from "../indexing/indexer.ts";
-import { forgetRipples, type OpenRipple, openRipples } from "../mail/ripples.ts";
 import { jujutsuLog } from "../proposals/jujutsu.ts";
 import type { Proposals } from "../proposals/proposals.ts";
 import type { AgentRunner, Request } from "../runner/runner.ts";
 import type { Scheduler } from "../runner/scheduler.ts";
 import { letter } from "../store/event-table.ts";
-import { callerLink, describeAgents, describeInDetail, inboxOf } from "./describe.ts";
+import type { Store } from "../store/store.ts";
+import { brokenBy, callersOf, unseenUsersOf } from "./breakage.ts";
+import { describeAgents, describeInDetail, inboxOf } from "./describe.ts";
 import { exportStates, importStates } from "./transfer.ts";
 
 /** The host's methods that are the swarm's work. The rest concern the host's process and its sockets. */
@@ -33,14 +35,18 @@ export type SwarmHandlers = {
 };
 
 interface Parts {
-  context: Context;
+  store: Store;
+  checkout: Checkout;
+  /** The environment of jj. */
+  env: NodeJS.ProcessEnv;
+  config(): Config;
   indexer: Indexer;
   scheduler: Scheduler;
   runner: AgentRunner;
   proposals: Proposals;
 }
 
-function statusOf({ context: { store, checkout }, indexer, scheduler }: Parts): SwarmStatus {
+function statusOf({ store, checkout, indexer, scheduler }: Parts): SwarmStatus {
   return {
     root: checkout.root,
     ...store.files.counts(),
@@ -53,9 +59,8 @@ function statusOf({ context: { store, checkout }, indexer, scheduler }: Parts): 
 
 /** Each method of the protocol, for one session. They only put the swarm's parts together. */
 export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
-  const { context, indexer, scheduler, runner, proposals } = parts;
-  const { store, checkout } = context;
-  const find = (selector: string): Promise<CodeAgent> => findAgent(context, indexer, session, selector);
+  const { store, checkout, indexer, scheduler, runner, proposals } = parts;
+  const find = (selector: string): Promise<CodeAgent> => findAgent(parts, session, selector);
   const idOf = async (selector: string | undefined): Promise<string | undefined> =>
     selector ? (await find(selector)).id : undefined;
   const describe = (rows: CodeAgent[]) => describeAgents(store, scheduler.status, rows);
@@ -80,19 +85,18 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
     return agents;
   }
 
-  async function ripplesFrom(selector: string | undefined): Promise<OpenRipple[]> {
-    const source = selector ? await find(selector) : undefined;
-    await indexer.idle();
-    const isWithin = (id: string | null | undefined): boolean =>
-      !!id && (id === source?.id || isWithin(store.agents.get(id)?.parentId));
-    return openRipples(store).filter(({ targetId }) => !source || isWithin(targetId));
-  }
+  const brokenFrom = async (selector: string | undefined) =>
+    brokenBy(parts, selector ? await find(selector) : undefined);
 
   return {
     "swarm.status": async () => statusOf(parts),
     "swarm.index": async () => {
       await indexer.scan();
       return { ...statusOf(parts), skipped_files: store.files.skipped() };
+    },
+    "swarm.sync": async ({ paths }) => {
+      await (paths ? indexer.sync(paths.map((path) => checkout.canonical(path))) : indexer.scan());
+      return { indexed: store.flag("indexed") };
     },
     "swarm.agents": async ({ path }) => ({ agents: describe(await agentsUnder(path)) }),
     "swarm.find": async ({ query, ...page }) => {
@@ -113,19 +117,19 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
         source: linesIn(text, agent),
       };
     },
-    "agent.callers": async ({ agent_id, limit, offset }) => {
-      const { id } = await find(agent_id);
-      await indexer.idle();
-      return { callers: store.edges.callers(id, limit, offset).map(callerLink), total: store.edges.countCallers(id) };
+    "agent.callers": async ({ agent_id, look_further, ...page }) => {
+      const agent = await find(agent_id);
+      const found = await callersOf(parts, agent, page);
+      return look_further ? { ...found, unchecked: await unseenUsersOf(parts, agent) } : found;
     },
-    "agent.log": async ({ agent_id }) => ({ changes: await jujutsuLog(context, (await find(agent_id)).id) }),
+    "agent.log": async ({ agent_id }) => ({ changes: await jujutsuLog(parts, (await find(agent_id)).id) }),
     "agent.get_inbox": async ({ agent_id }) => ({ messages: inboxOf(store, session, await find(agent_id)) }),
     "agent.clear_inbox": async ({ agent_id }) => {
       const id = await idOf(agent_id);
-      return store.db.durably(() => {
-        forgetRipples(store, id);
-        return { cleared: store.events.clear(id) };
-      });
+      const cleared = store.db.durably(() => store.events.clear(id));
+      // A doubt that was put away is forgotten, so the next change is measured from today's signature.
+      await indexer.review();
+      return { cleared };
     },
     "agent.send": async ({ agent_id, message, from = "user" }) => {
       const { id } = await find(agent_id);
@@ -147,7 +151,7 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
     "agent.trigger": async ({ agent_id }, { signal }) => {
       const agent = await find(agent_id);
       // A save's mail must be there for the turn that the user starts right after it.
-      if (store.flag("indexed")) await indexer.sync([agent.path]);
+      await indexer.sync([agent.path]);
       return run({ jobs: [{ agent }], signal });
     },
     "agent.cancel": async ({ agent_id }) => ({ cancelled: await runner.cancel(await idOf(agent_id)) }),
@@ -190,18 +194,21 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
     },
 
     "ripple.plan": async ({ agent_id }) => {
-      const ripples = await ripplesFrom(agent_id);
-      const agents = describe(ripples.map(({ caller }) => session.agent(caller.id) ?? caller));
-      const callers = ripples.flatMap(({ caller, line, summary }, index) => {
+      const { broken, unchecked } = await brokenFrom(agent_id);
+      const agents = describe(broken.map(({ user }) => session.agent(user.id) ?? user));
+      const callers = broken.flatMap(({ user, line, column, summary, certain }, index) => {
         const agent = agents[index];
-        return agent ? { agent, line: line + agent.start_line - caller.startLine, summary } : [];
+        // The client's unsaved text may have moved the caller.
+        return agent
+          ? { agent, line: line + agent.start_line - user.startLine, column: column + 1, summary, certain }
+          : [];
       });
-      return { callers, turns: new Set(agents.map(({ id }) => id)).size };
+      return { callers, turns: new Set(agents.map(({ id }) => id)).size, unchecked };
     },
     "ripple.run": async ({ agent_id }, { signal }) => {
-      const ripples = await ripplesFrom(agent_id);
-      const callers = new Map(ripples.map(({ caller }) => [caller.id, { agent: caller }]));
-      const names = new Set(ripples.map(({ targetId }) => store.agents.get(targetId)?.name));
+      const { broken } = await brokenFrom(agent_id);
+      const callers = new Map(broken.map(({ user }) => [user.id, { agent: user }]));
+      const names = new Set(broken.map(({ target, knew }) => (target ?? knew).name));
       return run({ jobs: [...callers.values()], summary: `Follow the change to ${[...names].join(", ")}`, signal });
     },
 

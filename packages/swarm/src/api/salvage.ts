@@ -2,9 +2,9 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type AgentState, hostMethods } from "@remora/protocol";
 import { groupBy } from "../analysis/identity/likeness.ts";
-import type { Context } from "../context.ts";
 import { DamagedDatabase, type UncheckedRow } from "../store/damaged-database.ts";
 import { salvageList } from "../store/failures.ts";
+import type { Store } from "../store/store.ts";
 import { importStates } from "./transfer.ts";
 
 const EMPTY = { format: 1 as const, notes: [], chat_history: [], inbox: [], connections: [] };
@@ -14,7 +14,7 @@ const EMPTY = { format: 1 as const, notes: [], chat_history: [], inbox: [], conn
  * are damaged or date from before `git init`. The index must be whole, because they find their agents by selector.
  * If it is cut short, the next start does it again.
  */
-export function salvage({ store, notice }: Context, path: string): void {
+export function salvage(store: Store, path: string, notice: (message: string) => void): void {
   const list = salvageList(path);
   if (!existsSync(list)) return;
   const copies = (readFileSync(list, "utf8").match(/.+/g) ?? []).map((name) => join(dirname(path), name));

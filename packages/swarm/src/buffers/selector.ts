@@ -3,14 +3,14 @@ import { diffChars } from "diff";
 import { languageOf } from "../analysis/languages/index.ts";
 import { agentAtLine, type CodeAgent } from "../analysis/model/code-agent.ts";
 import { parseSelector, selectorOf } from "../analysis/model/selector.ts";
-import type { Context } from "../context.ts";
+import type { Checkout } from "../files/checkout.ts";
 import type { Indexer } from "../indexing/indexer.ts";
+import type { Store } from "../store/store.ts";
 import type { Session } from "./session.ts";
 
 /** The agent that an id or a selector names, as this session sees it. */
 export async function findAgent(
-  context: Context,
-  indexer: Indexer,
+  { store, checkout, indexer }: { store: Pick<Store, "agents" | "files">; checkout: Checkout; indexer: Indexer },
   session: Session,
   text: string,
 ): Promise<CodeAgent> {
@@ -19,18 +19,18 @@ export async function findAgent(
   if (byId) return byId;
   const { path: given, name, line } = parseSelector(text);
   if (!languageOf(given))
-    throw unknown(text, context.store.agents.find(text, { unread: false, limit: 3, offset: 0 }).rows.map(selectorOf));
-  const path = context.checkout.canonical(given);
+    throw unknown(text, store.agents.find(text, { unread: false, limit: 3, offset: 0 }).rows.map(selectorOf));
+  const path = checkout.canonical(given);
   await indexer.open(path);
   const agents = session.agentsIn(path);
   if (agents.length === 0) {
-    const orphan = context.store.agents.everIn(path).find((agent) => agent.qualifiedName === (name ?? ""));
-    if (orphan && !line && !context.store.files.get(path)?.skipped) return orphan;
+    const orphan = store.agents.everIn(path).find((agent) => agent.qualifiedName === (name ?? ""));
+    if (orphan && !line && !store.files.get(path)?.skipped) return orphan;
     const error = await session.noAgents(path);
     if (error.code !== "unknown_agent") throw error;
     throw unknown(
       text,
-      closest(given, context.store.files.paths()).map((each) => each + text.slice(given.length)),
+      closest(given, store.files.paths()).map((each) => each + text.slice(given.length)),
     );
   }
   if (line !== undefined) {
@@ -43,7 +43,7 @@ export async function findAgent(
   const found =
     exact ??
     (byOwnName.length === 1 ? byOwnName[0] : undefined) ??
-    context.store.agents.everIn(path).find((agent) => agent.qualifiedName === name);
+    store.agents.everIn(path).find((agent) => agent.qualifiedName === name);
   if (found) return found;
   const names =
     byOwnName.length > 0

@@ -3,11 +3,13 @@ import { type ClientMethods, type EditorBuffer, type ParamsOf, RemoraError, type
 import { type Credit, identify } from "../analysis/identity/identify.ts";
 import { languageOf } from "../analysis/languages/index.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
-import type { ParsedFile } from "../analysis/syntax/parser.ts";
+import type { ParsedFile, SourceParser } from "../analysis/syntax/parser.ts";
 import { normaliseText } from "../analysis/text/text-format.ts";
-import type { Context, Notify } from "../context.ts";
+import type { Checkout } from "../files/checkout.ts";
 import { readSourceFile, reasonToSkip } from "../files/source-file.ts";
 import type { Indexer } from "../indexing/indexer.ts";
+import type { Notify } from "../notify.ts";
+import type { Store } from "../store/store.ts";
 import { Problems } from "./problems.ts";
 import type { View } from "./view.ts";
 
@@ -18,6 +20,12 @@ export interface Client {
   notify?: Notify;
   /** An editor's way to change its buffers. Needed by a client that sends `buffer.update` and accepts proposals. */
   apply?(params: ParamsOf<Apply>): Promise<ResultOf<Apply>>;
+}
+
+interface Needs {
+  store: Pick<Store, "agents" | "files" | "now" | "newAgentId">;
+  checkout: Checkout;
+  parser: SourceParser;
 }
 
 interface Overlay extends EditorBuffer {
@@ -34,22 +42,22 @@ interface Overlay extends EditorBuffer {
 export class Session {
   readonly client: Client;
   readonly problems: Problems;
-  readonly #context: Context;
+  readonly #needs: Needs;
   readonly #indexer: Indexer;
   readonly #creditsOf: (path: string) => Credit[] | undefined;
   readonly #overlays = new Map<string, Overlay>();
 
-  constructor(context: Context, indexer: Indexer, client: Client, creditsOf: (path: string) => Credit[] | undefined) {
-    this.#context = context;
+  constructor(needs: Needs, indexer: Indexer, client: Client, creditsOf: (path: string) => Credit[] | undefined) {
+    this.#needs = needs;
     this.#indexer = indexer;
     this.client = client;
-    this.problems = new Problems(context.store.now);
+    this.problems = new Problems(needs.store.now);
     this.#creditsOf = creditsOf;
   }
 
   /** The text is held before this returns its promise, so that a request sent right behind it sees it. */
   async update(buffer: EditorBuffer): Promise<{ agents: CodeAgent[]; skipped: string | null }> {
-    const path = this.#context.checkout.canonical(buffer.path);
+    const path = this.#needs.checkout.canonical(buffer.path);
     const earlier = this.#overlays.get(path);
     const overlay: Overlay = {
       ...buffer,
@@ -100,12 +108,12 @@ export class Session {
 
   /** A file's agents where this client sees them. */
   agentsIn(path: string): CodeAgent[] {
-    return this.#unsavedView(path)?.agents ?? this.#context.store.agents.liveIn(path);
+    return this.#unsavedView(path)?.agents ?? this.#needs.store.agents.liveIn(path);
   }
 
   /** Also finds an agent that exists only in unsaved text. */
   agent(id: string): CodeAgent | undefined {
-    const stored = this.#context.store.agents.get(id);
+    const stored = this.#needs.store.agents.get(id);
     if (stored) return this.#unsavedView(stored.path)?.agents.find((agent) => agent.id === stored.id) ?? stored;
     for (const overlay of this.#overlays.values()) {
       const found = this.#placed(overlay)?.agents.find((agent) => agent.id === id);
@@ -121,7 +129,7 @@ export class Session {
     const unsaved = overlay?.modified && skipped === null && this.#placed(overlay);
     if (unsaved) return unsaved;
     await this.#indexer.open(path);
-    const { store, checkout, parser } = this.#context;
+    const { store, checkout, parser } = this.#needs;
     const file = readSourceFile(checkout.root, path);
     if (skipped !== null || file.state !== "read" || !store.files.get(path)?.hash) throw await this.noAgents(path);
     return this.#place(path, file.text, await parser.parse(path, file.text), overlay?.view);
@@ -129,12 +137,12 @@ export class Session {
 
   /** The error that says why a file has no agents. */
   async noAgents(path: string): Promise<RemoraError> {
-    const { checkout } = this.#context;
+    const { checkout } = this.#needs;
     const file = readSourceFile(checkout.root, path);
     if (file.state === "missing")
       return new RemoraError("unknown_agent", `There is no file ${path} in ${checkout.root}.`);
     const reason =
-      (await this.#refusal(path)) ?? this.#context.store.files.get(path)?.skipped ?? "its unsaved text was refused";
+      (await this.#refusal(path)) ?? this.#needs.store.files.get(path)?.skipped ?? "its unsaved text was refused";
     return new RemoraError("file_skipped", `${path} has no agents: ${reason}.`);
   }
 
@@ -143,13 +151,13 @@ export class Session {
     await earlier?.ready.catch(() => {});
     overlay.view = earlier?.view;
     // The grammar loads while git is asked about the file.
-    if (!earlier) this.#context.parser.parse(posix.basename(path), "").catch(() => {});
+    if (!earlier) this.#needs.parser.parse(posix.basename(path), "").catch(() => {});
     const reason = (earlier?.isAdmitted ? undefined : await this.#refusal(path)) ?? reasonToSkip(path, text);
     if (reason) return reason;
     overlay.isAdmitted = true;
     try {
       if (!overlay.modified || !overlay.view) await this.#indexer.open(path, { isAdmitted: !earlier });
-      overlay.view = this.#place(path, text, await this.#context.parser.parse(path, text), overlay.view);
+      overlay.view = this.#place(path, text, await this.#needs.parser.parse(path, text), overlay.view);
       overlay.isStale = false;
       return null;
     } catch (error) {
@@ -160,14 +168,14 @@ export class Session {
 
   async #refusal(path: string): Promise<string | undefined> {
     if (!languageOf(path)) return "Remora does not read its language";
-    if (this.#context.store.files.get(path)?.hash) return undefined;
-    return (await this.#context.checkout.excluded([path])).get(path);
+    if (this.#needs.store.files.get(path)?.hash) return undefined;
+    return (await this.#needs.checkout.excluded([path])).get(path);
   }
 
   /** During a rebase the index stands still, so a clean buffer is newer than it too. */
   #unsavedView(path: string): View | undefined {
     const overlay = this.#overlays.get(path);
-    return overlay && (overlay.modified || this.#context.checkout.isMidOperation()) ? this.#placed(overlay) : undefined;
+    return overlay && (overlay.modified || this.#needs.checkout.isMidOperation()) ? this.#placed(overlay) : undefined;
   }
 
   #placed(overlay: Overlay): View | undefined {
@@ -178,9 +186,9 @@ export class Session {
   }
 
   #place(path: string, text: string, parsed: ParsedFile, earlier: View | undefined): View {
-    const { store } = this.#context;
+    const { store } = this.#needs;
     const known = store.agents.everIn(path);
-    const unsaved = lendable(this.#context, known, earlier?.agents);
+    const unsaved = lendable(store, known, earlier?.agents);
     const evidence = { known, unsaved, credits: this.#creditsOf(path), newId: store.newAgentId, born: store.now() };
     return { path, text, parsed, agents: identify(path, parsed.constructs, evidence) };
   }
@@ -188,7 +196,7 @@ export class Session {
 
 /** Leaves out the agents that have since turned up in another file, whose ids are no longer this file's to give. */
 export function lendable(
-  { store }: Context,
+  store: Pick<Store, "agents">,
   known: CodeAgent[],
   unsaved: CodeAgent[] | undefined,
 ): CodeAgent[] | undefined {

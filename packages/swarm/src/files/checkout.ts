@@ -6,6 +6,7 @@ import { type GitOutput, itemsOf, runGit } from "./git.ts";
 /** Other people's code, which is left out even where nothing ignores it. */
 const DEPENDENCY_FOLDERS = ["node_modules", "site-packages", "dist-packages", ".venv", "__pycache__", ".jj", ".git"];
 const EXCLUDES = DEPENDENCY_FOLDERS.map((name) => `--exclude=${name}/`);
+const MAX_PATHS_IN_COMMAND = 200;
 const OPERATION_MARKS = ["rebase-merge", "rebase-apply", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
 
 export interface CheckoutOptions {
@@ -41,6 +42,10 @@ export class Checkout {
 
   absolute(path: string): string {
     return join(this.root, path);
+  }
+
+  has(path: string): boolean {
+    return existsSync(this.absolute(path));
   }
 
   /** The one name of a file, which need not exist: symlinks resolved, and refused if it leads out of the root. */
@@ -107,11 +112,22 @@ export class Checkout {
     return OPERATION_MARKS.some((mark) => this.gitDir && existsSync(join(this.gitDir, mark)));
   }
 
-  /** Whether a file was last written before HEAD last moved: by a pull or a checkout, or ahead of a commit. */
-  cameWithCommit(path: string): boolean {
-    const written = (absolute: string): number | undefined => statSync(absolute, { throwIfNoEntry: false })?.mtimeMs;
-    const moved = this.gitDir && written(join(this.gitDir, "logs/HEAD"));
-    return (written(this.absolute(path)) ?? Infinity) < (moved || 0);
+  /** Those of `paths` that are just as they are in HEAD, or as absent. */
+  async committed(paths: string[]): Promise<Set<string>> {
+    if (!this.gitDir || paths.length === 0) return new Set();
+    const chosen = paths.length > MAX_PATHS_IN_COMMAND ? [] : paths;
+    const args = [
+      "--literal-pathspecs",
+      "status",
+      "--porcelain",
+      "-z",
+      "--no-renames",
+      "--untracked-files=all",
+      "--",
+      ...chosen,
+    ];
+    const changed = new Set(itemsOf(await this.git(args)).map((item) => item.slice("XY ".length)));
+    return new Set(paths.filter((path) => !changed.has(path)));
   }
 
   /** Whether git is writing the work tree right now. */

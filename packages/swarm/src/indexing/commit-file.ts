@@ -1,15 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Credit, identify } from "../analysis/identity/identify.ts";
+import { kindOf } from "../analysis/identity/likeness.ts";
 import { LANGUAGES, parserVersionOf } from "../analysis/languages/index.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { selectorOf } from "../analysis/model/selector.ts";
 import { changedLookups } from "../analysis/resolve/lookups.ts";
-import { recordRipples, signatureBreaks } from "../mail/ripples.ts";
+import type { AgentChange } from "../store/pending-table.ts";
 import type { Store } from "../store/store.ts";
 import type { LoadedFile } from "./load-file.ts";
-
-/** `edited`: by someone else. `rewritten`: by its own accepted proposal. */
-export type AgentChange = "appeared" | "returned" | "vanished" | "edited" | "rewritten";
 
 export interface IdentityHints {
   unsaved: CodeAgent[] | undefined;
@@ -40,6 +38,12 @@ export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHint
   const born = isIndexed ? store.now() : 0;
   const evidence = { known, ...hints, newId: store.newAgentId, born };
   const agents = parsed ? identify(path, JSON.parse(parsed.constructs), evidence) : [];
+  // A new parser's hashes, and a worktree's differences from the index that it was copied from, are nobody's edits.
+  const isQuiet = stored ? stored.parser !== parser || store.flag("seeded") : !isIndexed || store.flag("seeded");
+  if (!isQuiet) {
+    const live = known.filter(({ orphaned }) => orphaned === null);
+    store.pending.supersede(path, stored && store.factsOf(path, live));
+  }
   const errorLine = parsed?.errorLine ?? null;
   const fileId = store.files.put({
     path,
@@ -59,11 +63,7 @@ export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHint
   }
   store.files.putFacts(fileId, parsed);
 
-  // A new parser's hashes, and a worktree's differences from the index that it was copied from, are nobody's edits.
-  const isQuiet = stored && (stored.parser !== parser || store.flag("seeded"));
-  const record = (change: AgentChange, { id }: CodeAgent): void => {
-    store.db.run("INSERT OR IGNORE INTO unsettled VALUES (?, ?)", change, id);
-  };
+  const record = (change: AgentChange, { id }: CodeAgent): void => store.pending.note(change, id);
   const before = new Map(known.map((agent) => [agent.id, agent]));
   for (const agent of agents) {
     const old = before.get(agent.id);
@@ -78,7 +78,8 @@ export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHint
     if (isQuiet) continue;
     const isOwnEdit = hints.credits?.some(({ id, ownHash }) => id === agent.id && ownHash === agent.ownHash);
     if (old.ownHash !== agent.ownHash) record(isOwnEdit ? "rewritten" : "edited", agent);
-    if (old.name !== agent.name || signatureBreaks(old.shape, agent.shape)) recordRipples(store, old);
+    const isType = !["function", "import"].includes(kindOf(old));
+    if (isType && old.name !== agent.name) store.events.append("rename", old.id, { name: old.name });
   }
 
   for (const old of before.values()) {
@@ -86,9 +87,6 @@ export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHint
     store.agents.orphan(old.id, store.now());
     store.edges.invalidateCallers(old.id);
     record("vanished", old);
-    // One message about a class that is gone says enough about its methods. A skipped file still has its code.
-    const wentWithOwner = !["file", "impl"].includes(before.get(old.parentId ?? "")?.type ?? "file");
-    if (!isQuiet && !wentWithOwner && !skipped) recordRipples(store, old);
   }
   return true;
 }

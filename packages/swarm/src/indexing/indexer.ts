@@ -8,15 +8,20 @@ import {
   parserVersions,
 } from "../analysis/languages/index.ts";
 import { changedLookups } from "../analysis/resolve/lookups.ts";
-import type { Context } from "../context.ts";
-import { readOrNot } from "../files/checkout.ts";
+import type { SourceParser } from "../analysis/syntax/parser.ts";
+import { breathe } from "../breathe.ts";
+import { type Checkout, readOrNot } from "../files/checkout.ts";
 import { currentStamp, hashOf } from "../files/source-file.ts";
 import { Watcher } from "../files/watcher.ts";
 import { Gate } from "../gate.ts";
-import { breathe } from "./breathe.ts";
+import type { Reach } from "../mail/index-snapshot.ts";
+import { type OpenVerdict, Postman } from "../mail/postman.ts";
+import type { Notify } from "../notify.ts";
+import type { Store } from "../store/store.ts";
 import { commitFile, type IdentityHints } from "./commit-file.ts";
 import { type LoadedFile, type LoadJob, loadFile, loadInWorkers } from "./load-file.ts";
 import { Settler } from "./settler.ts";
+import { supersedeUncommitted } from "./uncommitted.ts";
 
 const MAX_FILES = 200_000;
 /** Fewer files than this are parsed before a worker thread could have started. */
@@ -24,6 +29,12 @@ const MIN_FILES_FOR_WORKERS = 12;
 const PROGRESS_MS = 100;
 
 export interface IndexerOptions {
+  store: Store;
+  checkout: Checkout;
+  parser: SourceParser;
+  notify: Notify;
+  notice(message: string): void;
+  closing: AbortSignal;
   /** False for a folder that is no project, of which only named files are indexed. */
   whole: boolean;
   watch: boolean;
@@ -34,29 +45,32 @@ export interface IndexerOptions {
 
 /** Keeps the index true to the disk. Files are committed one by one, and then their batch is settled as a whole. */
 export class Indexer {
-  readonly #context: Context;
   readonly #options: IndexerOptions;
   readonly #batches = new Gate();
+  readonly #postman: Postman;
   readonly #settler: Settler;
   readonly #watcher: Watcher | undefined;
   /** When each file's committed text was asked for, so that a slower, older read cannot replace it. */
   readonly #readAt = new Map<string, number>();
   readonly #urgent = new Set<Promise<unknown>>();
   #nextScan: Promise<void> | undefined;
+  /** The index is being made from nothing, so the graph can answer no question yet. */
+  #isFirstScan = false;
   #progressAt = 0;
   /** The batches that have yet to end. The gate also counts those who only wait for them. */
   #unsettled = 0;
 
-  constructor(context: Context, options: IndexerOptions) {
-    this.#context = context;
+  constructor(options: IndexerOptions) {
+    const { store, checkout, notice, onCommit } = options;
     this.#options = options;
-    this.#settler = new Settler(context, options.onCommit);
+    this.#postman = new Postman(store, checkout);
+    this.#settler = new Settler({ ...options, root: checkout.root, postman: this.#postman, onMove: onCommit });
     const onChange = (paths: string[] | "all"): void =>
       this.#inBackground(paths === "all" ? this.scan() : this.sync(paths));
     if (options.watch && options.whole)
-      this.#watcher = new Watcher(context.checkout, {
+      this.#watcher = new Watcher(checkout, {
         onChange,
-        notice: context.notice,
+        notice,
         giveWay: () => this.#giveWay(),
       });
   }
@@ -67,15 +81,19 @@ export class Indexer {
 
   /** `catchUp` says whether to look for what changed while nothing was watching. */
   start(catchUp: boolean): void {
-    const { store } = this.#context;
-    const isCurrent =
-      store.flag("indexed") && !store.flag("seeded") && isDeepStrictEqual(store.files.versionsRead(), parserVersions());
-    this.#inBackground(catchUp || !isCurrent ? this.scan() : this.#batch(async () => this.#watcher?.refresh()));
+    const { store, whole } = this.#options;
+    this.#isFirstScan = whole && !store.flag("indexed");
+    const started = catchUp || !this.#hasSeenAll() ? this.scan() : this.#batch(async () => this.#watcher?.refresh());
+    this.#inBackground(
+      started.finally(() => {
+        this.#isFirstScan = false;
+      }),
+    );
   }
 
   /** Compares every file with the index. */
   scan(): Promise<void> {
-    const { store } = this.#context;
+    const { store } = this.#options;
     this.#nextScan ??= this.#batch(
       () => this.#scan(),
       () => {
@@ -89,9 +107,29 @@ export class Indexer {
     return this.#nextScan;
   }
 
-  /** Takes in these files' text, and resolves once the graph is whole and their mail is stored. */
-  sync(paths: string[]): Promise<void> {
-    return this.#batch(async () => this.#load(await this.#admit(paths)));
+  /** Takes in these files' text, and resolves once their mail is stored. That does not wait for a first index. */
+  async sync(paths: string[]): Promise<void> {
+    if (!this.#isFirstScan) return this.#batch(async () => this.#load(await this.#admit(paths)));
+    await this.beforeFirstIndex(async (reach) => {
+      for (const path of await this.#admit(paths)) await this.#load([path]);
+      await this.#postman.deliver(reach);
+      await this.#judgeUncommitted(reach, paths);
+    });
+    this.#inBackground(this.#batch(async () => {}));
+  }
+
+  /** Judges every use that is open afresh, and gives those that are broken or cannot be told. */
+  async review(): Promise<OpenVerdict[]> {
+    const early = await this.beforeFirstIndex(async (reach) => {
+      await this.#judgeUncommitted(reach);
+      return this.#postman.review(reach);
+    });
+    return early ?? this.#batches.run(() => this.#postman.review());
+  }
+
+  /** While the first index is being made, runs work that reads just the files it needs. Otherwise gives undefined. */
+  async beforeFirstIndex<T>(work: (reach: Reach) => Promise<T>): Promise<T | undefined> {
+    return this.#isFirstScan ? this.ahead(this.#everyFile().then(work)) : undefined;
   }
 
   /** Makes one file's agents current, ahead of any scan. Its edges and mail follow. */
@@ -116,6 +154,25 @@ export class Indexer {
     await this.idle();
   }
 
+  /** Whether the index has followed this very checkout, with today's parsers. */
+  #hasSeenAll(): boolean {
+    const { store } = this.#options;
+    return (
+      store.flag("indexed") && !store.flag("seeded") && isDeepStrictEqual(store.files.versionsRead(), parserVersions())
+    );
+  }
+
+  async #everyFile(): Promise<Reach> {
+    return { listing: await this.#options.checkout.files(), read: (path) => this.#load([path]) };
+  }
+
+  async #judgeUncommitted(reach: Reach, only?: string[]): Promise<void> {
+    // Halfway through a rebase the files are nobody's intent.
+    if (this.#options.checkout.isMidOperation()) return;
+    await supersedeUncommitted({ ...this.#options, read: (path) => this.#load([path]) }, only);
+    await this.#postman.deliver(reach);
+  }
+
   async #giveWay(): Promise<void> {
     await breathe();
     if (this.#urgent.size === 0) return;
@@ -125,12 +182,12 @@ export class Indexer {
 
   #inBackground(work: Promise<unknown>): void {
     work.catch((error) => {
-      if (!this.#context.closing.aborted) this.#context.notice(`Indexing stopped: ${errorMessage(error)}`);
+      if (!this.#options.closing.aborted) this.#options.notice(`Indexing stopped: ${errorMessage(error)}`);
     });
   }
 
   async #batch(load: () => Promise<unknown>, onSettled?: () => void): Promise<void> {
-    const { closing, notify } = this.#context;
+    const { closing, notify } = this.#options;
     this.#unsettled++;
     try {
       await this.#batches.run(async () => {
@@ -150,7 +207,7 @@ export class Indexer {
     await breathe();
     // Whoever asks from here on may have changed a file that this scan has passed already.
     this.#nextScan = undefined;
-    const { store, checkout } = this.#context;
+    const { store, checkout } = this.#options;
     const known = new Map(store.files.present().map((file) => [file.path, file]));
     // Watching starts before listing, so that no new file falls between the two.
     await this.#watcher?.refresh();
@@ -173,17 +230,21 @@ export class Indexer {
     this.#commit([...excluded.keys()].map((path) => ({ path, state: "missing" })));
     const unlisted = [...known.keys()].filter((path) => !excluded.has(path));
     await this.#load([...changed, ...unlisted, ...listed.filter(isResolverConfig), ...store.files.resolverConfigs()]);
+    if (!this.#options.whole || this.#hasSeenAll()) return;
+    const reach = { listing: listed, read: (path: string) => this.#load([path]) };
+    await this.#postman.deliver(reach);
+    await this.#judgeUncommitted(reach);
   }
 
   async #admit(paths: string[]): Promise<string[]> {
-    const { store, checkout } = this.#context;
+    const { store, checkout } = this.#options;
     const excluded = await checkout.excluded(paths.filter((path) => languageOf(path) && !store.files.get(path)?.hash));
     return paths.filter((path) => !excluded.has(path));
   }
 
   /** Says whether any file's text was new. */
   async #load(paths: string[]): Promise<boolean> {
-    const { store, checkout, parser, closing } = this.#context;
+    const { store, checkout, parser, closing } = this.#options;
     for (const path of new Set(paths.filter(isResolverConfig))) this.#noteResolverConfig(path);
     // Halfway through a rebase the files are nobody's intent. They are taken in once, at its end.
     const isHeld = checkout.isMidOperation() && store.flag("indexed");
@@ -203,7 +264,7 @@ export class Indexer {
       }
       done++;
       if (jobs.length >= MIN_FILES_FOR_WORKERS) this.#progress(done, jobs.length);
-      if (done < jobs.length) await breathe();
+      if (done < jobs.length) await this.#giveWay();
     };
     if (jobs.length < MIN_FILES_FOR_WORKERS) {
       for (const job of jobs) await take(await loadFile(checkout.root, job, parser));
@@ -216,28 +277,28 @@ export class Indexer {
   }
 
   #commit(files: LoadedFile[]): boolean {
-    const { store } = this.#context;
+    const { store } = this.#options;
     const commit = (file: LoadedFile): boolean => commitFile(store, file, this.#options.hints(file.path));
     const changed = store.db.bulk(() => files.filter(commit)).map(({ path }) => path);
     if (changed.length === 0) return false;
-    this.#settler.noteCommit(changed);
+    this.#settler.noteCommit();
     this.#options.onCommit(changed);
     return true;
   }
 
   #noteResolverConfig(path: string): void {
-    const { store, checkout } = this.#context;
+    const { store, checkout } = this.#options;
     const text = readOrNot(checkout.absolute(path));
     store.db.transaction(() => {
       if (!store.files.putResolverConfig(path, text === undefined ? text : hashOf(text))) return;
       store.edges.invalidate(changedLookups(LANGUAGES, path, undefined, undefined));
-      this.#settler.noteCommit("unknown");
+      this.#settler.noteCommit();
     });
   }
 
   #progress(done: number, total: number): void {
     if (performance.now() - this.#progressAt < PROGRESS_MS && (done < total || total === 0)) return;
     this.#progressAt = performance.now();
-    this.#context.notify("swarm.progress", { indexing: true, done, total });
+    this.#options.notify("swarm.progress", { indexing: true, done, total });
   }
 }

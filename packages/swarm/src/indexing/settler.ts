@@ -1,53 +1,58 @@
 import { planMoves } from "../analysis/identity/plan-moves.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
-import { labelOf } from "../analysis/model/selector.ts";
-import type { Context } from "../context.ts";
-import { recordRipples, reviewRipples } from "../mail/ripples.ts";
-import type { EdgeRow } from "../store/edge-table.ts";
-import { breathe } from "./breathe.ts";
-import type { AgentChange } from "./commit-file.ts";
+import { breathe } from "../breathe.ts";
+import type { Postman } from "../mail/postman.ts";
+import type { Notify } from "../notify.ts";
+import type { AgentChange } from "../store/pending-table.ts";
+import type { Store } from "../store/store.ts";
 import { type LinkJob, linkFiles } from "./linker.ts";
 
 /** The longest that linking keeps the main thread from requests, give or take one file. */
 const SLICE_MS = 2;
+/** Linking fewer files than this is not worth a word of progress. */
+const MIN_FILES_FOR_PROGRESS = 50;
 
-/** Does what follows from committed files, in the order that each step needs: moves, then edges, then mail. */
+interface Needs {
+  root: string;
+  store: Store;
+  postman: Postman;
+  notify: Notify;
+  closing: AbortSignal;
+  /** Agents of these files have turned out to be others. */
+  onMove(paths: string[]): void;
+}
+
+/**
+ * Does what follows from committed files: moves, then mail, then edges. Mail needs the ids that moves give, and the
+ * edges as they were, which say who may be concerned.
+ */
 export class Settler {
-  readonly #context: Context;
-  readonly #onMove: (paths: string[]) => void;
-  /** The files committed since the last settling. Undefined when any may have been, as after a crash. */
-  #committed: Set<string> | undefined;
-  /** A file has been committed since linking began, so the edges on their way may be wrong. */
+  readonly #needs: Needs;
+  /** A file has been committed since this round began, so the edges on their way may be wrong. */
   #isStale = false;
 
-  constructor(context: Context, onMove: (paths: string[]) => void) {
-    this.#context = context;
-    this.#onMove = onMove;
+  constructor(needs: Needs) {
+    this.#needs = needs;
   }
 
-  noteCommit(paths: string[] | "unknown"): void {
-    if (paths === "unknown") this.#committed = undefined;
-    else for (const path of paths) this.#committed?.add(path);
+  noteCommit(): void {
     this.#isStale = true;
   }
 
   async settle(onSlice: () => void): Promise<void> {
-    const { store, closing } = this.#context;
-    const linked = new Set<string>();
-    for (;;) {
+    const { store, postman, closing } = this.#needs;
+    do {
       closing.throwIfAborted();
+      this.#isStale = false;
       this.#settleMoves();
-      const jobs = store.edges.unlinked();
-      if (jobs.length === 0) break;
-      await this.#link(jobs, linked, onSlice);
-    }
-    store.db.transaction(() => this.#settleMail(this.#committed ? linked : "all"));
-    this.#committed = new Set();
+      await postman.deliver();
+      if (!this.#isStale) await this.#link(store.edges.unlinked(), onSlice);
+    } while (this.#isStale);
   }
 
   /** Joins agents that vanished to those that appeared, where they are the same. */
   #settleMoves(): void {
-    const { store, notify } = this.#context;
+    const { store, notify, onMove } = this.#needs;
     const { appeared, moves } = store.db.bulk(() => {
       const appeared = this.#take("appeared");
       const moves = planMoves([...appeared, ...this.#take("returned"), ...this.#take("vanished")], {
@@ -61,7 +66,7 @@ export class Settler {
       }
       return { appeared, moves };
     });
-    if (moves.length > 0) this.#onMove([...new Set(moves.map(({ newcomer }) => newcomer.path))]);
+    if (moves.length > 0) onMove([...new Set(moves.map(({ newcomer }) => newcomer.path))]);
     const merged = new Set(moves.map(({ newcomer }) => newcomer.id));
     for (const { id, orphaned } of appeared) {
       if (orphaned === null && !merged.has(id)) notify("swarm.agent_spawned", { agent_id: id });
@@ -69,62 +74,24 @@ export class Settler {
   }
 
   /** Stores these files' edges, unless a commit cuts it short. */
-  async #link(jobs: LinkJob[], linked: Set<string>, onSlice: () => void): Promise<void> {
-    const { store, checkout, closing } = this.#context;
-    this.#isStale = false;
+  async #link(jobs: LinkJob[], onSlice: () => void): Promise<void> {
+    const { store, root, closing } = this.#needs;
     let sliceEnd = performance.now() + SLICE_MS;
-    for await (const { id, path, edges, lookups } of linkFiles(checkout.root, store.db, jobs, closing)) {
+    for await (const { id, edges, lookups } of linkFiles(root, store.db, jobs, closing)) {
       if (performance.now() > sliceEnd) {
-        if (linked.size > 50) onSlice();
+        if (jobs.length > MIN_FILES_FOR_PROGRESS) onSlice();
         await breathe();
         sliceEnd = performance.now() + SLICE_MS;
       }
-      if (this.#isStale || closing.aborted) return;
-      store.db.bulk(() => {
-        const lost = store.edges.replace(id, JSON.parse(edges), lookups).filter((edge) => edge.certain);
-        if (lost.length > 0) this.#noteLostExports(path, lost);
-      });
-      linked.add(path);
+      closing.throwIfAborted();
+      if (this.#isStale) return;
+      store.db.bulk(() => store.edges.replace(id, JSON.parse(edges), lookups));
     }
-  }
-
-  /** When an untouched file loses edges to agents that are still there, an export or a re-export went away. */
-  #noteLostExports(path: string, lost: EdgeRow[]): void {
-    const { store } = this.#context;
-    const committed = this.#committed;
-    // In a large batch, or beside a file that does not parse, the cause is anyone's guess.
-    if (!committed || committed.size > 20 || committed.has(path) || store.flag("seeded")) return;
-    if ([...committed].map((each) => store.files.get(each)).some((file) => file?.errorLine || file?.skipped)) return;
-    for (const edge of lost) {
-      const target = store.agents.get(edge.toId);
-      if (target?.orphaned === null && target.type !== "method") recordRipples(store, target, [edge]);
-    }
-  }
-
-  #settleMail(linked: ReadonlySet<string> | "all"): void {
-    const { store, checkout } = this.#context;
-    const notified = new Map<string, Set<string>>();
-    const count = (path: string, id: string): unknown => notified.set(path, (notified.get(path) ?? new Set()).add(id));
-
-    const byOthers = new Set(this.#take("edited"));
-    const changed = [...this.#take("rewritten"), ...byOthers].filter((agent) => agent.orphaned === null);
-    for (const agent of changed) {
-      const content = { type: "file_changed" as const, summary: `${labelOf(agent)} was edited`, path: agent.path };
-      // An edit can make a note untrue, which is worth a look. Any other is only for the agent's next turn.
-      const read = !byOthers.has(agent) || store.notes.of(agent).length === 0;
-      const mail = { from_agent: "system", from_name: "system", action: "notify" as const, content };
-      store.events.deliver(agent.id, mail, { topic: "file_changed", read });
-      count(agent.path, agent.id);
-    }
-
-    const edited = new Set(changed.map(({ id }) => id));
-    for (const { path, callerId } of reviewRipples(store, checkout, linked, edited)) count(path, callerId);
-    for (const [path, ids] of notified) store.files.setNotified(path, ids.size);
+    store.db.commitBulk();
   }
 
   #take(change: AgentChange): CodeAgent[] {
-    const { db, agents } = this.#context.store;
-    const ids = db.column<string>("DELETE FROM unsettled WHERE change = ? RETURNING agentId", change);
-    return ids.flatMap((id) => agents.get(id) ?? []);
+    const { pending, agents } = this.#needs.store;
+    return pending.take(change).flatMap((id) => agents.get(id) ?? []);
   }
 }

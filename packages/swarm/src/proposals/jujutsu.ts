@@ -1,26 +1,35 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { Config } from "@remora/protocol";
 import { errorMessage, RemoraError } from "@remora/protocol";
 import { labelOf } from "../analysis/model/selector.ts";
+import type { SourceParser } from "../analysis/syntax/parser.ts";
 import { decodeText, encodeLike } from "../analysis/text/text-format.ts";
-import type { Context } from "../context.ts";
+import type { Checkout } from "../files/checkout.ts";
 import { readSourceFile } from "../files/source-file.ts";
 import type { FileChange, StoredProposal } from "../store/proposal-table.ts";
+import type { Store } from "../store/store.ts";
 import { mergeInto } from "./merge.ts";
 
-type Tools = Pick<Context, "store" | "checkout" | "parser" | "env">;
+interface Tools {
+  store: Pick<Store, "db" | "agents" | "proposals">;
+  checkout: Checkout;
+  env: NodeJS.ProcessEnv;
+}
+
+export type JujutsuTools = Tools & { parser: SourceParser };
 
 /** Gives each accepted proposal that is now on disk a change of its own. Returns what the user should hear. */
-export async function commitToJujutsu(context: Tools): Promise<string[]> {
-  const { proposals } = context.store;
+export async function commitToJujutsu(tools: JujutsuTools): Promise<string[]> {
+  const { proposals } = tools.store;
   const notices: string[] = [];
   for (const proposal of proposals.dueForJujutsu()) {
     const changes = proposals.changes(proposal.id);
-    if (!(await areOnDisk(context, changes))) continue;
+    if (!(await areOnDisk(tools, changes))) continue;
     // Cleared first, so that a crash can lose a change's description but never make the change twice.
     proposals.setJujutsu(proposal.id, null);
     try {
-      proposals.setJujutsu(proposal.id, await commit(context, proposal, changes));
+      proposals.setJujutsu(proposal.id, await commit(tools, proposal, changes));
     } catch (error) {
       notices.push(`Proposal ${proposal.id} was applied, but has no Jujutsu change of its own: ${errorMessage(error)}`);
     }
@@ -29,24 +38,24 @@ export async function commitToJujutsu(context: Tools): Promise<string[]> {
 }
 
 export async function jujutsuLog(
-  context: Tools & Pick<Context, "config">,
+  tools: Tools & { config(): Config },
   agentId: string,
 ): Promise<{ change_id: string; description: string }[]> {
-  if (!context.config.jujutsu.enabled) {
+  if (!tools.config().jujutsu.enabled) {
     throw new RemoraError("jujutsu_off", "Jujutsu is off. Set jujutsu.enabled and jujutsu.auto_commit in remora.yaml.");
   }
-  const ids = context.store.proposals.jujutsuChangesOf(agentId);
+  const ids = tools.store.proposals.jujutsuChangesOf(agentId);
   if (ids.length === 0) return [];
   const revisions = ids.map((id) => `change_id(${id})`).join("|");
   const template = 'change_id.short() ++ " " ++ description.first_line() ++ "\\n"';
-  const output = await jj(context, ["log", "--ignore-working-copy", "--no-graph", "-r", revisions, "-T", template]);
+  const output = await jj(tools, ["log", "--ignore-working-copy", "--no-graph", "-r", revisions, "-T", template]);
   return [...output.toString().matchAll(/^(\S+) (.*)$/gm)].map(([, change_id = "", description = ""]) => ({
     change_id,
     description,
   }));
 }
 
-async function areOnDisk({ checkout, parser }: Tools, changes: FileChange[]): Promise<boolean> {
+async function areOnDisk({ checkout, parser }: JujutsuTools, changes: FileChange[]): Promise<boolean> {
   for (const change of changes) {
     const file = readSourceFile(checkout.root, change.path);
     if (file.state !== "read" || (await mergeInto(parser, change, file.text)).text !== file.text) return false;
@@ -58,21 +67,21 @@ async function areOnDisk({ checkout, parser }: Tools, changes: FileChange[]): Pr
  * Splits the working copy's change, with `cp` as the diff editor: the first half gets the parent's files with only
  * the proposal applied. The user's other edits stay in the second half, even those in the same files.
  */
-async function commit(context: Tools, proposal: StoredProposal, changes: FileChange[]): Promise<string> {
-  const chosen = mkdtempSync(join(dirname(context.store.db.path), "jj-"));
+async function commit(tools: JujutsuTools, proposal: StoredProposal, changes: FileChange[]): Promise<string> {
+  const chosen = mkdtempSync(join(dirname(tools.store.db.path), "jj-"));
   try {
     const filesets = changes.map(({ path }) => `root-file:${JSON.stringify(path)}`);
     for (const [index, change] of changes.entries()) {
       const { path } = change;
-      const bytes = await jj(context, ["file", "show", "-r", "@-", filesets[index] ?? ""]);
-      const { text, conflict } = await mergeInto(context.parser, change, decodeText(bytes) ?? "");
+      const bytes = await jj(tools, ["file", "show", "-r", "@-", filesets[index] ?? ""]);
+      const { text, conflict } = await mergeInto(tools.parser, change, decodeText(bytes) ?? "");
       if (conflict) throw new Error(`it builds on your own uncommitted edits to ${path}`);
       mkdirSync(dirname(join(chosen, path)), { recursive: true });
       writeFileSync(join(chosen, path), encodeLike(bytes, text, path));
     }
-    const authors = changes.flatMap(({ credits }) => credits.flatMap(({ id }) => context.store.agents.get(id) ?? []));
+    const authors = changes.flatMap(({ credits }) => credits.flatMap(({ id }) => tools.store.agents.get(id) ?? []));
     const message = `${proposal.summary}\n\nEdited by: ${authors.map(labelOf).join(", ")}\nRemora-Proposal: ${proposal.id}`;
-    await jj(context, [
+    await jj(tools, [
       "split",
       "--tool=remora",
       "--config=ui.diff-instructions=false",
@@ -81,9 +90,7 @@ async function commit(context: Tools, proposal: StoredProposal, changes: FileCha
       `--message=${message}`,
       ...filesets,
     ]);
-    return (
-      await jj(context, ["log", "--ignore-working-copy", "--no-graph", "-r", "@-", "-T", "change_id"])
-    ).toString();
+    return (await jj(tools, ["log", "--ignore-working-copy", "--no-graph", "-r", "@-", "-T", "change_id"])).toString();
   } finally {
     rmSync(chosen, { recursive: true, force: true });
   }

@@ -1,25 +1,31 @@
+import type { Config } from "@remora/protocol";
 import { type Applied, type Change, type Proposal, type ProposalDetail, RemoraError } from "@remora/protocol";
 import type { Credit } from "../analysis/identity/identify.ts";
 import { isSameText, reversed } from "../analysis/merge/merge-edit.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { hasConflictMarkers } from "../analysis/text/rebase.ts";
 import type { Session } from "../buffers/session.ts";
-import type { Context } from "../context.ts";
 import { readSourceFile } from "../files/source-file.ts";
 import { Gate } from "../gate.ts";
 import type { Indexer } from "../indexing/indexer.ts";
-import { announcedRipples, reopenRipples, restoreRipples, reviewRipples } from "../mail/ripples.ts";
+import type { Notify } from "../notify.ts";
 import type { FileChange, StoredProposal } from "../store/proposal-table.ts";
+import type { Store } from "../store/store.ts";
 import { type Application, applyChanges, type Outcome } from "./apply.ts";
-import { commitToJujutsu } from "./jujutsu.ts";
+import { commitToJujutsu, type JujutsuTools } from "./jujutsu.ts";
 import { mergeInto } from "./merge.ts";
 import { Staging } from "./staging.ts";
 
-type Tools = Pick<Context, "store" | "checkout" | "parser" | "config" | "env" | "notify" | "notice">;
+interface Tools extends JujutsuTools {
+  store: Store;
+  config(): Config;
+  notify: Notify;
+  notice(message: string): void;
+}
 
 /** The life of proposals: made by a turn, then accepted, rejected or undone, one decision at a time. */
 export class Proposals {
-  readonly #context: Tools;
+  readonly #tools: Tools;
   readonly #indexer: Indexer;
   readonly #sessions: ReadonlySet<Session>;
   readonly #decisions = new Gate();
@@ -32,8 +38,8 @@ export class Proposals {
   /** The accepted proposals that an undo has found missing from the files, as after the editor's own undo. */
   readonly #toldAbsent = new Set<string>();
 
-  constructor(context: Tools, indexer: Indexer, sessions: ReadonlySet<Session>) {
-    this.#context = context;
+  constructor(tools: Tools, indexer: Indexer, sessions: ReadonlySet<Session>) {
+    this.#tools = tools;
     this.#indexer = indexer;
     this.#sessions = sessions;
   }
@@ -42,42 +48,42 @@ export class Proposals {
     const credits = [...(this.#credits.get(path) ?? [])];
     for (const agent of this.#unsaved.values()) {
       if (agent.path !== path) continue;
-      if (this.#context.store.agents.get(agent.id)) this.#unsaved.delete(agent.id);
+      if (this.#tools.store.agents.get(agent.id)) this.#unsaved.delete(agent.id);
       else credits.push({ id: agent.id, qualifiedName: agent.qualifiedName, ownHash: 0, unsaved: agent });
     }
     return credits;
   }
 
   /**
-   * The index has read these files. An undone edit's ripples come back now: judged any earlier, as when another file
+   * The index has read these files. An undone edit's broken uses come back now: judged any earlier, as when another file
    * is saved first, the call would still look mended and they would be dropped.
    */
   noteCommit(paths: string[]): void {
     for (const path of paths) {
       const change = this.#undone.get(path);
-      if (change) this.#restoreRipples(change);
+      if (change) this.#restoreSuspects(change);
       this.#undone.delete(path);
     }
   }
 
   /** Keeps an unsaved agent's id for its save, since after `:wq` no editor is left to vouch for it. */
   reserve(agent: CodeAgent): void {
-    if (!this.#context.store.agents.get(agent.id)) this.#unsaved.set(agent.id, agent);
+    if (!this.#tools.store.agents.get(agent.id)) this.#unsaved.set(agent.id, agent);
   }
 
   create(draft: Pick<StoredProposal, "agent_id" | "summary" | "head" | "doubt">, changes: FileChange[]) {
-    const proposal = this.#context.store.proposals.create(draft, changes);
+    const proposal = this.#tools.store.proposals.create(draft, changes);
     this.#announce(proposal.id);
     const reasons = changes.map(({ path, base }) => this.#reasonForReview(proposal, path, base));
     return { proposal_id: proposal.id, changes: changes.map(onWire), needs_review: reasons.find(Boolean) ?? null };
   }
 
   list(all: boolean): Proposal[] {
-    return this.#context.store.proposals.list(all).map(summaryOf);
+    return this.#tools.store.proposals.list(all).map(summaryOf);
   }
 
   async detail(session: Session, id: string): Promise<ProposalDetail> {
-    const { store, checkout, parser } = this.#context;
+    const { store, checkout, parser } = this.#tools;
     const proposal = store.proposals.get(id);
     const changes: ProposalDetail["changes"] = [];
     for (const change of store.proposals.changes(id)) {
@@ -95,7 +101,7 @@ export class Proposals {
 
   accept(session: Session, id: string, { markers, unseen }: { markers: boolean; unseen: boolean }): Promise<Applied> {
     return this.#decisions.run(async () => {
-      const { store, config } = this.#context;
+      const { store, config } = this.#tools;
       const proposal = store.proposals.get(id);
       if (proposal.status === "accepted") return { proposal_id: id, status: "accepted", files: [], notices: [] };
       if (proposal.status !== "pending") throw wrongStatus(proposal, "accepted");
@@ -105,7 +111,7 @@ export class Proposals {
         // Read now, since an editor saves before it answers, and the index may have withdrawn them by then.
         changes: changes.map((change) => ({
           ...change,
-          credits: change.credits.map((credit) => ({ ...credit, ripples: announcedRipples(store, credit.id) })),
+          credits: change.credits.map((credit) => ({ ...credit, suspects: store.suspects.announcedTo(credit.id) })),
         })),
         markers,
         check: (planned) => {
@@ -115,7 +121,7 @@ export class Proposals {
         },
         record: (applied) => {
           store.proposals.decide(proposal, "accepted", { changes: applied });
-          if (config.jujutsu.enabled && config.jujutsu.auto_commit) store.proposals.setJujutsu(id, "due");
+          if (config().jujutsu.enabled && config().jujutsu.auto_commit) store.proposals.setJujutsu(id, "due");
         },
         retract: () => store.proposals.decide(proposal, "pending", { changes }),
       });
@@ -126,7 +132,7 @@ export class Proposals {
   /** Without an id, it passes over the proposals that the user has been told are not there, if they still are not. */
   undo(session: Session, id: string | undefined): Promise<Applied> {
     return this.#decisions.run(async () => {
-      const { proposals } = this.#context.store;
+      const { proposals } = this.#tools.store;
       if (id) return this.#undo(session, proposals.get(id));
       const accepted = proposals.accepted();
       for (const [index, proposal] of accepted.entries()) {
@@ -149,7 +155,7 @@ export class Proposals {
 
   reject(id: string, reason: string | undefined): Promise<Proposal> {
     return this.#decisions.run(() => {
-      const { store } = this.#context;
+      const { store } = this.#tools;
       const proposal = store.proposals.get(id);
       if (proposal.status === "rejected") return summaryOf(proposal);
       if (proposal.status !== "pending") throw wrongStatus(proposal, "rejected");
@@ -159,7 +165,6 @@ export class Proposals {
         store.proposals.decide(proposal, "rejected", { reason });
         for (const author of new Set(authors)) {
           store.memory.say(author, { role: "user", content });
-          reopenRipples(store, author);
         }
       });
       return this.#announce(id);
@@ -168,9 +173,8 @@ export class Proposals {
 
   /** A proposal that was accepted into a buffer gets its Jujutsu change once that buffer is saved. */
   async commitSaved(): Promise<void> {
-    if (this.#context.store.proposals.dueForJujutsu().length === 0) return;
-    for (const message of await this.#decisions.run(() => commitToJujutsu(this.#context)))
-      this.#context.notice(message);
+    if (this.#tools.store.proposals.dueForJujutsu().length === 0) return;
+    for (const message of await this.#decisions.run(() => commitToJujutsu(this.#tools))) this.#tools.notice(message);
   }
 
   idle(): Promise<void> {
@@ -178,7 +182,7 @@ export class Proposals {
   }
 
   async #undo(session: Session, proposal: StoredProposal): Promise<Applied> {
-    const { store, checkout } = this.#context;
+    const { store, checkout } = this.#tools;
     if (proposal.status !== "accepted") throw wrongStatus(proposal, "undone");
     const changes = store.proposals.changes(proposal.id);
     for (const { path, credits } of changes) this.#credits.set(path, credits);
@@ -195,7 +199,7 @@ export class Proposals {
       },
       record: () => {
         store.proposals.decide(proposal, "undone");
-        for (const change of changes) this.#restoreRipples(change);
+        for (const change of changes) this.#restoreSuspects(change);
       },
       retract: () => store.proposals.decide(proposal, "accepted"),
     });
@@ -203,53 +207,44 @@ export class Proposals {
     const notices = [...outcome.notices, ...lacking.map((path) => `${path} no longer had the edit.`)];
     for (const change of changes) this.#undone.set(change.path, change);
     const applied = await this.#conclude(proposal.id, { files, notices });
-    // The index may have read an editor's saves before the ripples were back.
+    // The index may have read an editor's saves before the broken uses were back.
     const saved = savedPaths(outcome.files);
-    if (!checkout.isMidOperation()) {
-      store.db.transaction(() => {
-        this.noteCommit(saved);
-        reviewRipples(store, checkout, new Set(saved), new Set());
-      });
-    }
+    this.noteCommit(saved);
+    if (saved.length > 0 && !checkout.isMidOperation()) await this.#indexer.review();
     return applied;
   }
 
   #apply(session: Session, application: Omit<Application, "session" | "others" | "saves">): Promise<Outcome> {
-    const { store, checkout, parser } = this.#context;
+    const { store, checkout, parser } = this.#tools;
     const others = [...this.#sessions].filter((other) => other !== session);
     // One file is left unsaved for the user to look at. Several are saved together, so that tests never see half.
     const saves = application.changes.length > 1;
-    const tools = { checkout, parser, staging: new Staging(store.staged, checkout) };
-    return applyChanges(tools, { ...application, session, others, saves });
+    const staging = new Staging(store.staged, checkout);
+    return applyChanges({ checkout, parser, staging }, { ...application, session, others, saves });
   }
 
-  #restoreRipples({ credits }: FileChange): void {
-    for (const { id, ripples = [] } of credits) {
-      restoreRipples(this.#context.store, ripples);
-      reopenRipples(this.#context.store, id);
-    }
+  #restoreSuspects({ credits }: FileChange): void {
+    this.#tools.store.suspects.restore(credits.flatMap(({ suspects = [] }) => suspects));
   }
 
   async #conclude(id: string, { files, notices }: Outcome): Promise<Applied> {
     const { status } = this.#announce(id);
     const saved = savedPaths(files);
-    // The files have changed whatever becomes of the index. During a long scan, the answer does not wait for it.
-    const wasIndexing = this.#indexer.isIndexing && !this.#context.store.flag("indexed");
-    const synced = saved.length > 0 ? this.#indexer.sync(saved).catch(() => {}) : undefined;
-    if (!wasIndexing) await synced;
-    return { proposal_id: id, status, files, notices: [...notices, ...(await commitToJujutsu(this.#context))] };
+    // The files have changed whatever becomes of the index.
+    if (saved.length > 0) await this.#indexer.sync(saved).catch(() => {});
+    return { proposal_id: id, status, files, notices: [...notices, ...(await commitToJujutsu(this.#tools))] };
   }
 
   #reasonForReview({ head, doubt }: StoredProposal, path: string, text: string): string | null {
-    const { checkout } = this.#context;
+    const { checkout } = this.#tools;
     if (hasConflictMarkers(text)) return `${path} has conflict markers, so the edit waits for your review.`;
     const hasSwitched = head !== checkout.head() || checkout.isMidOperation();
     return hasSwitched ? "The branch has changed or a merge is under way, so the edit waits for your review." : doubt;
   }
 
   #announce(id: string): Proposal {
-    const proposal = summaryOf(this.#context.store.proposals.get(id));
-    this.#context.notify("proposal.updated", proposal);
+    const proposal = summaryOf(this.#tools.store.proposals.get(id));
+    this.#tools.notify("proposal.updated", proposal);
     return proposal;
   }
 }

@@ -3,13 +3,13 @@ import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { labelOf, selectorOf } from "../analysis/model/selector.ts";
 import { type EditTarget, type Rewrite, shownSource } from "../analysis/rewrite/index.ts";
 import type { View } from "../buffers/view.ts";
-import type { Context } from "../context.ts";
 import type { Workspace } from "../proposals/workspace.ts";
 import { letter } from "../store/event-table.ts";
+import type { Store } from "../store/store.ts";
 
 /** What a turn needs of the request that it is part of. */
 export interface TurnScope {
-  context: Context;
+  store: Pick<Store, "db" | "agents" | "events" | "memory" | "notes">;
   workspace: Workspace;
   /** The agent that an id or a selector names. */
   find(selector: string): Promise<CodeAgent>;
@@ -61,7 +61,7 @@ export class Actions {
   }
 
   async send(to: string, message: string): Promise<string> {
-    const { store } = this.#scope.context;
+    const { store } = this.#scope;
     const recipient = await this.#resolve(to);
     if (recipient.id === this.agent.id) throw new RemoraError("own_inbox", "That is you. Make the change yourself.");
     store.db.durably(() => {
@@ -77,15 +77,15 @@ export class Actions {
   async read(name: string): Promise<{ row: CodeAgent; source: string; notes: Note[] }> {
     const row = await this.#resolve(name);
     const source = sourceIn(await this.#scope.workspace.view(row.path), row.id) ?? "";
-    return { row, source, notes: this.#scope.context.store.notes.of(row) };
+    return { row, source, notes: this.#scope.store.notes.of(row) };
   }
 
   find(query: string): CodeAgent[] {
-    return this.#scope.context.store.agents.find(query, { unread: false, limit: 15, offset: 0 }).rows;
+    return this.#scope.store.agents.find(query, { unread: false, limit: 15, offset: 0 }).rows;
   }
 
   remember(text: string, id: string | undefined): string {
-    const { notes } = this.#scope.context.store;
+    const { notes } = this.#scope.store;
     const own = notes.of(this.agent);
     const isBlank = text.trim() === "";
     const existing = own.find((note) => note.id === id);

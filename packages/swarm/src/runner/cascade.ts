@@ -1,16 +1,28 @@
+import type { Config } from "@remora/protocol";
 import { errorMessage, type Message, type ModelBackend, RemoraError, type TurnEvent } from "@remora/protocol";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { labelOf } from "../analysis/model/selector.ts";
+import type { SourceParser } from "../analysis/syntax/parser.ts";
 import type { Session } from "../buffers/session.ts";
-import type { Context } from "../context.ts";
+import type { Checkout } from "../files/checkout.ts";
+import type { Notify } from "../notify.ts";
 import { Workspace } from "../proposals/workspace.ts";
+import type { Store } from "../store/store.ts";
 import type { Scheduler } from "./scheduler.ts";
 import { type Job, runTurn, type TurnOutcome } from "./turn.ts";
 
-export interface CascadeOptions {
-  context: Context;
+/** What the turns of every request run on. */
+export interface TurnServices {
+  store: Store;
+  checkout: Checkout;
+  parser: SourceParser;
   scheduler: Scheduler;
   backend: ModelBackend;
+  config(): Config;
+  notify: Notify;
+}
+
+export interface CascadeOptions extends TurnServices {
   session: Session;
   find(selector: string): Promise<CodeAgent>;
   /** Whether messages wake their recipients, which they do only in a turn that the user started. */
@@ -37,13 +49,13 @@ export class Cascade {
 
   constructor(options: CascadeOptions) {
     this.#options = options;
-    this.workspace = new Workspace(options.context.parser, options.context.store, options.session);
+    this.workspace = new Workspace(options.parser, options.store, options.session);
   }
 
   /** Fails if none of the first turns succeeds. A later failure only leaves the result incomplete. */
   async run(jobs: Job[]): Promise<void> {
-    const { context, signal } = this.#options;
-    const { max_turns, max_tokens } = context.config.swarm;
+    const { config, signal } = this.#options;
+    const { max_turns, max_tokens } = config().swarm;
     this.#origin = jobs[0]?.agent.id ?? "";
     this.#turnsLeft = (max_turns - 1) * jobs.length;
     this.#maxTokens = max_tokens * jobs.length;
@@ -74,7 +86,7 @@ export class Cascade {
   }
 
   #take(job: Job, depth: number): Promise<void> {
-    const { context, scheduler, backend, find, signal } = this.#options;
+    const { store, checkout, config, scheduler, backend, find, signal } = this.#options;
     this.#involved.add(job.agent.id);
     return scheduler.turn(job.agent.id, signal, async (turnSignal) => {
       const mail = this.#mailOf(job.agent);
@@ -83,7 +95,9 @@ export class Cascade {
       this.#checkTokens();
       this.#started.add(job);
       const outcome = await runTurn(job, {
-        context,
+        store,
+        checkout,
+        promptTokens: config().model.prompt_tokens,
         workspace: this.workspace,
         backend,
         find,
@@ -105,16 +119,16 @@ export class Cascade {
 
   /** Mail is marked read only when the whole request has succeeded, so what its turns have had is left out here. */
   #mailOf(agent: CodeAgent): Message[] {
-    const { context, session } = this.#options;
+    const { store, session } = this.#options;
     const had = this.done.filter((turn) => turn.agent.id === agent.id).flatMap(({ outcome }) => outcome.mail);
-    const all = [...context.store.events.unseen(agent.id), ...session.problems.of(agent)];
+    const all = [...store.events.unseen(agent.id), ...session.problems.of(agent)];
     return all.filter(({ id }) => !had.some((message) => message.id === id));
   }
 
   #wake(agent: CodeAgent, waker: Job, depth: number): boolean {
     if (!this.#options.wakes) return false;
     if (this.#next.get(agent.id)?.wakers.add(waker)) return true;
-    const { swarm } = this.#options.context.config;
+    const { swarm } = this.#options.config();
     const cap =
       (depth > swarm.max_depth && `${swarm.max_depth} messages deep (swarm.max_depth)`) ||
       (this.#turnsLeft <= 0 && `${swarm.max_turns} turns (swarm.max_turns)`);
@@ -128,8 +142,7 @@ export class Cascade {
   }
 
   #onEvent(agent: CodeAgent, event: TurnEvent): void {
-    const { context } = this.#options;
-    context.notify("agent.stream", { agent_id: agent.id, origin_id: this.#origin, event });
+    this.#options.notify("agent.stream", { agent_id: agent.id, origin_id: this.#origin, event });
     if (event.type !== "usage") return;
     this.#checkTokens();
     this.usage.input_tokens += event.input_tokens;
@@ -138,7 +151,7 @@ export class Cascade {
 
   #checkTokens(): void {
     if (this.usage.input_tokens + this.usage.output_tokens < this.#maxTokens) return;
-    const cap = this.#options.context.config.swarm.max_tokens;
+    const cap = this.#options.config().swarm.max_tokens;
     throw new RemoraError("token_cap", `Stopped at the cap of ${cap} tokens (swarm.max_tokens).`);
   }
 

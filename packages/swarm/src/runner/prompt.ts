@@ -21,6 +21,8 @@ export interface PromptInput {
   notes: Note[];
   chat: ChatMessage[];
   callers: Neighbour[];
+  /** How many there are in all. */
+  callerCount: number;
   callees: Neighbour[];
   /** The project's AGENTS.md or CLAUDE.md. */
   conventions: string | undefined;
@@ -59,8 +61,11 @@ export function buildPrompt(input: PromptInput): Prompt {
     }
     return { items: items.slice(0, lines.length), lines };
   };
-  const list = (title: string, items: string[], share: number): string =>
-    section(title, fit(items, share, String).lines);
+  /** A list that is cut says so, lest the model take it for all there is. */
+  const list = (title: string, items: string[], share: number, count = items.length): string => {
+    const { lines } = fit(items, share, String);
+    return section(title, lines.length < count ? [...lines, spend(`(${count - lines.length} more not shown)`)] : lines);
+  };
 
   const request = spend(clip(requestOf(input), total * 0.4));
   // Small models heed what they read last. Without the name, they start to write the file out.
@@ -81,7 +86,7 @@ export function buildPrompt(input: PromptInput): Prompt {
   const callees = list("You use", input.callees.map(describeNeighbour), 0.08);
   const chat = fit(input.chat.toReversed(), 0.2, (message) => clip(message.content, total * 0.06));
   const outline = list(`Beside you in ${parentLabel(view, agent)}`, siblingsOf(view, agent), 0.02);
-  const callers = list("You are used by", input.callers.map(describeNeighbour), 0.04);
+  const callers = list("You are used by", input.callers.map(describeNeighbour), 0.04, input.callerCount);
   const conventions = input.conventions && left > 200 ? clip(input.conventions, Math.min(left - 50, total * 0.15)) : "";
 
   const earlier = chat.items.map((message, index) => ({ ...message, content: chat.lines[index] ?? "" })).reverse();

@@ -4,7 +4,7 @@ import { RemoraError, type TurnResult } from "@remora/protocol";
 import { labelOf, selectorOf } from "../analysis/model/selector.ts";
 import type { Proposals } from "../proposals/proposals.ts";
 import { summarise } from "../store/event-table.ts";
-import { Cascade, type CascadeOptions } from "./cascade.ts";
+import { Cascade, type CascadeOptions, type TurnServices } from "./cascade.ts";
 import type { Job } from "./turn.ts";
 
 /** How long a chat that queued behind another waits for the editor to accept that one's edit. */
@@ -26,11 +26,11 @@ interface Active {
 
 /** Runs requests, and makes one result and at most one proposal of each. */
 export class AgentRunner {
-  readonly #shared: Pick<CascadeOptions, "context" | "scheduler" | "backend">;
+  readonly #shared: TurnServices & { closing: AbortSignal };
   readonly #proposals: Proposals;
   readonly #active = new Set<Active>();
 
-  constructor(shared: Pick<CascadeOptions, "context" | "scheduler" | "backend">, proposals: Proposals) {
+  constructor(shared: TurnServices & { closing: AbortSignal }, proposals: Proposals) {
     this.#shared = shared;
     this.#proposals = proposals;
   }
@@ -47,7 +47,7 @@ export class AgentRunner {
         "orphaned",
         `${selectorOf(gone.agent)} is no longer in the code, so it cannot take a turn.`,
       );
-    this.#shared.context.closing.throwIfAborted();
+    this.#shared.closing.throwIfAborted();
     signal?.throwIfAborted();
     for (const { agent } of jobs) this.#proposals.reserve(agent);
     const abort = new AbortController();
@@ -59,7 +59,7 @@ export class AgentRunner {
     const ended = this.#carryOut(request, cascade, earlier, abort.signal).finally(() => {
       // What the user typed is kept, even if it was cancelled while it waited for its turn.
       for (const { agent, message } of jobs.filter((job) => !cascade.hasStarted(job))) {
-        if (message) this.#shared.context.store.memory.say(agent.id, { role: "user", content: message });
+        if (message) this.#shared.store.memory.say(agent.id, { role: "user", content: message });
       }
     });
     const active = { cascade, jobs, abort, ended };
@@ -83,7 +83,7 @@ export class AgentRunner {
   }
 
   async #carryOut(request: Request, cascade: Cascade, earlier: Active[], signal: AbortSignal): Promise<TurnResult> {
-    const { store, checkout, notify } = this.#shared.context;
+    const { store, checkout, notify } = this.#shared;
     if (earlier.length > 0) await this.#queueBehind(earlier, request, signal);
     const head = checkout.head();
     await cascade.run(request.jobs);
@@ -136,7 +136,7 @@ export class AgentRunner {
     const results = await Promise.race([Promise.allSettled(earlier.map(({ ended }) => ended)), cancelled]);
     const ids = results.flatMap((result) => (result.status === "fulfilled" && result.value.proposal_id) || []);
     const isAwaited = (id: string): boolean => {
-      const { status, paths } = this.#shared.context.store.proposals.get(id);
+      const { status, paths } = this.#shared.store.proposals.get(id);
       return status === "pending" && paths.every((path) => session.buffer(path));
     };
     for (const until = Date.now() + ACCEPT_GRACE_MS; Date.now() < until && ids.some(isAwaited); ) await sleep(10);

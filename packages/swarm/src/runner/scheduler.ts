@@ -1,6 +1,15 @@
+import type { Config } from "@remora/protocol";
 import { type AgentStatus, RemoraError } from "@remora/protocol";
-import type { Context } from "../context.ts";
 import { Gate } from "../gate.ts";
+import type { Notify } from "../notify.ts";
+import type { Store } from "../store/store.ts";
+
+interface Needs {
+  store: Pick<Store, "memory">;
+  config(): Config;
+  notify: Notify;
+  closing: AbortSignal;
+}
 
 interface Lane {
   gate: Gate;
@@ -10,13 +19,13 @@ interface Lane {
 
 /** Gives each agent one turn at a time, a few agents at once, and each turn a deadline. */
 export class Scheduler {
-  readonly #context: Context;
+  readonly #needs: Needs;
   readonly #slots: Gate;
   readonly #lanes = new Map<string, Lane>();
 
-  constructor(context: Context) {
-    this.#context = context;
-    this.#slots = new Gate(context.config.swarm.parallel_turns);
+  constructor(needs: Needs) {
+    this.#needs = needs;
+    this.#slots = new Gate(needs.config().swarm.parallel_turns);
   }
 
   /** How many agents are queued or running. */
@@ -47,7 +56,7 @@ export class Scheduler {
     signal: AbortSignal,
     work: (signal: AbortSignal) => Promise<void>,
   ): Promise<void> {
-    const seconds = this.#context.config.swarm.turn_seconds;
+    const seconds = this.#needs.config().swarm.turn_seconds;
     const turn = new AbortController();
     const timeout = new RemoraError(
       "timeout",
@@ -70,7 +79,7 @@ export class Scheduler {
   }
 
   #announce(agent_id: string): void {
-    const { store, notify, closing } = this.#context;
+    const { store, notify, closing } = this.#needs;
     if (closing.aborted) return;
     const status = this.status(agent_id) ?? (store.memory.activity(agent_id)?.question ? "WAITING" : "DORMANT");
     notify("agent.status_changed", { agent_id, status });

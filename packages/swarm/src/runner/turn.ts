@@ -1,8 +1,9 @@
 import { type Message, type ModelBackend, RemoraError, type TurnEvent } from "@remora/protocol";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { selectorOf } from "../analysis/model/selector.ts";
-import type { Context } from "../context.ts";
+import type { Checkout } from "../files/checkout.ts";
 import { readSourceFile } from "../files/source-file.ts";
+import type { Store } from "../store/store.ts";
 import { Actions, type TurnScope } from "./actions.ts";
 import { buildPrompt, type PromptInput } from "./prompt.ts";
 import { recoverEdit } from "./recover.ts";
@@ -18,6 +19,9 @@ export interface Job extends Partial<Pick<PromptInput, "message" | "selected">> 
 }
 
 export interface TurnOptions extends TurnScope {
+  store: Store;
+  checkout: Checkout;
+  promptTokens: number;
   backend: ModelBackend;
   mail: Message[];
   signal: AbortSignal;
@@ -37,8 +41,7 @@ export async function runTurn(
   { agent: addressed, message, selected }: Job,
   options: TurnOptions,
 ): Promise<TurnOutcome> {
-  const { context, workspace, backend, signal } = options;
-  const { store, config } = context;
+  const { store, workspace, backend, signal } = options;
   const chat = store.memory.recentChat(addressed.id, CHAT_LENGTH);
   // Stored before anything can fail, so that what the user typed is never lost.
   if (message) store.memory.say(addressed.id, { role: "user", content: message });
@@ -56,10 +59,11 @@ export async function runTurn(
     mail: options.mail,
     notes: store.notes.of(agent),
     callers: store.edges.callers(agent.id, MAX_NEIGHBOURS),
+    callerCount: store.edges.countCallers(agent.id),
     callees: store.edges.callees(agent.id, MAX_NEIGHBOURS),
-    conventions: await conventionsOf(context),
+    conventions: await conventionsOf(options.checkout),
     hasPendingEdit: store.proposals.hasPendingFrom(agent.id),
-    budgetTokens: config.model.prompt_tokens,
+    budgetTokens: options.promptTokens,
   });
   const actions = new Actions(options, agent, view);
   const tools = createTools(actions, prompt.showsAllSource);
@@ -98,7 +102,7 @@ export async function runTurn(
   return { output, question, mail: prompt.mail, notice };
 }
 
-async function conventionsOf({ checkout }: Context): Promise<string | undefined> {
+async function conventionsOf(checkout: Checkout): Promise<string | undefined> {
   for (const name of ["AGENTS.md", "CLAUDE.md"]) {
     // One of the two is often a link to the other. A link may also lead to what no model may see.
     const path = checkout.canonicalIfInside(name);

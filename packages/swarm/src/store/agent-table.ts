@@ -41,6 +41,13 @@ export class AgentTable {
     return this.#db.column("SELECT id FROM agents WHERE fileId = ? AND orphaned IS NULL ORDER BY position", fileId);
   }
 
+  /** By id, the shapes of a file's functions as JSON. */
+  shapesIn(path: string): [id: string, shape: string][] {
+    const sql =
+      "SELECT id, shape FROM agents WHERE fileId = (SELECT id FROM files WHERE path = ?) AND shape IS NOT NULL AND orphaned IS NULL";
+    return this.#db.all<{ id: string; shape: string }>(sql, path).map(({ id, shape }) => [id, shape]);
+  }
+
   idAt(path: string, qualifiedName: string): string | undefined {
     return this.#db.value(
       "SELECT id FROM agents WHERE fileId = (SELECT id FROM files WHERE path = ?) AND qualifiedName = ? AND orphaned IS NULL",
@@ -125,10 +132,10 @@ export class AgentTable {
     this.#db.run("UPDATE agents SET parentId = ? WHERE fileId = ? AND parentId = ?", to, fileId, from);
     this.#db.run("UPDATE OR REPLACE edges SET fromId = ? WHERE fileId = ? AND fromId = ?", to, fileId, from);
     this.#db.run("UPDATE OR REPLACE edges SET toId = ? WHERE toId = ?", to, from);
-    this.#db.run("UPDATE OR REPLACE ripples SET callerId = ? WHERE callerId = ?", to, from);
-    this.#db.run("UPDATE OR IGNORE ripples SET targetId = ? WHERE targetId = ?", to, from);
+    this.#db.run("UPDATE OR REPLACE suspects SET userId = ? WHERE userId = ?", to, from);
+    this.#db.run("UPDATE OR IGNORE suspects SET targetId = ? WHERE targetId = ?", to, from);
     this.#db.run(
-      "UPDATE inbox SET topic = ? WHERE topic = ? AND agentId IN (SELECT callerId FROM ripples WHERE targetId = ?)",
+      "UPDATE inbox SET topic = ? WHERE topic = ? AND agentId IN (SELECT userId FROM suspects WHERE targetId = ?)",
       to,
       from,
       to,

@@ -1,4 +1,5 @@
 import type { Edge } from "../analysis/resolve/edges.ts";
+import { GAVE_UP_KEY } from "../analysis/resolve/lookups.ts";
 import type { Database } from "./database.ts";
 
 export interface EdgeRow extends Pick<Edge, "kind" | "line" | "written"> {
@@ -31,19 +32,22 @@ export class EdgeTable {
     this.#db = db;
   }
 
-  from(id: string): EdgeRow[] {
-    return this.#db.all(`SELECT * FROM edges WHERE fileId = ${FILE_OF} AND fromId = @id`, { id });
+  /** The files with an edge to one of these agents, and those whose edges are not all known. */
+  filesThatMayUse(ids: string[]): string[] {
+    return this.#db.column(
+      `SELECT path FROM files WHERE id IN (SELECT fileId FROM edges WHERE toId IN (SELECT value FROM json_each(?))
+       UNION SELECT fileId FROM lookups WHERE key = ?)`,
+      JSON.stringify(ids),
+      GAVE_UP_KEY,
+    );
   }
 
-  to(id: string): EdgeRow[] {
-    return this.#db.all("SELECT * FROM edges WHERE toId = ?", id);
-  }
-
-  /** Import statements are left out: they lead to the callers, but call nothing. So is recursion. */
+  /** Tests come last. Import statements are left out: they lead to the callers, but call nothing. So is recursion. */
   callers(id: string, limit: number, offset = 0): Neighbour[] {
     return this.#db.all(
       `SELECT ${NEIGHBOUR}, line FROM edges JOIN agents ON agents.id = fromId JOIN files ON files.id = agents.fileId
-       WHERE toId = @id AND fromId != @id AND orphaned IS NULL AND (type != 'import' OR @imports) LIMIT +@limit OFFSET @offset`,
+       WHERE toId = @id AND fromId != @id AND orphaned IS NULL AND (type != 'import' OR @imports)
+       ORDER BY isTest, certain DESC, files.path, line LIMIT +@limit OFFSET @offset`,
       { id, limit, offset, imports: this.#isFile(id) },
     );
   }
@@ -87,8 +91,8 @@ export class EdgeTable {
     this.#db.run("UPDATE files SET linked = 0 WHERE id IN (SELECT fileId FROM edges WHERE toId = ?) AND linked", id);
   }
 
-  /** Writes only what differs from the file's stored edges, and returns the edges that are gone. */
-  replace(fileId: number, edges: EdgeRow[], lookups: string[]): EdgeRow[] {
+  /** Writes only what differs from the file's stored edges. */
+  replace(fileId: number, edges: EdgeRow[], lookups: string[]): void {
     const stored = this.#db.all<EdgeRow>("SELECT * FROM edges WHERE fileId = ?", fileId);
     const gone = new Map(stored.map((edge) => [edge.fromId + edge.toId, edge]));
     for (const { fromId, toId, kind, certain, line, written, calls } of edges) {
@@ -115,7 +119,6 @@ export class EdgeTable {
     }
     for (const key of stale) this.#db.run("DELETE FROM lookups WHERE fileId = ? AND key = ?", fileId, key);
     this.#db.run("UPDATE files SET linked = 1 WHERE id = ?", fileId);
-    return [...gone.values()];
   }
 
   #isFile(id: string): number {

@@ -86,18 +86,15 @@ export class EventTable {
 
   /** What the agent's next turn reads. */
   unseen(agentId: string): Message[] {
-    return this.#messages(`${SELECT} AND seen = 0 ORDER BY seq`, agentId);
+    return this.#messages(`${SELECT} AND (seen = 0 OR read = 0) ORDER BY seq`, agentId);
   }
 
+  /** Mail about a broken use stays unread for as long as the use is broken, whatever a turn has said of it. */
   markRead(agentId: string, messageIds: string[]): void {
-    const sql = "UPDATE inbox SET read = 1, seen = 1 WHERE agentId = ? AND 'm' || seq = ?";
+    const sql = `UPDATE inbox SET seen = 1, read = coalesce(topic, 'file_changed') = 'file_changed'
+                 WHERE agentId = ? AND 'm' || seq = ?`;
     for (const id of messageIds) this.#db.run(sql, agentId, id);
     if (messageIds.length > 0) this.#onInboxChange(agentId);
-  }
-
-  markUnread(agentId: string, topic: string): void {
-    const sql = "UPDATE inbox SET read = 0, seen = 0 WHERE agentId = ? AND topic = ?";
-    if (this.#db.run(sql, agentId, topic).changes > 0) this.#onInboxChange(agentId);
   }
 
   /** Empties one inbox, or all. The log keeps the messages. */
@@ -116,6 +113,11 @@ export class EventTable {
   allUnread(): Map<string, number> {
     const sql = "SELECT agentId, count(*) AS count FROM inbox WHERE read = 0 GROUP BY agentId";
     return new Map(this.#db.all<{ agentId: string; count: number }>(sql).map((row) => [row.agentId, row.count]));
+  }
+
+  /** The agents with unread mail that no turn has had yet. */
+  awaitingTurn(): string[] {
+    return this.#db.column("SELECT DISTINCT agentId FROM inbox WHERE read = 0 AND seen = 0");
   }
 
   totalUnread(): number {

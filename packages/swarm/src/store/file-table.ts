@@ -57,6 +57,14 @@ export class FileTable {
     return this.#db.column("SELECT path FROM files WHERE folder = ? AND hash IS NOT NULL ORDER BY path", folder);
   }
 
+  /** With the files that are skipped. */
+  presentIn(folder: string): string[] {
+    return this.#db.column(
+      "SELECT path FROM files WHERE folder = ? AND coalesce(hash, skipped) IS NOT NULL ORDER BY path",
+      folder,
+    );
+  }
+
   skipped(): { path: string; reason: string }[] {
     return this.#db.all("SELECT path, skipped AS reason FROM files WHERE skipped IS NOT NULL ORDER BY path");
   }

@@ -80,6 +80,23 @@ export const INDEX_MIGRATIONS = [
   -- Files staged beside their targets. Once committed, they are moved into place even after a crash.
   CREATE TABLE staged (path TEXT PRIMARY KEY, draft TEXT NOT NULL, hash TEXT NOT NULL, committed INTEGER NOT NULL);
   `,
+  `
+  -- A file as it was before its last commit to the index, until what that broke has been found. Null for a new file.
+  CREATE TABLE superseded (path TEXT PRIMARY KEY, facts TEXT);
+  -- A use that was broken, or could not be judged, when it was last looked at. The body is a Suspect as JSON.
+  CREATE TABLE suspects (
+    userId TEXT, targetId TEXT, body TEXT NOT NULL, announced TEXT, PRIMARY KEY (userId, targetId)
+  );
+  INSERT INTO suspects SELECT callerId, targetId, json_object(
+    'knew', json_object(
+      'name', oldName, 'qualifiedName', iif(oldSignature = '', '', oldName), 'path', oldPath,
+      'signature', oldSignature, 'shape', json(oldShape)
+    ),
+    'origin', 'reached', 'written', json_array(written), 'calls', json(calls),
+    'certain', json(iif(certain, 'true', 'false')), 'isAccompanied', json('false'), 'isImplied', json('false')
+  ), announced FROM ripples;
+  DROP TABLE ripples;
+  `,
 ];
 
 export const NOTES_MIGRATIONS = [

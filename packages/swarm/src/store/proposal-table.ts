@@ -1,17 +1,17 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { type Proposal, RemoraError } from "@remora/protocol";
 import type { Credit } from "../analysis/identity/identify.ts";
+import type { Suspect } from "../analysis/impact/suspect.ts";
 import type { Database } from "./database.ts";
 import type { EventTable } from "./event-table.ts";
 import { randomId } from "./ids.ts";
-import type { Ripple } from "./ripple.ts";
 
 export interface FileChange {
   path: string;
   base: string;
   content: string;
-  /** Once it is accepted, each holds the ripples that its edit may have dealt with, for an undo. */
-  credits: (Credit & { ripples?: Ripple[] })[];
+  /** Once it is accepted, each holds the broken uses that its edit may have dealt with, for an undo. */
+  credits: (Credit & { suspects?: Suspect[] })[];
 }
 
 export interface StoredProposal extends Proposal {

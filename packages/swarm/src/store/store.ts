@@ -1,5 +1,6 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { errorMessage, RemoraError } from "@remora/protocol";
+import type { FileFacts } from "../analysis/impact/snapshot.ts";
 import { AgentTable } from "./agent-table.ts";
 import type { Database } from "./database.ts";
 import { EdgeTable } from "./edge-table.ts";
@@ -10,8 +11,10 @@ import { Memory } from "./memory.ts";
 import { INDEX_MIGRATIONS, NOTES_MIGRATIONS } from "./migrations.ts";
 import { Notes } from "./notes.ts";
 import { copyDatabase, inheritDatabase, openDatabase, openMigrated, tryLock } from "./open.ts";
+import { PendingTable } from "./pending-table.ts";
 import { ProposalTable } from "./proposal-table.ts";
 import { StagedTable } from "./staged-table.ts";
+import { SuspectTable } from "./suspect-table.ts";
 
 export interface Storage {
   /** This checkout's index, mail, chats and proposals. */
@@ -43,6 +46,8 @@ export class Store {
   readonly files: FileTable;
   readonly agents: AgentTable;
   readonly edges: EdgeTable;
+  readonly pending: PendingTable;
+  readonly suspects: SuspectTable;
   readonly events: EventTable;
   readonly memory: Memory;
   readonly notes: Notes;
@@ -76,6 +81,8 @@ export class Store {
       this.files = new FileTable(this.db);
       this.agents = new AgentTable(this.db);
       this.edges = new EdgeTable(this.db);
+      this.pending = new PendingTable(this.db);
+      this.suspects = new SuspectTable(this.db);
       this.events = new EventTable(this.db, now, hooks.onInboxChange);
       this.memory = new Memory(this.db, now);
       this.notes = new Notes(notesDb, this.agents, now, hooks.onNotesChange);
@@ -85,6 +92,14 @@ export class Store {
       this.close();
       throw error;
     }
+  }
+
+  /** All that is stored of a file. Undefined for one that is gone or skipped. */
+  factsOf(path: string, agents = this.agents.liveIn(path)): FileFacts | undefined {
+    const [outline, references] = [this.files.outline(path), this.files.references(path)];
+    if (outline === undefined || references === undefined) return undefined;
+    const errorLine = this.files.get(path)?.errorLine ?? null;
+    return { path, agents, outline: JSON.parse(outline), references: JSON.parse(references), errorLine };
   }
 
   flag(name: Flag): boolean {
@@ -107,7 +122,18 @@ function seed(from: string, to: string, notice: (message: string) => void): void
     for (const suffix of ["-wal", "-shm"]) rmSync(draft + suffix, { force: true });
     copyDatabase(from, draft);
     const copy = openMigrated(draft, INDEX_MIGRATIONS);
-    for (const table of ["inbox", "events", "ripples", "unsettled", "activity", "proposals", "changes", "staged"]) {
+    const openWork = [
+      "inbox",
+      "events",
+      "suspects",
+      "superseded",
+      "unsettled",
+      "activity",
+      "proposals",
+      "changes",
+      "staged",
+    ];
+    for (const table of openWork) {
       copy.run(`DELETE FROM ${table}`);
     }
     copy.run("INSERT OR REPLACE INTO meta VALUES ('seeded', '1')");

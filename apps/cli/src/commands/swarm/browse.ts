@@ -51,7 +51,7 @@ export function agents(
 export function show(selector: string, options: CommonOptions & { source?: boolean; log?: boolean }): Promise<void> {
   return withHost(options, async (host) => {
     // Callers are known only once the graph is whole.
-    await host.request("agent.callers", { agent_id: fromHere(host, selector), limit: 1 });
+    await host.request("swarm.sync", {});
     const agent = await host.request("agent.select", { agent_id: fromHere(host, selector) });
     const source = options.source ? (await host.request("agent.read", { agent_id: agent.id })).source : undefined;
     const log = options.log ? (await host.request("agent.log", { agent_id: agent.id })).changes : undefined;
@@ -63,7 +63,7 @@ export function show(selector: string, options: CommonOptions & { source?: boole
 }
 
 export async function search(host: Host, query: string, unread = false): Promise<Agent[]> {
-  await host.request("swarm.index", {});
+  await host.request("swarm.sync", {});
   const found: Agent[] = [];
   for (;;) {
     const page = await host.request("swarm.find", { query, unread, limit: PAGE, offset: found.length });

@@ -12,7 +12,7 @@ export function inbox(selector: string | undefined, options: CommonOptions & { c
     }
     if (selector) {
       // Mail for a save that was only just made, or made while no host ran, must be there.
-      await host.request("swarm.index", {});
+      await host.request("swarm.sync", {});
       const result = await host.request("agent.get_inbox", { agent_id: fromHere(host, selector) });
       return options.json ? printJson(result) : print(result.messages.map(describeMessage).join("\n") || "No mail.");
     }

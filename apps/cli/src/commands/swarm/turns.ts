@@ -23,16 +23,17 @@ export function ripple(
 ): Promise<void> {
   return withHost(options, async (host) => {
     // The save that the user has in mind may be only milliseconds old.
-    await host.request("swarm.index", {});
+    await host.request("swarm.sync", {});
     const plan = await host.request("ripple.plan", maybeAgent(host, selector));
     if (options.json && options.dryRun) return printJson(plan);
     const say = options.json ? warn : print;
-    for (const { agent, line, summary } of plan.callers)
-      say(`${agent.file_path}:${line}: ${agent.qualified_name}: ${summary}`);
+    for (const { agent, line, summary, certain } of plan.callers)
+      say(`${agent.file_path}:${line}: ${agent.qualified_name}: ${summary}${certain ? "" : " (not certain)"}`);
+    for (const { path, reason } of plan.unchecked ?? []) warn(`Not checked: ${path}: ${reason}`);
     say(
       plan.turns > 0
         ? `This takes ${plural(plan.turns, "turn")}, and more if they send messages.`
-        : "No caller has unread mail about a change.",
+        : "Found no caller that a change has broken.",
     );
     if (options.dryRun || (plan.turns === 0 && !options.json)) return;
     if (plan.turns > 0 && !options.yes && process.stdin.isTTY && process.stdout.isTTY) {

@@ -102,7 +102,7 @@ class SuspectList {
   }
 
   #add(
-    { user, written, line }: Site,
+    { user, written }: Site,
     { id, name, qualifiedName, path, signature, shape }: Known,
     how: Pick<Suspect, "origin" | "certain" | "isImplied" | "modules">,
   ): Suspect {
@@ -115,7 +115,6 @@ class SuspectList {
       isAccompanied: this.#news.has(user.id) && this.#news.get(user.id)?.ownHash !== this.#olds.get(user.id)?.ownHash,
       knew: { id, name, qualifiedName, path, signature, shape },
       written: [],
-      line,
       calls: [],
       ...how,
     };

@@ -13,21 +13,17 @@ export interface Impact {
 
 /** What some changes broke. What was wrong before them is left out. */
 export async function impact(changes: ConstructChange[], comparison: Comparison): Promise<Impact> {
-  const { broken, unchecked } = summarise(await judgeChanges(changes, comparison));
+  const finders = { before: new SiteFinder(comparison.before), after: new SiteFinder(comparison.after) };
+  const suspects = await findSuspects(changes, comparison, finders);
+  const { broken, unchecked } = summarise(await judge(suspects, comparison.after, finders.after));
   const unparsed = comparison.files.flatMap(({ path, after }) =>
     after?.errorLine ? syntaxError(path, after.errorLine) : [],
   );
   return { broken, unchecked: distinct([...unparsed, ...unchecked]) };
 }
 
-/** A verdict on each use that the changes put in doubt. */
-export async function judgeChanges(changes: ConstructChange[], comparison: Comparison): Promise<Verdict[]> {
-  const finders = { before: new SiteFinder(comparison.before), after: new SiteFinder(comparison.after) };
-  return judge(await findSuspects(changes, comparison, finders), comparison.after, finders.after);
-}
-
 /** One entry for each broken place. */
-export function summarise(verdicts: Verdict[]): Impact {
+function summarise(verdicts: Verdict[]): Impact {
   const all = verdicts
     .flatMap(({ suspect, breaks }) => breaks.map((each) => ({ ...each, knew: suspect.knew })))
     .sort((a, b) => Number(a.certain) - Number(b.certain));

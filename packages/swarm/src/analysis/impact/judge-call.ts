@@ -13,6 +13,8 @@ export interface Fault {
   certain: boolean;
   /** What the use leads to now, if anything. */
   target: CodeAgent | undefined;
+  /** The name leads nowhere. Otherwise it is the signature that does not suit. */
+  isLoss: boolean;
 }
 
 /** One use of a function, with that function as its user knew it and as it is. */
@@ -43,7 +45,7 @@ const EXCUSES_FOR_FITS: Record<string, (it: Case) => boolean> = {
   "it was written for the new signature": ({ suspect, call, before }) =>
     !!call && (!callFits(before, call) || !suspect.calls.some(({ hash }) => hash === call.hash)),
   "the change is dealt with outside the arguments, and its user has been edited since": (it) =>
-    it.user.ownHash !== it.suspect.userHash && !showsInArguments(it),
+    it.user.ownHash !== (it.suspect.userHash ?? it.user.ownHash) && !showsInArguments(it),
 };
 
 export function judgeCall(suspect: Suspect, site: Site, snapshot: CurrentSnapshot): Fault | undefined {
@@ -62,10 +64,10 @@ export function judgeCall(suspect: Suspect, site: Site, snapshot: CurrentSnapsho
   if (functions.every((each) => each.call && !callFits(each.shape, each.call))) {
     if (isExcused(EXCUSES_FOR_MISFITS)) return undefined;
     const summary = isBreaking(knew.shape, after) ? change : `the call does not fit ${target.signature}`;
-    return { summary, certain, target };
+    return { summary, certain, target, isLoss: false };
   }
   if (isExcused(EXCUSES_FOR_FITS) || onlyRenamesTypes(knew, target, snapshot)) return undefined;
-  return { summary: change, certain: false, target };
+  return { summary: change, certain: false, target, isLoss: false };
 }
 
 function showsInArguments({ call, before, after }: Case): boolean {

@@ -14,12 +14,13 @@ export function judgeLoss(suspect: Suspect, site: Site, target: CodeAgent | unde
   if (!lack) {
     // It is a variable now, or a library's. Only a guess at a method never had more to go by than the name.
     const isLostGuess = !suspect.certain && isRenamed && site.name === knew.name;
-    return isLostGuess ? { summary: describeLoss(knew, target), certain: false, target } : undefined;
+    return isLostGuess ? { summary: describeLoss(knew, target), certain: false, target, isLoss: true } : undefined;
   }
   if (lack.of === "module" && suspect.modules && !suspect.modules.includes(lack.specifier)) return undefined;
-  if (origin === "invented") return { summary: `${knew.path} has no ${knew.name}`, certain: true, target };
+  if (origin === "invented")
+    return { summary: `${knew.path} has no ${knew.name}`, certain: true, target, isLoss: true };
   // A library's base class or wildcard may well supply a name that the project has dropped.
-  return { summary: describeLoss(knew, target), certain: !isOpen || target !== undefined, target };
+  return { summary: describeLoss(knew, target), certain: !isOpen || target !== undefined, target, isLoss: true };
 }
 
 function describeLoss(knew: Known, target: CodeAgent | undefined): string {

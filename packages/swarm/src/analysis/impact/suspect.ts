@@ -19,7 +19,6 @@ export interface Suspect {
   origin: "reached" | "bound" | "invented";
   /** Each way that the user spells it. */
   written: string[];
-  line: number;
   /** The calls that it made. */
   calls: CallShape[];
   /** False for a method that was matched by name alone. */

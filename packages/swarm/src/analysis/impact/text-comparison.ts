@@ -1,5 +1,5 @@
 // Makes snapshots of two sets of texts. Only the files that differ are parsed at first, and the rest when asked for.
-import { errorMessage } from "@remora/protocol";
+import { errorCode, errorMessage } from "@remora/protocol";
 import { groupBy, kindOf } from "../identity/likeness.ts";
 import type { CodeAgent } from "../model/code-agent.ts";
 import type { Languages } from "../model/language.ts";
@@ -122,6 +122,7 @@ class FactReader {
     try {
       return await this.parser.parse(path, file.text);
     } catch (error) {
+      if (errorCode(error) === "parser_unavailable") throw error;
       this.unread.push({ path, reason: errorMessage(error) });
       return undefined;
     }

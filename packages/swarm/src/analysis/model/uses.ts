@@ -12,16 +12,6 @@ export interface Use {
   call: CallShape | undefined;
 }
 
-/** Whether a construct uses a name, as an edge's `written` spells it, whether or not that leads anywhere. */
-export function mentions(references: References, from: number, written: string): boolean {
-  const { uses, words } = references;
-  const word = words.indexOf(written);
-  for (let at = 0; word >= 0 && at < uses.length; at += uses[at + 3] === CALL ? CALL_LENGTH : USE_LENGTH) {
-    if (uses[at] === from && uses[at + 2] === word) return true;
-  }
-  return false;
-}
-
 /** Visits the uses that are wanted for their trail, or for the word that is written. */
 export function forEachUse(
   references: References,

@@ -11,8 +11,9 @@ local M = {}
 ---@field agent_id? string Without it, the callers of any change
 
 ---@class remora.RipplePlan
----@field callers {agent: remora.Agent, line: integer, summary: string}[]
+---@field callers {agent: remora.Agent, line: integer, column: integer, summary: string}[]
 ---@field turns integer
+---@field unchecked {path: string, reason: string}[]
 
 ---@param selected remora.Selection
 ---@param params remora.RippleScope
@@ -22,6 +23,7 @@ local function offer(selected, params, plan)
     return {
       filename = vim.fn.fnamemodify(selected.state.project:absolute(caller.agent.file_path), ":."),
       lnum = caller.line,
+      col = caller.column,
       text = text.one_line(caller.agent.qualified_name .. ": " .. caller.summary),
     }
   end, plan.callers)
@@ -55,6 +57,9 @@ function M.start()
           plan({})
         elseif buffer.attached[selected.state.buf] and vim.bo[selected.state.buf].modified then
           notice.info("Save first: callers hear only of what is on disk.")
+        elseif result.unchecked[1] then
+          local gap = result.unchecked[1]
+          notice.warn(("Found no affected caller, but could not check %s: %s"):format(gap.path, gap.reason))
         else
           notice.info("No caller is affected.")
         end

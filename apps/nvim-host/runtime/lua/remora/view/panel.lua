@@ -108,9 +108,25 @@ function M.refresh(agent_id)
       M.refresh()
     end
   end
-  selected.state.project:request("agent.select", { agent_id = selected.agent.id }, done, function()
+  local project, params = selected.state.project, { agent_id = selected.agent.id }
+  local function fail()
     done(nil)
-  end)
+  end
+  project:request("agent.select", params, function(detail)
+    if not project.is_indexing then
+      return done(detail)
+    end
+    -- The graph may lack the callers for now, but the host finds those of one agent on request.
+    asking.detail = detail
+    draw_soon()
+    project:request("agent.callers", params, function(found)
+      local others = vim.tbl_filter(function(link)
+        return link.relation ~= "caller" and link.relation ~= "test"
+      end, detail.links)
+      detail.links = vim.list_extend(others, found.callers)
+      done(detail)
+    end, fail)
+  end, fail)
 end
 
 ---@param agent_id string

@@ -1,0 +1,40 @@
+import type { FileFacts } from "../analysis/impact/snapshot.ts";
+import type { Database } from "./database.ts";
+
+/** `edited`: by someone else. `rewritten`: by its own accepted proposal. */
+export type AgentChange = "appeared" | "returned" | "vanished" | "edited" | "rewritten";
+
+/** What commits have left to do. It is stored, so that a crash cannot lose a move or a message. */
+export class PendingTable {
+  /** Rises with each text that is superseded, so that a reader can tell that the index has moved under it. */
+  supersessions = 0;
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  note(change: AgentChange, agentId: string): void {
+    this.#db.run("INSERT OR IGNORE INTO unsettled VALUES (?, ?)", change, agentId);
+  }
+
+  take(change: AgentChange): string[] {
+    return this.#db.column("DELETE FROM unsettled WHERE change = ? RETURNING agentId", change);
+  }
+
+  /** Keeps a file as it was, until what its change broke has been found. An older version that still waits stays. */
+  supersede(path: string, facts: FileFacts | undefined): void {
+    this.supersessions++;
+    this.#db.run("INSERT OR IGNORE INTO superseded VALUES (?, ?)", path, facts ? JSON.stringify(facts) : null);
+  }
+
+  superseded(limit: number): { path: string; facts: FileFacts | undefined }[] {
+    return this.#db
+      .all<{ path: string; facts: string | null }>("SELECT * FROM superseded ORDER BY path LIMIT +?", limit)
+      .map(({ path, facts }) => ({ path, facts: facts === null ? undefined : JSON.parse(facts) }));
+  }
+
+  dropSuperseded(paths: string[]): void {
+    for (const path of paths) this.#db.run("DELETE FROM superseded WHERE path = ?", path);
+  }
+}
