@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { AgentDetail, errorCode, HostMethods, ParamsOf, ResultOf } from "@remora/protocol";
+import { type AgentDetail, errorCode, type HostMethods, type ParamsOf, type ResultOf } from "@remora/protocol";
 import type { Peer } from "@remora/rpc";
 import { connectHost, type HostProgram } from "./connect-host.ts";
 
