@@ -72,6 +72,13 @@ export class SwarmLink {
     (await this.#host?.catch(() => undefined))?.close();
   }
 
+  /** Stops the host if this link has used it. For a folder that nobody else works in. */
+  async stopHost(): Promise<void> {
+    const host = await this.#host?.catch(() => undefined);
+    await host?.request("host.stop", {}).catch(() => host.close());
+    await host?.closed;
+  }
+
   #connected(): Promise<Peer<HostMethods>> {
     this.#host ??= this.#connect();
     return this.#host;

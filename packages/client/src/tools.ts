@@ -12,7 +12,7 @@ export const GUIDE = `${ABOUT}
 After you change a signature, or rename or remove something, call list_callers to learn which callers that broke.`;
 
 export const TASK_GUIDE = `${ABOUT}
-These tools show the checkout that started this task, without your edits. So call list_callers to find the callers of what you change, and read them in your worktree.`;
+These tools show your worktree, with your edits. After you change a signature, or rename or remove something, call list_callers to learn which callers that broke.`;
 
 const STILL_INDEXING = "\n[The project is still being indexed, so this may be incomplete. Ask again in a moment.]";
 

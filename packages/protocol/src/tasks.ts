@@ -16,6 +16,7 @@ export const tasksConfigSchema = z.object({
   allow: list.describe("Claude Code permission rules for what a task may do unasked, such as `Bash(npm run *)`"),
   max_iterations: z.int().positive().default(10).describe("The most iterations of a task"),
   max_idle_iterations: z.int().positive().default(3).describe("Stop after this many in a row that change no file"),
+  max_running: z.int().positive().nullable().default(null).describe("The most tasks that run at once in a repository"),
   budget_usd: z.number().positive().nullable().default(null).describe("The most that a task may cost"),
   timeout: duration.nullable().default(null).describe("The longest that a task may run, such as `30m`"),
   command_timeout: duration.default("15m").describe("The longest that one check or setup command may run"),

@@ -14,8 +14,10 @@ export interface NewTask extends TaskSettings {
   description: string;
   /** A folder of the checkout to start from. */
   root: string;
-  /** A branch or a commit. By default HEAD. */
+  /** A branch or a commit. By default HEAD, or that of the first task in `after`. */
   base?: string;
+  /** It is queued until these tasks are done, and starts from their work. */
+  after?: string[];
   persona?: Pick<Persona, "name" | "prompt">;
   /** More for the first prompt. */
   context?: string;
@@ -30,7 +32,13 @@ export async function createTask(store: TaskStore, env: NodeJS.ProcessEnv, reque
   const description = checkedText("The task", request.description);
   const root = await topOf(resolve(request.root), env);
   const git = new Git(root, env);
-  const base = await git.commitOf(request.base ?? "HEAD");
+  const repository = request.repository ?? resolve(root, await git.run(["rev-parse", "--git-common-dir"]));
+  const parents = (request.after ?? []).map((id) => store.read(store.findId(id)));
+  const stranger = parents.find((parent) => parent.repository !== repository);
+  if (stranger) throw new RemoraError("wrong_repository", `${stranger.id} is not a task of ${root}.`);
+  const after = [...new Set(parents.map(({ id }) => id))];
+  const firstParent = request.base === undefined ? parents[0] : undefined;
+  const base = await git.commitOf(request.base ?? firstParent?.base_commit ?? "HEAD");
   if (!base) {
     const problem = request.base ? `"${request.base}" is no branch or commit here` : "There is no commit yet";
     throw new RemoraError("no_such_base", `${problem}, and a task must start from one.`);
@@ -57,11 +65,16 @@ export async function createTask(store: TaskStore, env: NodeJS.ProcessEnv, reque
     allow: [],
     preflight: true,
     root,
-    repository: request.repository ?? resolve(root, await git.run(["rev-parse", "--git-common-dir"])),
+    repository,
     base_commit: base,
-    base_branch: baseRef?.match(/^refs\/heads\/(.+)/)?.[1] ?? null,
+    base_branch: firstParent ? firstParent.base_branch : (baseRef?.match(/^refs\/heads\/(.+)/)?.[1] ?? null),
     branch: `remora/${id}`,
     worktree: join(store.folder, "worktrees", basename(root), id),
+    after,
+    awaits: after,
+    detached: false,
+    catch_up: null,
+    told_broken: [],
     stage: "new",
     copied: [],
     by_products: [],
@@ -76,7 +89,7 @@ export async function createTask(store: TaskStore, env: NodeJS.ProcessEnv, reque
     iterations: 0,
     cost_usd: 0,
     elapsed_seconds: 0,
-    status: "interrupted",
+    status: after.length > 0 ? "queued" : "interrupted",
     reason: null,
     progress: null,
     summary: "",

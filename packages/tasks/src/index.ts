@@ -1,4 +1,5 @@
 export type { NewTask } from "./create.ts";
+export type { MergeOptions } from "./merge/merge.ts";
 export type { Revision } from "./revise.ts";
 export type { RunOptions } from "./run/context.ts";
 export type { TaskSettings } from "./settings.ts";

@@ -1,4 +1,5 @@
 import { RemoraError } from "@remora/protocol";
+import { handedOver } from "./queue/parents.ts";
 import { reachedCap } from "./run/caps.ts";
 import { applySettings, checkedText, type TaskSettings } from "./settings.ts";
 import { appendLog } from "./store/log.ts";
@@ -39,7 +40,8 @@ export function reviseTask(store: TaskStore, task: TaskRecord, revision: Revisio
     appendLog(store, task.id, { type: "user", text: message });
   }
   const cap = reachedCap(task);
-  task.status = cap?.status ?? "interrupted";
+  task.awaits = task.awaits.filter((parent) => store.has(parent) || handedOver(store, task.id, parent));
+  task.status = cap?.status ?? (task.awaits.length > 0 ? "queued" : "interrupted");
   task.reason = cap?.reason ?? null;
   task.verified = false;
   task.verified_tree = null;

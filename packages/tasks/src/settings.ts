@@ -14,6 +14,8 @@ export interface TaskSettings {
   timeout?: string | null;
   /** Whether to try the checks before the first iteration, and stop if one cannot start. */
   preflight?: boolean;
+  /** @internal Whether the command line runs it in the background. */
+  detached?: boolean;
 }
 
 export function applySettings(task: TaskRecord, settings: TaskSettings): void {
@@ -30,6 +32,7 @@ export function applySettings(task: TaskRecord, settings: TaskSettings): void {
   task.max_iterations = maxIterations;
   task.budget_usd = budgetUsd;
   task.timeout = timeout;
+  task.detached = settings.detached ?? task.detached;
 }
 
 export function checkedText(what: string, text: string): string {

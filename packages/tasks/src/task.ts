@@ -1,7 +1,11 @@
 import * as z from "zod";
 
-/** `interrupted` is a `running` task whose process is gone, or one that has yet to start. */
+/**
+ * `queued` waits for a parent or a free place. `interrupted` is a `running` task whose process is gone, or one that
+ * has yet to start.
+ */
 const statusSchema = z.enum([
+  "queued",
   "running",
   "interrupted",
   "done",
@@ -28,6 +32,8 @@ const taskSchema = z.object({
   base_branch: z.string().nullable(),
   branch: z.string(),
   worktree: z.string(),
+  /** The tasks whose work it starts from. */
+  after: z.array(z.string()).default([]),
 
   /** Each cap is on the whole task, across resumes. */
   max_iterations: z.number(),
@@ -55,6 +61,8 @@ const taskSchema = z.object({
 export interface Task extends z.infer<typeof taskSchema> {
   /** @internal The code agent that it reports to. */
   agent_id: string | null;
+  /** @internal Whether the command line runs it in the background. */
+  detached: boolean;
 }
 
 /** `task.json`, which adds what the run loop needs to remember. Fields that a later version adds are kept. */
@@ -62,6 +70,13 @@ export const recordSchema = z.looseObject({
   format: z.literal(1),
   ...taskSchema.shape,
   agent_id: z.string().nullable(),
+  detached: z.boolean().default(false),
+  /** Those of `after` whose work is not yet in its worktree. */
+  awaits: z.array(z.string()).default([]),
+  /** While its agent mends a merge: the commit that it must take in. */
+  catch_up: z.string().nullable().default(null),
+  /** The breaks that have cost it an iteration already. */
+  told_broken: z.array(z.string()).default([]),
   /** More for the first prompt, such as a code agent's notes. */
   context: z.string().nullable(),
   preflight: z.boolean(),
@@ -90,6 +105,7 @@ export type CommandKind = z.infer<typeof commandKind>;
 
 /** What happens to a task. Each is a line of its log. */
 export const taskEventSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("queued"), id: z.string(), reason: z.string() }),
   z.object({ type: z.literal("started"), id: z.string(), branch: z.string(), worktree: z.string() }),
   z.object({ type: z.literal("iteration"), number: z.number(), of: z.number(), cost_usd: z.number() }),
   z.object({ type: z.literal("user"), text: z.string() }),
@@ -114,6 +130,6 @@ export type TaskEvent = z.infer<typeof taskEventSchema>;
 
 /** How a run ends. */
 export interface Ending {
-  status: Exclude<TaskStatus, "running" | "interrupted">;
+  status: Exclude<TaskStatus, "queued" | "running" | "interrupted">;
   reason: string | null;
 }

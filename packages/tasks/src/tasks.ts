@@ -4,7 +4,9 @@ import { createTask, type NewTask } from "./create.ts";
 import { removeWork } from "./git/clean.ts";
 import { diffTask } from "./git/diff.ts";
 import { Git, withoutGitLocation } from "./git/git.ts";
-import { mergeTask } from "./git/merge.ts";
+import { type MergeOptions, mergeTask } from "./merge/merge.ts";
+import { parentsFirst } from "./queue/plan.ts";
+import { dueTasks, withCurrentReason } from "./queue/queue.ts";
 import { type Revision, reviseTask } from "./revise.ts";
 import { cancelTask } from "./run/cancel.ts";
 import type { RunOptions } from "./run/context.ts";
@@ -31,11 +33,13 @@ export class Tasks {
 
   /**
    * Runs a task until it ends. How it ends, even as `failed`, is in the result. It throws only when it cannot start:
-   * `task_running`, `needs_answer`, `task_done` or `invalid_config`.
+   * `task_running`, `needs_answer`, `task_done` or `invalid_config`. It waits for its parents and for a free place,
+   * but returns as `queued` if a parent has stopped.
    */
   run(id: string, options: RunOptions = {}): Promise<Task> {
     return this.#locked(id, async (task) => {
-      const ready = task.status === "interrupted" ? task : reviseTask(this.#store, task, {});
+      const ready =
+        task.status === "interrupted" || task.status === "queued" ? task : reviseTask(this.#store, task, {});
       return runTask(this.#store, ready, this.#env, options);
     });
   }
@@ -51,7 +55,7 @@ export class Tasks {
   }
 
   get(id: string): Task {
-    return this.#store.read(this.#store.findId(id));
+    return withCurrentReason(this.#store, this.#store.read(this.#store.findId(id)));
   }
 
   /** Oldest first. A task that cannot be read is named in `problems`. */
@@ -60,7 +64,7 @@ export class Tasks {
     const problems: string[] = [];
     for (const id of this.#store.ids()) {
       try {
-        tasks.push(this.#store.read(id));
+        tasks.push(withCurrentReason(this.#store, this.#store.read(id)));
       } catch (error) {
         problems.push(errorMessage(error));
       }
@@ -79,8 +83,18 @@ export class Tasks {
   }
 
   /** Merges a done task, by default into the branch that it started from, and returns that branch's name. */
-  merge(id: string, { into }: { into?: string } = {}): Promise<string> {
-    return this.#locked(id, (task) => mergeTask(this.#store, task, this.#env, into));
+  merge(id: string, options: MergeOptions = {}): Promise<string> {
+    return this.#locked(id, (task) => mergeTask(this.#store, task, this.#env, options));
+  }
+
+  /** @internal These tasks, each once, with parents before their dependents. */
+  inMergeOrder(ids: string[]): Task[] {
+    return parentsFirst(ids.map((id) => this.get(id)));
+  }
+
+  /** @internal The queued tasks whose parents are done, and that no process is waiting to run. */
+  due(repository: string): Task[] {
+    return dueTasks(this.#store, repository);
   }
 
   /** Removes a task with its worktree and branch. Without `force` it throws `unsaved_work` rather than lose any. */

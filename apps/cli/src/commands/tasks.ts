@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 
 const ROOT = ["--root <dir>", "a folder of the project (default: the current one)"] as const;
 const JSON_FLAG = ["--json", "print JSON"] as const;
@@ -10,6 +10,7 @@ Examples:
   remora run "Port utils to TypeScript" --check "npx tsc" --budget-usd 5 --timeout 30m --detach
   remora run "Review the last commit" --persona reviewer
   remora run "Handle time zones" --agent src/dates.py::format_date
+  remora run "Document the limits" --after 3f2a --detach
   remora run - --check "make test" < plan.md
 
 The task gets its own worktree and branch, and your checkout stays as it is. It is done when the
@@ -21,7 +22,8 @@ Examples:
   remora tasks log 3f2a --follow
   remora tasks answer 3f2a "Use Postgres"
   remora tasks resume 3f2a --max-iterations 20
-  remora tasks diff 3f2a && remora tasks merge 3f2a`;
+  remora tasks diff 3f2a && remora tasks merge 3f2a
+  remora tasks merge --fix 3f2a 91bc`;
 
 export function addTaskCommands(program: Command): void {
   const start = (): Promise<typeof import("./tasks/start.ts")> => import("./tasks/start.ts");
@@ -32,6 +34,7 @@ export function addTaskCommands(program: Command): void {
     .argument("<task>", "what to do, or - to read it from standard input")
     .option("--persona <name>", "implementer, tester, reviewer or one of your own", "implementer")
     .option("--base <ref>", "the branch or commit to start from (default: HEAD)")
+    .option("--after <id>", "wait until this task is done, and start from its work (repeatable)", collect)
     .option("--agent <selector>", "start from this code agent's notes and mail, and report to its inbox")
     .addHelpText("after", RUN_EXAMPLES)
     .action(async (task, options) => (await start()).run(task, options));
@@ -84,12 +87,14 @@ export function addTaskCommands(program: Command): void {
     .argument(...ID)
     .option(...JSON_FLAG)
     .action(async (id, options) => (await manage()).cancel(id, options));
-  command("merge", "Merge a done task if that is clean, and then remove it")
-    .argument(...ID)
+  withLimits(command("merge", "Merge done tasks in turn, each only if the checks pass on the result, and remove them"))
+    .argument("<id...>", ID[1])
+    .addOption(new Option("--fix", "hand a conflict or a failure back to the task's agent").conflicts("verify"))
+    .option("--no-verify", "run no checks: merge if git finds no conflict")
     .option("--into <branch>", "a branch that is checked out (default: the one it started from)")
     .option("--keep", "keep the task, its worktree and its branch")
     .option(...JSON_FLAG)
-    .action(async (id, options) => (await manage()).merge(id, options));
+    .action(async (ids, options) => (await import("./tasks/merge.ts")).merge(ids, options));
   command("clean", "Remove tasks whose removal loses no work")
     .argument("[id...]", "by default, each of this project's tasks that has ended")
     .option("--force", "throw away the work of the tasks named")
@@ -110,18 +115,22 @@ export function addTaskCommands(program: Command): void {
 }
 
 function withRunOptions(command: Command, check: string): Command {
+  return withLimits(command.option("--check <command>", `${check} (repeatable)`, collect))
+    .option("--model <model>", "Claude's model, such as sonnet")
+    .option("--dangerously-skip-permissions", "let it do anything, anywhere on this machine")
+    .option("--no-preflight", "do not try the checks before the first iteration")
+    .option("-d, --detach", "run in the background, also when it is resumed")
+    .option("--no-detach", "run in this terminal")
+    .option(...ROOT)
+    .option("--json", "end with one line of JSON, and show progress on standard error");
+}
+
+function withLimits(command: Command): Command {
   return command
-    .option("--check <command>", `${check} (repeatable)`, collect)
     .option("--max-iterations <n>", "stop after this many iterations", positiveNumber)
     .option("--budget-usd <dollars>", "stop once it has cost this much", positiveNumber)
     .option("--timeout <duration>", "stop once it has run this long, such as 30m")
-    .option("--model <model>", "Claude's model, such as sonnet")
-    .option("--allow <rule>", 'let it do this unasked, such as "Bash(npm install *)" (repeatable)', collect)
-    .option("--dangerously-skip-permissions", "let it do anything, anywhere on this machine")
-    .option("--no-preflight", "do not try the checks before the first iteration")
-    .option("-d, --detach", "run in the background")
-    .option(...ROOT)
-    .option("--json", "end with one line of JSON, and show progress on standard error");
+    .option("--allow <rule>", 'let it do this unasked, such as "Bash(npm install *)" (repeatable)', collect);
 }
 
 function collect(value: string, earlier: string[] = []): string[] {

@@ -56,14 +56,15 @@ export class Git {
     return (await this.run(args)).split("\0").filter(Boolean);
   }
 
-  async attempt(args: string[], input: string | Uint8Array = ""): Promise<GitOutcome> {
+  async attempt(args: string[], input: string | Uint8Array = "", { detached = false } = {}): Promise<GitOutcome> {
     if (!existsSync(this.cwd)) {
       throw new RemoraError(
         "no_such_folder",
         `${this.cwd} is gone. If the project has moved, run this in its new place.`,
       );
     }
-    const result = await execa("git", args, { cwd: this.cwd, env: this.env, extendEnv: false, reject: false, input });
+    const { cwd, env } = this;
+    const result = await execa("git", args, { cwd, env, extendEnv: false, reject: false, input, detached });
     if (result.exitCode === undefined || result.isMaxBuffer) {
       throw new RemoraError("git_failed", `Tasks need git, which did not run: ${result.shortMessage}`);
     }

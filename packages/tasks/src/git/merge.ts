@@ -1,77 +1,59 @@
 import { RemoraError } from "@remora/protocol";
-import type { TaskStore } from "../store/store.ts";
 import type { TaskRecord } from "../task.ts";
-import { firstFew } from "./first-few.ts";
-import { Git } from "./git.ts";
+import type { Git } from "./git.ts";
 import { shareSubmoduleCommits, submoduleRepositories } from "./submodules.ts";
-import { Worktree } from "./worktree.ts";
+import type { Worktree } from "./worktree.ts";
 
-/** Merges a done task into a branch that is checked out, and returns its name. Unless that is clean, nothing changes. */
-export async function mergeTask(
-  store: TaskStore,
-  task: TaskRecord,
-  env: NodeJS.ProcessEnv,
-  into: string | undefined,
-): Promise<string> {
-  const refuse = (code: string, why: string): RemoraError =>
-    new RemoraError(code, `Nothing was merged, and ${task.branch} stays: ${why}`);
-  if (task.status !== "done") {
-    const advice = `To take its work as it is, run \`remora tasks diff ${task.id} | git apply\`.`;
-    throw refuse("task_not_done", `the task is ${task.status}, not done. ${advice}`);
-  }
-  const worktree = new Worktree(task, env, store);
-  const loose = worktree.exists ? await worktree.uncommitted() : [];
-  if (loose.length > 0) throw refuse("uncommitted", `${task.worktree} has uncommitted changes to ${firstFew(loose)}.`);
+/** These outrank the branch's `mergeOptions`, and keep git off uncommitted work. */
+const FLAGS = ["--no-squash", "--no-edit", "--no-autostash", "--no-overwrite-ignore"];
 
-  const checkout = new Git(task.root, env);
-  const target = into ?? task.base_branch ?? (await checkout.currentBranch());
-  if (!target) throw refuse("no_target", "no branch is checked out. Name one with --into.");
-  const folder = await checkout.folderOf(target);
-  const tip = await checkout.commitOf(`refs/heads/${task.branch}`);
-  if (!tip) throw new RemoraError("no_such_branch", `Nothing was merged, because the branch ${task.branch} is gone.`);
-  if (target === task.branch) throw refuse("no_target", "it cannot go into itself. Name another branch with --into.");
-  if (!(await checkout.commitOf(`refs/heads/${target}`)))
-    throw refuse("no_target", `there is no branch ${target}. Name another with --into.`);
-  if (!folder) throw refuse("no_target", `${target} is not checked out. Switch to it, or name another with --into.`);
-  const git = new Git(folder, env).with(await checkout.identity());
-  if (await git.commitOf("MERGE_HEAD")) throw refuse("merge_in_progress", `finish the merge in ${folder} first.`);
-
-  // A rehearsal that touches no file. Git before 2.38 lacks it, and finds the conflict below.
-  const rehearsal = await git.attempt(["merge-tree", "--write-tree", "--name-only", "--no-messages", "HEAD", tip]);
-  const conflicts = rehearsal.exitCode === 1 ? rehearsal.stdout.split("\n").slice(1).filter(Boolean) : [];
-  if (conflicts.length > 0) {
-    const advice = `To resolve that by hand, run \`git merge ${task.branch}\`.`;
-    throw refuse("conflict", `it conflicts with ${target} in ${firstFew(conflicts)}. ${advice}`);
-  }
-  const stranded = await strandedSubmodules(task, worktree, git, tip);
-  if (stranded.length > 0) {
-    const advice = "Push that commit, or check the submodule out here, and merge again.";
-    throw refuse(
-      "submodule",
-      `${target} would point at a commit of ${firstFew(stranded)} that ${folder} lacks. ${advice}`,
-    );
-  }
-  // A commit-msg hook that refuses git's own words has passed those of the task's commit.
-  const subject = await git.run(["log", "-1", "--no-show-signature", "--format=%s", tip]);
-  const name = (await git.commitOf(task.branch)) === tip ? task.branch : tip;
-  const first = await tryMerge(git, [name]);
-  if (first.wasStopped) await tryMerge(git, ["-m", subject, name]);
-  // Git's exit status is no proof: settings and hooks can make it succeed without a commit.
-  if (await git.reaches(tip, [`refs/heads/${target}`])) return target;
-  throw refuse("conflict", `git said:\n${first.output}`);
+/** Merges up to the commit, and returns the paths that conflict. */
+export async function startMerge(git: Git, args: string[]): Promise<string[]> {
+  const { exitCode, output } = await merge(git, ["--quiet", "--no-commit", "--no-verify-signatures", ...args]);
+  if (exitCode === 0) return [];
+  if (!(await git.commitOf("MERGE_HEAD")))
+    throw new RemoraError("git_failed", `git merge failed in ${git.cwd}: ${output}`);
+  const conflicts = await git.paths(["diff", "--name-only", "--diff-filter=U", "-z"]);
+  return conflicts.length > 0 ? conflicts : [output];
 }
 
-/** A merge that stops before its commit is taken back. The flags outrank the branch's `mergeOptions`. */
-async function tryMerge(git: Git, args: string[]): Promise<{ output: string; wasStopped: boolean }> {
-  const flags = ["--no-squash", "--commit", "--no-edit", "--no-autostash", "--no-overwrite-ignore"];
-  const { stdout, stderr } = await git.attempt(["merge", ...flags, ...args]);
-  const wasStopped = (await git.commitOf("MERGE_HEAD")) !== undefined;
-  if (wasStopped) await git.run(["merge", "--abort"]);
-  return { output: [stderr, stdout].join("\n").trim(), wasStopped };
+/** Merges `tip` with the user's hooks, and returns what git said. A merge that stops before its commit is taken back. */
+export async function commitMerge(git: Git, tip: string, args: string[]): Promise<string> {
+  const attempt = async (...message: string[]): Promise<{ output: string; wasStopped: boolean }> => {
+    const { output } = await merge(git, ["--commit", ...args, ...message]);
+    const wasStopped = (await git.commitOf("MERGE_HEAD")) !== undefined;
+    if (wasStopped) await git.run(["merge", "--abort"]);
+    return { output, wasStopped };
+  };
+  const { output, wasStopped } = await attempt();
+  // A commit-msg hook that refuses git's own words has passed those of the task's commit.
+  if (wasStopped)
+    await attempt("--no-message", "-m", await git.run(["log", "-1", "--no-show-signature", "--format=%s", tip]));
+  return output;
+}
+
+/** Moves a checkout's branch and files to `commit`, unless uncommitted work is in the way. Returns what git said. */
+export async function fastForward(git: Git, commit: string): Promise<string> {
+  // Killed halfway, git would leave the checkout half changed and locked. So it outlives us, and prints nothing.
+  return (await merge(git, ["--quiet", "--ff-only", commit], { detached: true })).output;
+}
+
+async function merge(
+  git: Git,
+  args: string[],
+  { detached = false } = {},
+): Promise<{ exitCode: number; output: string }> {
+  const { exitCode, stdout, stderr } = await git.attempt(["merge", ...FLAGS, ...args], "", { detached });
+  return { exitCode, output: [stderr, stdout].join("\n").trim() };
 }
 
 /** The submodules that the merge would point at a commit which neither `git`'s checkout nor a remote can get. */
-async function strandedSubmodules(task: TaskRecord, worktree: Worktree, git: Git, tip: string): Promise<string[]> {
+export async function strandedSubmodules(
+  task: TaskRecord,
+  worktree: Worktree,
+  git: Git,
+  tip: string,
+): Promise<string[]> {
   const diff = await git.ask([
     "diff",
     "--raw",

@@ -132,6 +132,13 @@ export class Worktree {
       await this.git.configured({ "core.hooksPath": "/dev/null" }).run(["--literal-pathspecs", ...restore], paths);
   }
 
+  /** Deletes the by-products at paths that `commit` tracks, which git would refuse to overwrite. */
+  async makeWayFor(commit: string): Promise<void> {
+    const tracked = new Set(await this.git.paths(["ls-tree", "-r", "--name-only", "-z", commit]));
+    for (const { path } of (await this.sorted()).byProducts)
+      if (tracked.has(path)) rmSync(join(this.#task.worktree, path));
+  }
+
   /** Changed and new files that a commit would take. */
   async uncommitted(): Promise<string[]> {
     const { added } = await this.sorted();

@@ -24,6 +24,8 @@ export interface Report {
   /** The turn's last text, without its signals. It is empty if a tool call followed. */
   reply: string;
   isOutOfMoney: boolean;
+  /** Whether it signalled RESOLVED. */
+  isResolved: boolean;
 }
 
 /** The task's agent, for the length of one run. */
@@ -34,6 +36,7 @@ export class Agent {
   readonly #knownDiscoveries = new Set<string>();
   #lastText = "";
   #hasAnswered = false;
+  #isResolved = false;
 
   constructor(run: Run) {
     this.#run = run;
@@ -45,6 +48,7 @@ export class Agent {
   async iterate(): Promise<Report> {
     const { task, signal, emit } = this.#run;
     this.#hasAnswered = false;
+    this.#isResolved = false;
     for (let attempt = 0; ; attempt++) {
       this.#lastText = "";
       try {
@@ -73,7 +77,8 @@ export class Agent {
     this.#countIteration();
     const stops = stopSignals(this.#lastText);
     for (const { type, payload } of stops) this.#run.emit({ type: "signal", signal: type, payload });
-    return { stops, reply: withoutSignals(this.#lastText.slice(0, MAX_LOGGED_LENGTH)), isOutOfMoney };
+    const reply = withoutSignals(this.#lastText.slice(0, MAX_LOGGED_LENGTH));
+    return { stops, reply, isOutOfMoney, isResolved: this.#isResolved };
   }
 
   #options(): SessionOptions {
@@ -172,6 +177,7 @@ export class Agent {
   #readSignal(signal: Signal): void {
     const { task, emit, save } = this.#run;
     const { type, payload } = signal;
+    this.#isResolved ||= type === "RESOLVED";
     if (type === "PROGRESS") {
       task.progress = Number(payload);
       save();

@@ -22,7 +22,7 @@ export async function cancelTask(store: TaskStore, id: string): Promise<TaskReco
   }
   return store.locked(id, async (task) => {
     rmSync(store.path(id, CANCEL_FILE), { force: true });
-    if (task.status !== "pending" && task.status !== "interrupted") return task;
+    if (!["pending", "interrupted", "queued"].includes(task.status)) return task;
     const cancelled: TaskRecord = { ...task, status: "cancelled", reason: null };
     store.write(cancelled);
     appendLog(store, id, { type: "finished", status: "cancelled", reason: null });

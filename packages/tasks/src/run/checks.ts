@@ -15,13 +15,20 @@ export async function runChecks(run: Run): Promise<CommandResult[]> {
 }
 
 /** Runs `work` in a worktree that has only a commit, its submodules, the copies and what setup makes. Then it goes. */
-export async function inFreshWorktree<T>(run: Run, commit: string, work: (fresh: Run) => Promise<T>): Promise<T> {
+export function inFreshWorktree<T>(run: Run, commit: string, work: (fresh: Run) => Promise<T>): Promise<T> {
+  return inScratchWorktree(run, commit, async (fresh) => {
+    await furnish(fresh, new Git(run.task.root, run.env));
+    return work(fresh);
+  });
+}
+
+/** The same, with nothing but the commit. */
+export async function inScratchWorktree<T>(run: Run, commit: string, work: (fresh: Run) => Promise<T>): Promise<T> {
   const task = scratchOf(run.task);
   const worktree = new Worktree(task, run.env, undefined);
   const fresh: Run = { ...run, task, worktree, env: { ...run.env, PWD: task.worktree } };
   try {
     await worktree.create(commit);
-    await furnish(fresh, new Git(task.root, run.env));
     return await work(fresh);
   } finally {
     await worktree.remove();

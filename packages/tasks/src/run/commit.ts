@@ -21,13 +21,8 @@ export async function commit(run: Run, { amend }: { amend: boolean }): Promise<R
   const checkout = new Git(task.root, run.env);
   const trace = run.store.path(task.id, "commit-trace");
   await worktree.stage();
-  // Git would look for a relative folder of hooks from the worktree, where only one inside the project can be.
-  const hooks = (await checkout.ask(["config", "--type=path", "core.hooksPath"])) ?? "";
-  const isOutside = !isAbsolute(hooks) && /^(\.\/)?\.(\.|git)\//.test(hooks);
-  const git = new Git(task.worktree, run.env).configured(
-    isOutside ? { "core.hooksPath": resolve(task.root, hooks) } : {},
-  );
-  const env = { ...git.env, ...(await git.identity()) };
+  const git = await gitWithHooks(run);
+  const { env } = git;
   try {
     const result = await worktree.recordingByProducts(async () => {
       await copyHooks(run, checkout);
@@ -46,4 +41,17 @@ export async function commit(run: Run, { amend }: { amend: boolean }): Promise<R
   } finally {
     rmSync(trace, { force: true });
   }
+}
+
+/** Git in the worktree, able to commit, and with the hooks that the checkout has. */
+export async function gitWithHooks(run: Run): Promise<Git> {
+  const { task } = run;
+  const checkout = new Git(task.root, run.env);
+  // Git would look for a relative folder of hooks from the worktree, where only one inside the project can be.
+  const hooks = (await checkout.ask(["config", "--type=path", "core.hooksPath"])) ?? "";
+  const isOutside = !isAbsolute(hooks) && /^(\.\/)?\.(\.|git)\//.test(hooks);
+  const git = new Git(task.worktree, run.env).configured(
+    isOutside ? { "core.hooksPath": resolve(task.root, hooks) } : {},
+  );
+  return git.with(await git.identity());
 }

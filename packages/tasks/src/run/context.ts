@@ -3,11 +3,15 @@ import type { TasksConfig, TurnTool } from "@remora/protocol";
 import type { Worktree } from "../git/worktree.ts";
 import type { TaskStore } from "../store/store.ts";
 import type { TaskEvent, TaskRecord } from "../task.ts";
+import type { Analyser } from "./breakage.ts";
 
 export interface RunOptions {
   /** These keys of remora.yaml's `tasks` section. Checks, caps and the model belong to the task itself. */
   config?: Partial<
-    Pick<TasksConfig, "copy" | "setup" | "allow" | "max_idle_iterations" | "command_timeout" | "executable">
+    Pick<
+      TasksConfig,
+      "copy" | "setup" | "allow" | "max_idle_iterations" | "max_running" | "command_timeout" | "executable"
+    >
   >;
   /** Whether the Claude Code settings of the task's checkout apply, with their hooks. The user's always do. */
   trusted?: boolean;
@@ -16,6 +20,8 @@ export interface RunOptions {
   skipPermissions?: boolean;
   /** @internal More tools for the agent, and what its system prompt says about them. */
   tools?: { list: TurnTool[]; guide: string };
+  /** @internal Finds what the task has certainly broken, at COMPLETE and in a merge. */
+  analyse?: Analyser;
   onEvent?: (event: TaskEvent) => void;
   /** Ends the run as `cancelled`. */
   signal?: AbortSignal;

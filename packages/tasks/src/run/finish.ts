@@ -1,21 +1,25 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { errorMessage, RemoraError } from "@remora/protocol";
+import type { BrokenUse } from "@remora/protocol/internal";
 import { hashOf } from "../git/by-products.ts";
+import { forkPoint } from "../git/diff.ts";
 import { firstFew } from "../git/first-few.ts";
 import { Git } from "../git/git.ts";
 import { changedFiles, type LooseFile } from "../git/loose-files.ts";
 import { shareSubmoduleCommits } from "../git/submodules.ts";
+import { breakage, keyOf, listBroken } from "./breakage.ts";
+import { conflictMarkers } from "./catch-up.ts";
 import { inFreshWorktree, runChecks } from "./checks.ts";
-import type { CommandResult } from "./command.ts";
 import { commit, type Refusal } from "./commit.ts";
 import type { Run } from "./context.ts";
+import { brokenFeedback, failureFeedback, markerFeedback } from "./prompt.ts";
 
 /** One round each for a check's rewrite, a hook's first and its second, and one to find that all is at rest. */
 const MAX_ROUNDS = 4;
 
 export type Finish =
-  | { type: "checks_failed"; failures: CommandResult[] }
+  | { type: "unfinished"; feedback: string[] }
   | { type: "refused"; refusal: Refusal }
   /** `verifiedTree` is null when there are no checks, or when `caveat` says why they prove nothing. */
   | { type: "committed"; verifiedTree: string | null; caveat: string | null };
@@ -30,8 +34,12 @@ export async function finish(run: Run): Promise<Finish> {
     const advice = "Bring its work to that branch, switch back there, and resume.";
     throw new RemoraError("wrong_branch", `${task.worktree} is no longer on ${task.branch}. ${advice}`);
   }
+  const work = await worktree.snapshot();
+  const markers = await conflictMarkers(run, work);
+  if (markers.length > 0) return { type: "unfinished", feedback: [markerFeedback(markers)] };
+  const broken = await brokenIn(run, work);
   const strays = await straysOf(run);
-  const setback = await checkAndCommit(run);
+  const setback = (await holdForBroken(run, broken)) ?? (await checkAndCommit(run, work));
   if (setback) return setback;
   await report(run);
 
@@ -53,21 +61,46 @@ export async function finish(run: Run): Promise<Finish> {
     };
   }
   if (left.length > 0) run.emit({ type: "notice", message: kept });
+  if (broken.length > 0)
+    return { type: "committed", verifiedTree: null, caveat: `It leaves this broken:\n${listBroken(broken)}` };
   return { type: "committed", verifiedTree: hasChecks ? tree : null, caveat: null };
 }
 
+/** A failure of the analyser must not fail the task. The merge asks it again. */
+async function brokenIn({ task, worktree: { git }, options, emit }: Run, result: string): Promise<BrokenUse[]> {
+  if (!options.analyse) return [];
+  try {
+    const base = task.catch_up ?? (await forkPoint(git, task));
+    return (await breakage(options.analyse, git, { base, tip: "HEAD", result })).broken;
+  } catch (error) {
+    emit({ type: "notice", message: `remora check failed, and the task goes on: ${errorMessage(error)}` });
+    return [];
+  }
+}
+
+/** A break costs one iteration and no more, since the agent may have meant it. */
+async function holdForBroken(run: Run, broken: BrokenUse[]): Promise<Finish | undefined> {
+  const { task } = run;
+  const news = broken.map(keyOf).filter((key) => !task.told_broken.includes(key));
+  if (news.length === 0) return undefined;
+  run.emit({ type: "notice", message: `This is broken, so the agent goes on:\n${listBroken(broken)}` });
+  const failures = await runChecks(run);
+  task.told_broken.push(...new Set(news));
+  return { type: "unfinished", feedback: [brokenFeedback(listBroken(broken)), ...failures.map(failureFeedback)] };
+}
+
 /** Goes on until HEAD holds a tree that passed. A check or a hook may rewrite files once; further rewrites are undone. */
-async function checkAndCommit(run: Run): Promise<Finish | undefined> {
+async function checkAndCommit(run: Run, work: string): Promise<Finish | undefined> {
   const { worktree } = run;
   const headTree = (): Promise<string> => worktree.git.run(["rev-parse", "HEAD^{tree}"]);
   const hasRewritten = { check: false, hook: false };
-  let tree = await worktree.snapshot();
+  let tree = work;
   let passed: string | undefined;
   let amend = false;
   for (let round = 0; round < MAX_ROUNDS; round++) {
     if (tree !== passed) {
       const failures = await runChecks(run);
-      if (failures.length > 0) return { type: "checks_failed", failures };
+      if (failures.length > 0) return { type: "unfinished", feedback: failures.map(failureFeedback) };
       const after = await worktree.snapshot();
       if (after !== tree && !hasRewritten.check) {
         run.emit({ type: "notice", message: "A check changed files, so the checks run again." });

@@ -2,6 +2,7 @@ import type { Signal } from "@remora/claude";
 import type { Ending } from "../task.ts";
 import { Agent } from "./agent.ts";
 import { outOfMoney, reachedCap } from "./caps.ts";
+import { catchUp } from "./catch-up.ts";
 import type { Run } from "./context.ts";
 import { type Finish, finish } from "./finish.ts";
 import { failureFeedback, messageFeedback } from "./prompt.ts";
@@ -10,6 +11,7 @@ import { failureFeedback, messageFeedback } from "./prompt.ts";
 export async function loop(run: Run): Promise<Ending> {
   const { task, worktree } = run;
   const agent = new Agent(run);
+  await catchUp(run);
   const resumed = task.awaits_commit ? conclude(run, await finish(run)) : undefined;
   if (resumed) return resumed;
   let before = await worktree.snapshot();
@@ -20,7 +22,7 @@ export async function loop(run: Run): Promise<Ending> {
     const cap = reachedCap(task);
     if (cap) return cap;
     run.emit({ type: "iteration", number: task.iterations + 1, of: task.max_iterations, cost_usd: task.cost_usd });
-    const { stops, reply, isOutOfMoney } = await agent.iterate();
+    const { stops, reply, isOutOfMoney, isResolved } = await agent.iterate();
     const stop = stopOf(stops);
     if (stop) return stop;
     if (task.awaits_subject && reply !== "") {
@@ -29,7 +31,7 @@ export async function loop(run: Run): Promise<Ending> {
     }
 
     idle = (await worktree.snapshot()) === before ? idle + 1 : 0;
-    if (stops.some(({ type }) => type === "COMPLETE")) {
+    if (stops.some(({ type }) => type === "COMPLETE") || (isResolved && task.catch_up !== null)) {
       const result = await finish(run);
       const ending = conclude(run, result);
       if (ending) return ending;
@@ -53,9 +55,10 @@ function conclude({ task, save }: Run, result: Finish): Ending | undefined {
   task.awaits_commit = false;
   if (result.type === "committed") {
     task.verified_tree = result.verifiedTree;
+    task.catch_up = null;
     return { status: "done", reason: result.caveat };
   }
-  if (result.type === "checks_failed") task.feedback.push(...result.failures.map(failureFeedback));
+  if (result.type === "unfinished") task.feedback.push(...result.feedback);
   else if (result.refusal.cause === "files") task.feedback.push(failureFeedback(result.refusal));
   else if (result.refusal.cause === "message") {
     task.feedback.push(messageFeedback(task, result.refusal));

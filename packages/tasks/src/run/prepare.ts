@@ -3,6 +3,7 @@ import { atRiskInWorktree } from "../git/at-risk.ts";
 import { firstFew } from "../git/first-few.ts";
 import { Git } from "../git/git.ts";
 import { checkOutSubmodules, emptySubmodules } from "../git/submodules.ts";
+import { startFromParents } from "../queue/parents.ts";
 import { runCommand } from "./command.ts";
 import type { Run } from "./context.ts";
 import { copyHooks, copyIntoWorktree } from "./copy.ts";
@@ -14,6 +15,7 @@ export async function prepare(run: Run): Promise<void> {
   const checkout = new Git(task.root, run.env);
   if (!worktree.exists) await createWorktree(run, checkout);
   if (task.stage === "ready") return;
+  await startFromParents(run);
   await furnish(run, checkout);
   const empty = await emptySubmodules(worktree.git);
   if (empty.length > 0)

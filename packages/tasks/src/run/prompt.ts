@@ -1,4 +1,5 @@
 import type { SignalError } from "@remora/claude";
+import { firstFew } from "../git/first-few.ts";
 import type { Discovery } from "../store/discoveries.ts";
 import type { TaskRecord } from "../task.ts";
 import type { CommandResult } from "./command.ts";
@@ -44,6 +45,27 @@ export function iterationPrompt(task: TaskRecord, discoveries: Discovery[], isCo
 export function failureFeedback({ command, exitCode, output }: CommandResult): string {
   const how = exitCode === null ? "did not finish" : `failed with exit status ${exitCode}`;
   return `You signalled COMPLETE, but \`${command}\` ${how}. Mend the cause, and signal again.\n<output>\n${output}\n</output>`;
+}
+
+export function brokenFeedback(list: string): string {
+  return `You signalled COMPLETE, but these places no longer fit the code that they use:\n${list}\nMend them, or say why they must stay, and signal again.`;
+}
+
+export function mergeFeedback(branch: string, problem: string, outputs: string[]): string {
+  return paragraphs(
+    `Your work could not be merged, because ${problem}`,
+    ...outputs.map((output) => `<output>\n${output}\n</output>`),
+    `${branch} has now been merged into your worktree. Edit the files until its work and yours both hold. Run no git command to stage, commit or abort: the merge is finished for you. Then signal RESOLVED and COMPLETE.`,
+  );
+}
+
+export function conflictFeedback(statusLines: string[]): string {
+  return `These files conflict, as \`git status --short\` shows them:\n${statusLines.join("\n")}
+Between the conflict markers, HEAD is your side. With a D, one side deleted the file: keep it or delete it. If you cannot join a binary file, signal BLOCKED.`;
+}
+
+export function markerFeedback(places: string[]): string {
+  return `Conflict markers are left at ${firstFew(places)}. Resolve them, and signal again.`;
 }
 
 export function messageFeedback(task: TaskRecord, { output }: CommandResult): string {

@@ -11,7 +11,7 @@ export type LogEntry = z.infer<typeof entrySchema>;
 
 export function appendLog(store: TaskStore, id: string, event: TaskEvent): void {
   // A crash may have left half a line, which must not swallow the first entry of the next run.
-  const gap = event.type === "started" || event.type === "user" ? "\n" : "";
+  const gap = ["queued", "started", "user"].includes(event.type) ? "\n" : "";
   const line = JSON.stringify({ at: Date.now() / 1000, ...event });
   appendFileSync(store.path(id, "log.jsonl"), `${gap}${line}\n`, { mode: 0o600 });
 }

@@ -1,10 +1,14 @@
+import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { errorMessage, RemoraError } from "@remora/protocol";
 import * as z from "zod";
 import { recordSchema, type TaskRecord } from "../task.ts";
 import { namesIn, writeWhole } from "./files.ts";
 import { lockHolder, takeLock } from "./lock.ts";
+
+const LOCK_POLL_MS = 100;
 
 /** Tasks as plain files: a folder each, with `task.json`, a log, its sessions and its lock. */
 export class TaskStore {
@@ -19,7 +23,22 @@ export class TaskStore {
   }
 
   ids(): string[] {
-    return namesIn(join(this.folder, "tasks")).filter((id) => existsSync(this.path(id, "task.json")));
+    return namesIn(join(this.folder, "tasks")).filter((id) => this.has(id));
+  }
+
+  has(id: string): boolean {
+    return existsSync(this.path(id, "task.json"));
+  }
+
+  /** Those that can be read. */
+  ofRepository(repository: string): TaskRecord[] {
+    return this.ids().flatMap((id) => {
+      try {
+        return [this.read(id)].filter((task) => task.repository === repository);
+      } catch {
+        return [];
+      }
+    });
   }
 
   /** A whole id, or a beginning or an end that only one task has. */
@@ -43,7 +62,9 @@ export class TaskStore {
   write(task: TaskRecord): void {
     mkdirSync(this.path(task.id), { recursive: true, mode: 0o700 });
     task.updated_at = Date.now() / 1000;
-    writeWhole(this.path(task.id, "task.json"), `${JSON.stringify(task, null, 2)}\n`);
+    // Format 1 has no such status, and release 0.1.0 would take the record for a damaged one.
+    const stored = task.status === "queued" ? { ...task, status: "interrupted", queued: true } : task;
+    writeWhole(this.path(task.id, "task.json"), `${JSON.stringify(stored, null, 2)}\n`);
   }
 
   remove(id: string): void {
@@ -58,11 +79,33 @@ export class TaskStore {
   /** Only the holder of a task's lock may change it or its worktree. */
   async locked<T>(id: string, work: (task: TaskRecord) => Promise<T>): Promise<T> {
     const release = takeLock(this.path(id));
-    if (!release)
-      throw new RemoraError("task_running", `${id} is running. Stop it with \`remora tasks cancel ${id}\`.`);
+    if (!release) {
+      const { status } = this.#parse(id);
+      const state = status === "queued" ? "queued" : status === "done" ? "being merged" : "running";
+      throw new RemoraError("task_running", `${id} is ${state}. Stop it with \`remora tasks cancel ${id}\`.`);
+    }
     try {
       const task = this.#parse(id);
       return await work(task.status === "running" ? { ...task, status: "interrupted" } : task);
+    } finally {
+      release();
+    }
+  }
+
+  /** Runs `work` under one of a repository's locks, once that is free. */
+  async inTurn<T>(
+    lock: "merge" | "queue",
+    repository: string,
+    { signal, onWait }: { signal: AbortSignal; onWait?: () => void },
+    work: () => Promise<T>,
+  ): Promise<T> {
+    const folder = join(this.folder, "locks", createHash("sha256").update(repository).digest("hex").slice(0, 16), lock);
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    let release = takeLock(folder);
+    if (!release) onWait?.();
+    for (; !release; release = takeLock(folder)) await sleep(LOCK_POLL_MS, undefined, { signal });
+    try {
+      return await work();
     } finally {
       release();
     }
@@ -73,7 +116,8 @@ export class TaskStore {
     let data: unknown;
     try {
       data = JSON.parse(readFileSync(path, "utf8"));
-      return recordSchema.parse(data);
+      const { queued, ...task } = recordSchema.parse(data);
+      return queued === true && task.status === "interrupted" ? { ...task, status: "queued" } : task;
     } catch (cause) {
       if (z.object({ format: z.number().gt(1) }).safeParse(data).success) {
         throw new RemoraError("task_too_new", `${path} was written by a newer Remora. Upgrade to use it.`);

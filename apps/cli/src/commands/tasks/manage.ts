@@ -28,7 +28,7 @@ function printTasks(tasks: Task[], isAll: boolean): void {
     statusText(task),
     `${task.iterations}/${task.max_iterations}`,
     dollars(task.cost_usd),
-    firstLine(task.status === "pending" || task.status === "blocked" ? (task.reason ?? "") : task.description, 60),
+    firstLine(["pending", "blocked", "queued"].includes(task.status) ? (task.reason ?? "") : task.description, 60),
   ]);
   printTable([["ID", ...(isAll ? ["PROJECT"] : []), "STATUS", "ITERATIONS", "COST", "ABOUT"], ...rows]);
 }
@@ -43,6 +43,7 @@ export async function show(id: string, options: CommonOptions): Promise<void> {
     ["persona", task.persona.name],
     ["worktree", task.worktree],
     ["base", `${task.base_commit.slice(0, 12)} ${task.base_branch ?? ""}`],
+    ...task.after.map((parent) => ["after", parent]),
     ...(task.session_id ? [["session", task.session_id]] : []),
     ...task.checks.map((check) => ["check", check]),
     ["iterations", `${task.iterations} of ${task.max_iterations}`],
@@ -85,24 +86,10 @@ export async function cancel(id: string, { json }: CommonOptions): Promise<void>
     );
 }
 
-export async function merge(id: string, options: CommonOptions & { into?: string; keep?: boolean }): Promise<void> {
-  const tasks = openTasks();
-  const task = await findTask(tasks, id, options);
-  const into = await tasks.merge(task.id, options);
-  await removeFromBar(task);
-  const problem = options.keep ? undefined : await tasks.clean(task.id).catch(errorMessage);
-  const removed = !options.keep && !problem;
-  if (options.json) printJson({ id: task.id, into, removed });
-  else
-    print(`Merged ${task.branch} into ${into}${removed ? ", and removed the task with its worktree and branch" : ""}.`);
-  if (task.reason) warn(`It was not verified. ${task.reason}`);
-  if (problem) warn(problem);
-}
-
 export async function clean(ids: string[], options: CommonOptions & { force?: boolean }): Promise<void> {
   if (options.force && ids.length === 0) throw new RemoraError("usage", "--force throws work away, so name each task.");
   const tasks = openTasks();
-  const hasEnded = ({ status }: Task): boolean => !["running", "pending", "interrupted"].includes(status);
+  const hasEnded = ({ status }: Task): boolean => !["queued", "running", "pending", "interrupted"].includes(status);
   const chosen = ids.length > 0 ? ids.map((id) => tasks.get(id)) : listed(tasks, options, false).filter(hasEnded);
   const removed: string[] = [];
   const kept: { id: string; reason: string }[] = [];

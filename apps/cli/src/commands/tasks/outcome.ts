@@ -18,6 +18,7 @@ const JSON_FIELDS = [
   "root",
   "base_commit",
   "base_branch",
+  "after",
   "session_id",
   "elapsed_seconds",
   "created_at",
@@ -32,14 +33,15 @@ export function taskJson(task: Task): object {
 /** How a run ended, and what to type next. */
 export function printOutcome(task: Task, json = false): void {
   const spent = `${plural(task.iterations, "iteration")}, ${dollars(task.cost_usd)}, ${duration(task.elapsed_seconds)}.`;
-  const lines = task.status === "running" ? [verdict(task)] : ["", verdict(task), spent];
+  const lines = task.status === "running" || task.status === "queued" ? [verdict(task)] : ["", verdict(task), spent];
   if (json) printJson(taskJson(task));
   else print([...lines, ...nextSteps(task)].join("\n"));
 }
 
 export function verdict({ id, status, reason, checks, verified, branch }: Task): string {
   if (status === "running") return `${id} is running, on the branch ${branch}.`;
-  if (status === "done" && reason) return `Done, but unverified. ${reason} The rest is on the branch ${branch}.`;
+  if (status === "queued") return `${id} is queued. ${reason}`;
+  if (status === "done" && reason) return `Done, but unverified. ${reason}\nIts commit is on the branch ${branch}.`;
   if (status === "done") {
     const proof = verified
       ? `${plural(checks.length, "check")} passed`
@@ -54,7 +56,7 @@ export function nextSteps(task: Task): string[] {
 }
 
 function nextCommands({ id, status, iterations }: Task): string[] {
-  if (status === "running") return [`log ${id} --follow`, `cancel ${id}`];
+  if (status === "running" || status === "queued") return [`log ${id} --follow`, `cancel ${id}`];
   if (status === "pending") return [`answer ${id} "…"`];
   if (iterations === 0) return [`resume ${id}`, `clean ${id}`];
   return [`diff ${id}`, status === "done" ? `merge ${id}` : `resume ${id}`];

@@ -24,7 +24,11 @@ export class Progress {
     const previous = this.#previous;
     this.#previous = event.type;
     // These would only repeat what is on the screen.
-    if ((event.type === "started" && previous) || (event.type === "tool_error" && previous === "refused")) return;
+    if (
+      (event.type === "started" && previous === "finished") ||
+      (event.type === "tool_error" && previous === "refused")
+    )
+      return;
     if (event.type === "signal" && event.signal === "PROGRESS") this.#percent = `${event.payload}%, `;
     const label = stepOf(event) ?? this.#step.label;
     if (label !== this.#step.label) this.#step = { label, since: Date.now() };
@@ -66,6 +70,7 @@ export class Progress {
 
 function stepOf(event: TaskEvent): string | undefined {
   const labels: Partial<Record<TaskEvent["type"], string>> = {
+    queued: "Queued",
     started: "Preparing",
     iteration: "Working",
     text: "Working",

@@ -14,6 +14,8 @@ export function renderEvent(event: TaskEvent, { colour, whole }: { colour: boole
   const line = (style: Style, text: string): string => `${paint(text, colour ? style : "plain")}\n`;
   const short = (text: string): string => (whole ? text : firstLine(text, 160));
   switch (event.type) {
+    case "queued":
+      return line("yellow", `${event.id} is queued. ${event.reason}`);
     case "started":
       return line("bold", `Task ${event.id}`) + line("dim", `Working in ${event.worktree}`);
     case "iteration":

@@ -9,7 +9,7 @@ import type { Task, TaskSettings, Tasks } from "@remora/tasks";
 import { warn } from "../../output.ts";
 import { attend } from "./attend.ts";
 import { briefOf } from "./code-agent.ts";
-import { detach } from "./detach.ts";
+import { detach, startDue } from "./detach.ts";
 import { type CommonOptions, findTask, openTasks, personaFolders, projectOf, settingsFor } from "./locate.ts";
 import { printOutcome } from "./outcome.ts";
 
@@ -27,7 +27,7 @@ interface RunFlags extends CommonOptions {
 
 export async function run(
   text: string,
-  flags: RunFlags & { persona: string; base?: string; agent?: string },
+  flags: RunFlags & { persona: string; base?: string; after?: string[]; agent?: string },
 ): Promise<void> {
   const description = await textOf(text);
   const project = projectOf(flags);
@@ -52,6 +52,7 @@ export async function run(
     root: project.root,
     repository: projectIds(project).repository,
     base: flags.base,
+    after: flags.after,
     persona,
     checks: [...config.checks, ...(flags.check ?? [])],
     model: flags.model ?? persona.model ?? config.model,
@@ -95,16 +96,20 @@ async function launch(tasks: Tasks, task: Task, loaded: LoadedConfig, flags: Run
   const { json, dangerouslySkipPermissions: skipPermissions } = flags;
   let latest = task;
   if (task.status !== "exhausted") {
-    latest = await (flags.detach
+    await startDue(tasks, task);
+    latest = await (task.detached
       ? detach(tasks, task, skipPermissions)
       : attend(tasks, task, loaded, { json, skipPermissions }));
   }
   printOutcome(latest, json);
-  if (latest.status !== "done" && latest.status !== "running") process.exitCode = 1;
+  const isUnderWay = latest.status === "running" || (latest.status === "queued" && task.detached);
+  if (latest.status !== "done" && !isUnderWay) process.exitCode = 1;
 }
 
-function settingsOf({ check, allow, model, maxIterations, budgetUsd, timeout, preflight }: RunFlags): TaskSettings {
-  return { checks: check, allow, model, maxIterations, budgetUsd, timeout, preflight: preflight ? undefined : false };
+function settingsOf(flags: RunFlags): TaskSettings {
+  const { check: checks, detach: detached, allow, model, maxIterations, budgetUsd, timeout } = flags;
+  const preflight = flags.preflight ? undefined : false;
+  return { checks, detached, allow, model, maxIterations, budgetUsd, timeout, preflight };
 }
 
 async function textOf(argument: string): Promise<string> {
