@@ -53,7 +53,10 @@ export async function mergeTask(
     if (!setback) return target.branch;
     const refuse = (advice: string): RemoraError =>
       refusal(task, setback.type, `${describe(setback, target.branch)}\n${advice}`);
-    if (!fixing) throw refuse(`To have its agent mend that, run \`remora tasks merge --fix ${task.id}\`.`);
+    const otherwise =
+      setback.type === "conflict" ? `by hand, \`git merge ${task.branch}\`` : "to merge it anyway, add --no-verify";
+    if (!fixing)
+      throw refuse(`To have its agent mend that, run \`remora tasks merge --fix ${task.id}\`; ${otherwise}.`);
     if (handedBack === `${target.head} ${target.tip}`) throw refuse("Its agent was told, and changed nothing.");
     if (reachedCap(task))
       throw refuse("Its agent has reached a cap. Add a higher --max-iterations, --budget-usd or --timeout.");

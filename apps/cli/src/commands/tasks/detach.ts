@@ -34,8 +34,8 @@ export async function detach(tasks: Tasks, task: Task, skipPermissions = false):
 export async function startDue(tasks: Tasks, { id, repository }: Task): Promise<void> {
   for (const task of tasks.due(repository).filter((task) => task.id !== id)) {
     try {
-      // This throws if trust has lapsed while the task waited.
-      settingsFor(findProject(task.root));
+      // This throws, and does not ask, if trust has lapsed while the task waited.
+      await settingsFor(findProject(task.root), { json: true });
       warn(`${task.id} was queued, and is now ${(await detach(tasks, task)).status} in the background.`);
     } catch (error) {
       warn(`${task.id} stays queued: ${errorMessage(error)}`);

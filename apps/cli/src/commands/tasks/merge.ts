@@ -20,7 +20,8 @@ export async function merge(ids: string[], flags: MergeFlags): Promise<void> {
   for (const { id } of tasks.inMergeOrder(ids)) chosen.push(await findTask(tasks, id, flags));
   // Read before the first merge, which may bring settings that nobody has trusted yet.
   const roots = new Set(flags.verify ? chosen.map(({ root }) => root) : []);
-  const settings = new Map([...roots].map((root) => [root, settingsFor(findProject(root))]));
+  const settings = new Map<string, LoadedConfig>();
+  for (const root of roots) settings.set(root, await settingsFor(findProject(root), flags));
   for (const task of chosen) {
     try {
       await report(tasks, task, await mergeOne(tasks, task, settings.get(task.root), flags), flags);
