@@ -143,7 +143,7 @@ describe("remora mcp", () => {
 });
 
 describe("a task", () => {
-  it("starts from its code agent's notes and mail, has the tools on this checkout's swarm, and reports back", async () => {
+  it("starts from its code agent's notes and mail, shares its notes with the checkout, and reports back", async () => {
     const context = setUp();
     const { box, cli } = context;
     const { call } = await connect(context);
