@@ -1,5 +1,5 @@
 import { RemoraError } from "@remora/protocol";
-import { handedOver } from "./queue/parents.ts";
+import { handedOver } from "./queue/hand-over.ts";
 import { reachedCap } from "./run/caps.ts";
 import { applySettings, checkedText, type TaskSettings } from "./settings.ts";
 import { appendLog } from "./store/log.ts";

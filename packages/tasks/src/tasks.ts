@@ -5,6 +5,7 @@ import { removeWork } from "./git/clean.ts";
 import { diffTask } from "./git/diff.ts";
 import { Git, withoutGitLocation } from "./git/git.ts";
 import { type MergeOptions, mergeTask } from "./merge/merge.ts";
+import { handOver } from "./queue/hand-over.ts";
 import { parentsFirst } from "./queue/plan.ts";
 import { dueTasks, withCurrentReason } from "./queue/queue.ts";
 import { type Revision, reviseTask } from "./revise.ts";
@@ -100,6 +101,7 @@ export class Tasks {
   /** Removes a task with its worktree and branch. Without `force` it throws `unsaved_work` rather than lose any. */
   clean(id: string, { force = false } = {}): Promise<void> {
     return this.#locked(id, async (task) => {
+      await handOver(this.#store, task, this.#env, force);
       await removeWork(this.#store, task, this.#env, force);
       this.#store.remove(task.id);
     });

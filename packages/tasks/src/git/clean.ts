@@ -1,6 +1,5 @@
 import { existsSync, rmSync } from "node:fs";
 import { RemoraError } from "@remora/protocol";
-import { handOver } from "../queue/parents.ts";
 import type { TaskStore } from "../store/store.ts";
 import type { TaskRecord } from "../task.ts";
 import { atRiskInWorktree, atRiskOnBranch } from "./at-risk.ts";
@@ -31,7 +30,6 @@ export async function removeWork(
     const advice = `To throw that away, run \`remora tasks clean --force ${task.id}\`.`;
     throw new RemoraError("unsaved_work", `${task.id} stays, because ${losses.join(", and ")}. ${advice}`);
   }
-  if (!force) await handOver(store, task, env);
   if (existsSync(scratch.worktree)) await new Worktree(scratch, env, undefined).remove();
   await worktree.remove();
   if (await checkout.commitOf(`refs/heads/${task.branch}`))

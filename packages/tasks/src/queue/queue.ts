@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { TaskStore } from "../store/store.ts";
 import type { TaskRecord } from "../task.ts";
-import { handedOver } from "./parents.ts";
+import { handedOver } from "./hand-over.ts";
 import { planQueue, type Turn } from "./plan.ts";
 
 // The queue is the records whose status is `queued`, so it outlasts every process. A task waits in the process

@@ -3,10 +3,10 @@ import { atRiskInWorktree } from "../git/at-risk.ts";
 import { firstFew } from "../git/first-few.ts";
 import { Git } from "../git/git.ts";
 import { checkOutSubmodules, emptySubmodules } from "../git/submodules.ts";
-import { startFromParents } from "../queue/parents.ts";
 import { runCommand } from "./command.ts";
 import type { Run } from "./context.ts";
 import { copyHooks, copyIntoWorktree } from "./copy.ts";
+import { startFromParents } from "./parents.ts";
 import { preflight } from "./preflight.ts";
 
 /** Makes the worktree usable, and stops the task before it costs anything if a check cannot even start there. */
