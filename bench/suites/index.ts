@@ -5,9 +5,10 @@ import type { Wire } from "@remora/test-kit/wire";
 import { type Figure, percentile } from "../measure.ts";
 import { libProject } from "../swarm/corpus.ts";
 import {
+  besideCtags,
   coldStartMilliseconds,
-  ctagsMilliseconds,
   median,
+  ms,
   type Start,
   saveTimes,
   selectTimes,
@@ -17,7 +18,6 @@ import { cpuMilliseconds, residentMegabytes } from "../swarm/process-use.ts";
 
 const COLD_INDEXES = 5;
 const STARTS = 9;
-const ms = (value: number): string => `${Math.round(value)} ms`;
 
 /** The project host on CPython's Lib and on ten times that, beside Universal Ctags. */
 export default async function* (): AsyncIterable<Figure> {
@@ -70,23 +70,6 @@ async function* tenfold(box: Sandbox, lib: TestProject, coldIndex: number): Asyn
   yield atPercentile("Ten times Lib: the same save", await saveTimes(project, wire, 200), 95, 50);
   yield { work: "Ten times Lib: memory", value: residentMegabytes(pid), unit: "MB" };
   await stop();
-}
-
-/** Runs Ctags on Lib and the work in turn, so that both meet the same machine, and compares their medians. */
-async function besideCtags(
-  lib: TestProject,
-  work: string,
-  atMost: number,
-  rounds: number,
-  measure: () => Promise<number>,
-): Promise<Figure> {
-  const [tags, times]: [number[], number[]] = [[], []];
-  for (let round = 0; round < rounds; round++) {
-    tags.push(await ctagsMilliseconds(lib));
-    times.push(await measure());
-  }
-  const [ctags, time] = [median(tags), median(times)];
-  return { work, value: time / ctags, unit: "x", atMost, detail: `${ms(time)} against Ctags' ${ms(ctags)}` };
 }
 
 function atPercentile(work: string, times: number[], rank: number, atMost: number): Figure {

@@ -5,7 +5,7 @@ import { isRunning } from "@remora/test-kit/processes";
 import { CHECKOUT, type Sandbox, type TestProject } from "@remora/test-kit/sandbox";
 import { until } from "@remora/test-kit/until";
 import { Wire } from "@remora/test-kit/wire";
-import { percentile, time } from "../measure.ts";
+import { type Figure, percentile, time } from "../measure.ts";
 import { cpuMilliseconds } from "./process-use.ts";
 
 /** About 2,000 lines, with a function that other files call. */
@@ -34,6 +34,25 @@ export function ctagsMilliseconds(project: TestProject): Promise<number> {
   );
 }
 
+export const ms = (value: number): string => `${Math.round(value)} ms`;
+
+/** Runs Ctags on Lib and the work in turn, so that both meet the same machine, and compares their medians. */
+export async function besideCtags(
+  lib: TestProject,
+  work: string,
+  atMost: number,
+  rounds: number,
+  measure: () => Promise<number>,
+): Promise<Figure> {
+  const [tags, times]: [number[], number[]] = [[], []];
+  for (let round = 0; round < rounds; round++) {
+    tags.push(await ctagsMilliseconds(lib));
+    times.push(await measure());
+  }
+  const [ctags, time] = [median(tags), median(times)];
+  return { work, value: time / ctags, unit: "x", atMost, detail: `${ms(time)} against Ctags' ${ms(ctags)}` };
+}
+
 /** Starts a host as the plugin does, and opens one file. */
 async function open(box: Sandbox, project: TestProject, { cold }: { cold: boolean }) {
   if (cold) rmSync(`${box.home}/.local/share`, { recursive: true, force: true });
@@ -57,6 +76,20 @@ export async function coldStartMilliseconds(box: Sandbox, project: TestProject):
   const elapsed = performance.now() - launched;
   await stop();
   return elapsed;
+}
+
+/** With the first index under way: from the launch to a function's callers, and then from a save to their badges. */
+export async function firstIndexTimes(
+  box: Sandbox,
+  project: TestProject,
+): Promise<{ toCallers: number; toBadges: number }> {
+  const { wire, launched, stop } = await open(box, project, { cold: true });
+  const { total } = await wire.call("agent.callers", { agent_id: `${SAVED_FILE}::ip_address` });
+  const toCallers = performance.now() - launched;
+  const [toBadges = Number.NaN] = await saveTimes(project, wire, 2);
+  if (total === 0 || !(await wire.call("swarm.status")).indexing) throw new Error("The answer did not come early");
+  await stop();
+  return { toCallers, toBadges };
 }
 
 /** Opens one file, and waits for the index while it selects an agent 50 times a second. */
