@@ -139,7 +139,7 @@ async function report(run: Run): Promise<void> {
   for (const { path, branch } of shared)
     emit({
       type: "notice",
-      message: `The commit in ${path} is on its branch ${branch} in your checkout. Push it too.`,
+      message: `The commit in ${path} is on its branch ${branch} in your checkout. Push it too, and run \`git submodule update\` after the merge.`,
     });
 }
 
