@@ -1,4 +1,8 @@
 import * as z from "zod";
+import { codeReportSchema } from "./code-report.ts";
+
+/** What would be broken once the edits are accepted: by them, and for a ripple by the changes that it follows. */
+const verdict = codeReportSchema.pick({ broken: true, unchecked: true }).partial().shape;
 
 export const changeSchema = z.object({
   path: z.string(),
@@ -33,6 +37,7 @@ export const proposalDetailSchema = proposalSchema.extend({
       conflict: z.boolean(),
     }),
   ),
+  ...verdict,
 });
 export type ProposalDetail = z.infer<typeof proposalDetailSchema>;
 
@@ -57,5 +62,6 @@ export const turnResultSchema = z.object({
   notices: z.array(z.string()),
   turns: z.number(),
   usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }),
+  ...verdict,
 });
 export type TurnResult = z.infer<typeof turnResultSchema>;

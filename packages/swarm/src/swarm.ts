@@ -20,6 +20,7 @@ import { Checkout } from "./files/checkout.ts";
 import { createLazyParser } from "./files/lazy-parser.ts";
 import { Indexer } from "./indexing/indexer.ts";
 import type { Notify } from "./notify.ts";
+import { Forecast } from "./proposals/forecast.ts";
 import { Proposals } from "./proposals/proposals.ts";
 import { Staging } from "./proposals/staging.ts";
 import { Poll } from "./runner/poll.ts";
@@ -140,11 +141,13 @@ export function openSwarm(options: SwarmOptions): Swarm {
     indexer,
     sessions,
   );
+  const forecast = new Forecast({ store, checkout, indexer });
   const scheduler = new Scheduler({ store, config, notify, closing: closing.signal });
   const backend = options.backend ?? createOpenAiBackend(settings.model);
   const runner = new AgentRunner(
     { store, checkout, parser, scheduler, backend, config, notify, closing: closing.signal },
     proposals,
+    forecast,
   );
   const createSession = (client: Client): Session =>
     new Session({ store, checkout, parser }, indexer, client, (path) => proposals.creditsOf(path));
@@ -177,7 +180,10 @@ export function openSwarm(options: SwarmOptions): Swarm {
     connect(client = {}) {
       const session = createSession(client);
       sessions.add(session);
-      const handlers = createHandlers({ store, checkout, env, config, indexer, scheduler, runner, proposals }, session);
+      const handlers = createHandlers(
+        { store, checkout, env, config, indexer, scheduler, runner, proposals, forecast },
+        session,
+      );
       return {
         handlers,
         request: (method, params, signal) => call(handlers, method, params, signal),

@@ -8,6 +8,7 @@ import { findAgent } from "../buffers/selector.ts";
 import type { Session } from "../buffers/session.ts";
 import type { Checkout } from "../files/checkout.ts";
 import type { Indexer } from "../indexing/indexer.ts";
+import type { Forecast } from "../proposals/forecast.ts";
 import { jujutsuLog } from "../proposals/jujutsu.ts";
 import type { Proposals } from "../proposals/proposals.ts";
 import type { AgentRunner, Request } from "../runner/runner.ts";
@@ -44,6 +45,7 @@ interface Parts {
   scheduler: Scheduler;
   runner: AgentRunner;
   proposals: Proposals;
+  forecast: Forecast;
 }
 
 function statusOf({ store, checkout, indexer, scheduler }: Parts): SwarmStatus {
@@ -59,12 +61,12 @@ function statusOf({ store, checkout, indexer, scheduler }: Parts): SwarmStatus {
 
 /** Each method of the protocol, for one session. They only put the swarm's parts together. */
 export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
-  const { store, checkout, indexer, scheduler, runner, proposals } = parts;
+  const { store, checkout, indexer, scheduler, runner, proposals, forecast } = parts;
   const find = (selector: string): Promise<CodeAgent> => findAgent(parts, session, selector);
   const idOf = async (selector: string | undefined): Promise<string | undefined> =>
     selector ? (await find(selector)).id : undefined;
   const describe = (rows: CodeAgent[]) => describeAgents(store, scheduler.status, rows);
-  const run = (request: Pick<Request, "jobs" | "signal" | "summary">) =>
+  const run = (request: Pick<Request, "jobs" | "signal" | "summary" | "follows">) =>
     runner.run({ ...request, session, find, wakes: true });
 
   async function agentsUnder(given: string | undefined): Promise<CodeAgent[]> {
@@ -209,11 +211,21 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
       const { broken } = await brokenFrom(agent_id);
       const callers = new Map(broken.map(({ user }) => [user.id, { agent: user }]));
       const names = new Set(broken.map(({ target, knew }) => (target ?? knew).name));
-      return run({ jobs: [...callers.values()], summary: `Follow the change to ${[...names].join(", ")}`, signal });
+      const follows = [...new Set(broken.map(({ knew }) => knew.id))];
+      return run({
+        jobs: [...callers.values()],
+        follows,
+        summary: `Follow the change to ${[...names].join(", ")}`,
+        signal,
+      });
     },
 
     "proposal.list": async ({ all }) => ({ proposals: proposals.list(all) }),
-    "proposal.get": async ({ proposal_id }) => proposals.detail(session, proposal_id),
+    "proposal.get": async ({ proposal_id }) => {
+      const detail = await proposals.detail(session, proposal_id);
+      if (detail.status !== "pending") return detail;
+      return { ...detail, ...(await forecast.report(proposals.reopen(session, detail))) };
+    },
     "proposal.accept": ({ proposal_id, ...options }) => proposals.accept(session, proposal_id, options),
     "proposal.reject": ({ proposal_id, reason }) => proposals.reject(proposal_id, reason),
     "proposal.undo": ({ proposal_id }) => proposals.undo(session, proposal_id),

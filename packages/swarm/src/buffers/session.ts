@@ -122,6 +122,12 @@ export class Session {
     return undefined;
   }
 
+  /** Every text that this client has and the index lacks. */
+  async unsavedViews(): Promise<View[]> {
+    await this.caughtUp();
+    return [...this.#overlays.keys()].flatMap((path) => this.#unsavedView(path) ?? []);
+  }
+
   /** A file as a turn must see it: the client's unsaved text, or else what is on disk now. */
   async view(path: string): Promise<View> {
     const overlay = this.#overlays.get(path);

@@ -132,6 +132,11 @@ export class Indexer {
     return this.#isFirstScan ? this.ahead(this.#everyFile().then(work)) : undefined;
   }
 
+  /** Every file of the project. In a folder that is no project, only those that have been named. */
+  async listing(): Promise<string[]> {
+    return this.#options.whole ? this.#options.checkout.files() : this.#options.store.files.paths();
+  }
+
   /** Makes one file's agents current, ahead of any scan. Its edges and mail follow. */
   async open(path: string, { isAdmitted = false } = {}): Promise<void> {
     const opening = isAdmitted ? this.#load([path]) : this.#admit([path]).then((admitted) => this.#load(admitted));

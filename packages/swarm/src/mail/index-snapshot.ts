@@ -1,7 +1,14 @@
 import { basename } from "node:path";
 import { groupBy } from "../analysis/identity/likeness.ts";
 import { SiteFinder } from "../analysis/impact/sites.ts";
-import type { Comparison, CurrentSnapshot, FileFacts, Search, Snapshot } from "../analysis/impact/snapshot.ts";
+import type {
+  Comparison,
+  CurrentSnapshot,
+  FileFacts,
+  Search,
+  Snapshot,
+  Unchecked,
+} from "../analysis/impact/snapshot.ts";
 import { TextSearch } from "../analysis/impact/text-search.ts";
 import { isResolverConfig, LANGUAGES, languageOf } from "../analysis/languages/index.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
@@ -45,6 +52,11 @@ export class IndexSnapshot implements CurrentSnapshot {
   ) {
     this.rootName = basename(checkout.root);
     if ("listing" in reach) this.#folders = groupBy(reach.listing.filter(languageOf), folderOf);
+  }
+
+  /** The files that a search of their text has met, and that cannot be parsed. */
+  get unread(): Unchecked[] {
+    return this.#textSearch?.unread ?? [];
   }
 
   paths(): string[] {

@@ -1,6 +1,7 @@
 import type { Config } from "@remora/protocol";
 import { type Applied, type Change, type Proposal, type ProposalDetail, RemoraError } from "@remora/protocol";
 import type { Credit } from "../analysis/identity/identify.ts";
+import { languageOf } from "../analysis/languages/index.ts";
 import { isSameText, reversed } from "../analysis/merge/merge-edit.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { hasConflictMarkers } from "../analysis/text/rebase.ts";
@@ -9,12 +10,14 @@ import { readSourceFile } from "../files/source-file.ts";
 import { Gate } from "../gate.ts";
 import type { Indexer } from "../indexing/indexer.ts";
 import type { Notify } from "../notify.ts";
-import type { FileChange, StoredProposal } from "../store/proposal-table.ts";
+import type { FileChange, Intent, StoredProposal } from "../store/proposal-table.ts";
 import type { Store } from "../store/store.ts";
 import { type Application, applyChanges, type Outcome } from "./apply.ts";
+import type { Drafting } from "./forecast.ts";
 import { commitToJujutsu, type JujutsuTools } from "./jujutsu.ts";
 import { mergeInto } from "./merge.ts";
 import { Staging } from "./staging.ts";
+import { Workspace } from "./workspace.ts";
 
 interface Tools extends JujutsuTools {
   store: Store;
@@ -71,8 +74,13 @@ export class Proposals {
     if (!this.#tools.store.agents.get(agent.id)) this.#unsaved.set(agent.id, agent);
   }
 
-  create(draft: Pick<StoredProposal, "agent_id" | "summary" | "head" | "doubt">, changes: FileChange[]) {
+  create(
+    draft: Pick<StoredProposal, "agent_id" | "summary" | "head" | "doubt">,
+    changes: FileChange[],
+    intent: Intent = {},
+  ) {
     const proposal = this.#tools.store.proposals.create(draft, changes);
+    this.#tools.store.proposals.setIntent(proposal.id, intent);
     this.#announce(proposal.id);
     const reasons = changes.map(({ path, base }) => this.#reasonForReview(proposal, path, base));
     return { proposal_id: proposal.id, changes: changes.map(onWire), needs_review: reasons.find(Boolean) ?? null };
@@ -97,6 +105,19 @@ export class Proposals {
     }
     const reasons = changes.map(({ path, current }) => this.#reasonForReview(proposal, path, current));
     return { ...summaryOf(proposal), needs_review: reasons.find(Boolean) ?? null, changes };
+  }
+
+  /** A pending proposal's edits over the text that a client has now. */
+  async reopen(session: Session, { id, changes }: ProposalDetail): Promise<Drafting> {
+    const { store, parser } = this.#tools;
+    const workspace = new Workspace(parser, store, session);
+    for (const change of store.proposals.changes(id)) {
+      const now = changes.find(({ path }) => path === change.path);
+      if (now?.conflict)
+        throw new RemoraError("conflict", `${change.path} has changed in a way that conflicts with the edit`);
+      if (now && languageOf(change.path)) await workspace.adopt(change, now.merged);
+    }
+    return { session, workspace, follows: store.proposals.intent(id).follows ?? [] };
   }
 
   accept(session: Session, id: string, { markers, unseen }: { markers: boolean; unseen: boolean }): Promise<Applied> {

@@ -1,4 +1,5 @@
-import { identify } from "../analysis/identity/identify.ts";
+import { type Credit, identify } from "../analysis/identity/identify.ts";
+import type { DraftEdit } from "../analysis/impact/drafts.ts";
 import { editingOf } from "../analysis/languages/index.ts";
 import { type Edit, reversed } from "../analysis/merge/merge-edit.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
@@ -79,6 +80,27 @@ export class Workspace {
       draft.doubt = isWhole ? undefined : (result.doubt ?? draft.doubt);
       return result;
     });
+  }
+
+  /** Starts a file from an edit that was made earlier, as it stands against the text that the client has now. */
+  async adopt({ path, credits }: FileChange, text: string): Promise<void> {
+    const draft = await this.#draft(path);
+    draft.view = await this.viewOf(path, text, credits);
+    for (const { id, formerName } of credits) draft.authors.set(id, formerName);
+  }
+
+  /** What a file would be with another text. */
+  async viewOf(path: string, text: string, credits: Credit[] = []): Promise<View> {
+    const parsed = await this.#parser.parse(path, text);
+    const { agents: known } = await this.view(path);
+    const evidence = { known, credits, newId: this.#ids.newAgentId, born: this.#ids.now() };
+    return { path, text, parsed, agents: identify(path, parsed.constructs, evidence) };
+  }
+
+  /** Each file that has been looked at, changed or not. */
+  async edits(): Promise<DraftEdit[]> {
+    const drafts = await Promise.allSettled(this.#drafts.values());
+    return drafts.flatMap((draft) => (draft.status === "fulfilled" ? { ...draft.value } : []));
   }
 
   /** An agent's turn has ended well, so its edits stay. */

@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { RemoraError, type TurnResult } from "@remora/protocol";
 import { labelOf, selectorOf } from "../analysis/model/selector.ts";
+import type { Forecast } from "../proposals/forecast.ts";
 import type { Proposals } from "../proposals/proposals.ts";
 import { summarise } from "../store/event-table.ts";
 import { Cascade, type CascadeOptions, type TurnServices } from "./cascade.ts";
@@ -14,6 +15,8 @@ export interface Request extends Pick<CascadeOptions, "session" | "find" | "wake
   jobs: Job[];
   /** For the proposal. By default, the first job's agent and message. */
   summary?: string;
+  /** The ids of the saved changes whose callers the jobs are to mend. */
+  follows?: string[];
   signal?: AbortSignal | undefined;
 }
 
@@ -28,9 +31,11 @@ interface Active {
 export class AgentRunner {
   readonly #shared: TurnServices & { closing: AbortSignal };
   readonly #proposals: Proposals;
+  readonly #forecast: Forecast;
   readonly #active = new Set<Active>();
 
-  constructor(shared: TurnServices & { closing: AbortSignal }, proposals: Proposals) {
+  constructor(shared: TurnServices & { closing: AbortSignal }, proposals: Proposals, forecast: Forecast) {
+    this.#forecast = forecast;
     this.#shared = shared;
     this.#proposals = proposals;
   }
@@ -87,8 +92,14 @@ export class AgentRunner {
     if (earlier.length > 0) await this.#queueBehind(earlier, request, signal);
     const head = checkout.head();
     await cascade.run(request.jobs);
-    const changes = await cascade.workspace.changes();
-    const editDoubt = await cascade.workspace.doubt();
+    const { workspace } = cascade;
+    const { session, follows = [] } = request;
+    const changes = await workspace.changes();
+    const editDoubt = await workspace.doubt();
+    const isJudged = changes.length > 0 || follows.length > 0;
+    const verdict = isJudged
+      ? await this.#forecast.report({ session, workspace, follows })
+      : { broken: [], unchecked: [] };
     signal.throwIfAborted();
 
     const [first] = request.jobs;
@@ -106,7 +117,9 @@ export class AgentRunner {
           store.agents.get(agent.id)?.id ?? agent.id,
           outcome.mail.map(({ id }) => id),
         );
-      return changes.length > 0 ? this.#proposals.create({ agent_id, summary, head, doubt }, changes) : undefined;
+      return changes.length > 0
+        ? this.#proposals.create({ agent_id, summary, head, doubt }, changes, { follows })
+        : undefined;
     });
     const answers = cascade.done.filter(({ depth, outcome }) => depth === 0 && outcome.output);
     const isAlone = request.jobs.length === 1;
@@ -124,6 +137,7 @@ export class AgentRunner {
       ],
       turns: cascade.done.length,
       usage: cascade.usage,
+      ...verdict,
     };
     if (proposal) notify("agent.content_changed", { agent_id, changes: result.changes });
     if (first) notify("agent.turn_complete", { agent_id, result });

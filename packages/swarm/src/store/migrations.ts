@@ -96,6 +96,8 @@ export const INDEX_MIGRATIONS = [
     'certain', json(iif(certain, 'true', 'false')), 'isAccompanied', json('false'), 'isImplied', json('false')
   ), announced FROM ripples;
   DROP TABLE ripples;
+  -- An Intent as JSON.
+  ALTER TABLE proposals ADD COLUMN intent TEXT NOT NULL DEFAULT '{}';
   `,
 ];
 

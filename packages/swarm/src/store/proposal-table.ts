@@ -21,6 +21,16 @@ export interface StoredProposal extends Proposal {
   doubt: string | null;
 }
 
+/** What a proposal is for. */
+export interface Intent {
+  /** The user's message. */
+  words?: string | undefined;
+  /** The ids of the saved changes whose callers it mends. */
+  follows?: string[];
+  /** The constructs that it gives another head or removes, with their signatures. */
+  reshapes?: { id: string; from: string; to: string | null }[];
+}
+
 const SELECT = `SELECT id, agentId AS agent_id, summary, status, head, doubt, time AS created_at,
   (SELECT json_group_array(path) FROM changes WHERE proposalId = proposals.id) AS paths FROM proposals`;
 const CREDITED = "SELECT proposalId FROM changes, json_each(credits) WHERE value ->> 'id' = ?";
@@ -57,6 +67,14 @@ export class ProposalTable {
     const [proposal] = this.#select("WHERE id = ?", id);
     if (proposal) return proposal;
     throw new RemoraError("unknown_proposal", `There is no proposal ${id}. \`remora proposals --all\` lists them.`);
+  }
+
+  intent(id: string): Intent {
+    return JSON.parse(this.#db.value<string>("SELECT intent FROM proposals WHERE id = ?", id) ?? "{}");
+  }
+
+  setIntent(id: string, intent: Intent): void {
+    this.#db.run("UPDATE proposals SET intent = ? WHERE id = ?", JSON.stringify(intent), id);
   }
 
   list(all: boolean): StoredProposal[] {

@@ -2,7 +2,7 @@ import { styleText } from "node:util";
 import { type Applied, type ProposalDetail, RemoraError } from "@remora/protocol";
 import { printable } from "@remora/protocol/internal";
 import { structuredPatch } from "diff";
-import { print, printJson, printTable, warn } from "../../output.ts";
+import { plural, print, printJson, printTable, warn } from "../../output.ts";
 import { type CommonOptions, type Host, withHost } from "./with-host.ts";
 
 const COLOURS: Record<string, "green" | "red" | "cyan" | undefined> = { "+": "green", "-": "red", "@": "cyan" };
@@ -58,7 +58,7 @@ export function printApplied({ proposal_id, status, files, notices }: Applied): 
   for (const notice of notices) warn(notice);
 }
 
-export function printDiff({ changes, needs_review, status }: ProposalDetail): void {
+export function printDiff({ id, changes, needs_review, status, broken = [], unchecked = [] }: ProposalDetail): void {
   const inColour = process.stdout.isTTY && !process.env.NO_COLOR && process.stdout.hasColors();
   for (const { path, current, merged, conflict } of changes) {
     print(`--- a/${path}\n+++ b/${path}`);
@@ -79,6 +79,10 @@ export function printDiff({ changes, needs_review, status }: ProposalDetail): vo
     if (conflict) warn(`${path} has changed since the turn, in a way that conflicts with the edit.`);
   }
   if (needs_review && status === "pending") warn(needs_review);
+  if (broken.length > 0) warn(`With ${id} accepted, ${plural(broken.length, "use")} would be broken:`);
+  for (const { path, line, column, summary, certain } of broken)
+    warn(`${path}:${line}:${column}: ${summary}${certain ? "" : " (a guess)"}`);
+  for (const { path, reason } of unchecked) warn(`Not checked: ${path}: ${reason}`);
 }
 
 async function onlyPending(host: Host): Promise<string> {

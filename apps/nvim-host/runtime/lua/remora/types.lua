@@ -66,6 +66,8 @@
 ---@field message? string
 
 ---@class remora.TurnResult
+---@field broken? {path: string, line: integer, column: integer, summary: string, certain: boolean}[]
+---@field unchecked? {path: string, reason: string}[]
 ---@field output string
 ---@field changes {path: string}[]
 ---@field proposal_id? string

@@ -3,7 +3,7 @@ import { findSuspects } from "./find-suspects.ts";
 import { type Break, judge, syntaxError, type Verdict } from "./judge.ts";
 import { SiteFinder } from "./sites.ts";
 import type { Comparison, Unchecked } from "./snapshot.ts";
-import type { Known } from "./suspect.ts";
+import type { Known, Suspect } from "./suspect.ts";
 
 export interface Impact {
   /** By file and line, each with what it relied on as that was. */
@@ -11,10 +11,14 @@ export interface Impact {
   unchecked: Unchecked[];
 }
 
-/** What some changes broke. What was wrong before them is left out. */
-export async function impact(changes: ConstructChange[], comparison: Comparison): Promise<Impact> {
+/** What some changes broke. What was wrong before them is left out, but for the `open` suspects of earlier changes. */
+export async function impact(
+  changes: ConstructChange[],
+  comparison: Comparison,
+  open: Suspect[] = [],
+): Promise<Impact> {
   const finders = { before: new SiteFinder(comparison.before), after: new SiteFinder(comparison.after) };
-  const suspects = await findSuspects(changes, comparison, finders);
+  const suspects = [...(await findSuspects(changes, comparison, finders)), ...open];
   const { broken, unchecked } = summarise(await judge(suspects, comparison.after, finders.after));
   const unparsed = comparison.files.flatMap(({ path, after }) =>
     after?.errorLine ? syntaxError(path, after.errorLine) : [],

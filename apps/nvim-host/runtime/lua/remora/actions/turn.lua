@@ -14,7 +14,28 @@ local transcript = require("remora.view.transcript")
 local BUSY_RETRIES = 10
 local BUSY_PAUSE_MILLISECONDS = 500
 
+local MAX_BROKEN_SHOWN = 5
+
 local M = {}
+
+---Lists in the chat what the edits would break, and gives that as a sentence for a notice.
+---@param turn remora.Turn
+---@param result remora.TurnResult
+---@return string
+local function tell_broken(turn, result)
+  local broken = result.broken or {}
+  for _, use in ipairs(vim.list_slice(broken, 1, MAX_BROKEN_SHOWN)) do
+    local verb = use.certain and "Broken" or "May be broken"
+    transcript.add(turn, "activity", ("%s: %s:%d: %s"):format(verb, use.path, use.line, use.summary))
+  end
+  if #broken > MAX_BROKEN_SHOWN then
+    transcript.add(turn, "activity", ("And %d more"):format(#broken - MAX_BROKEN_SHOWN))
+  end
+  for _, file in ipairs(vim.list_slice(result.unchecked or {}, 1, MAX_BROKEN_SHOWN)) do
+    transcript.add(turn, "activity", ("Not checked: %s: %s"):format(file.path, file.reason))
+  end
+  return #broken > 0 and (" %s to mend: :RemoraRipple"):format(text.count(#broken, "use")) or ""
+end
 
 ---@param selected remora.Selection
 ---@param turn remora.Turn
@@ -23,12 +44,13 @@ local M = {}
 local function handle_proposal(selected, turn, result, may_apply)
   local state, name, changes = selected.state, selected.agent.name, result.changes
   local open = #changes == 1 and buffer.find(state.project, changes[1].path)
+  local breakage = tell_broken(turn, result)
 
   ---@param why string
   local function leave_for_review(why)
     transcript.add(turn, "outcome", why .. "\n  See :RemoraReview.")
     panel.redraw()
-    notice.info((may_apply and "The edit of " .. name or "The callers' fix") .. " waits for :RemoraReview.")
+    notice.info((may_apply and "The edit of " .. name or "The callers' fix") .. " waits for :RemoraReview." .. breakage)
   end
 
   if
@@ -51,7 +73,7 @@ local function handle_proposal(selected, turn, result, may_apply)
       end
       transcript.add(turn, "outcome", "Applied. u takes it back.")
       panel.redraw()
-      notice.info(name .. " made its edit.")
+      notice.info(name .. " made its edit." .. breakage)
     end, function(failure)
       if failure.code ~= "busy" or retries == 0 then
         return leave_for_review(failure.message)

@@ -1,0 +1,52 @@
+import { errorMessage } from "@remora/protocol";
+import type { CodeReport } from "@remora/protocol/internal";
+import { compare } from "../analysis/impact/compare.ts";
+import { compareDrafts, withDrafts } from "../analysis/impact/drafts.ts";
+import { distinct, type Impact, impact } from "../analysis/impact/impact.ts";
+import { describeBreak } from "../analysis/impact/report.ts";
+import type { CurrentSnapshot } from "../analysis/impact/snapshot.ts";
+import type { Session } from "../buffers/session.ts";
+import type { Checkout } from "../files/checkout.ts";
+import type { Indexer } from "../indexing/indexer.ts";
+import { IndexSnapshot } from "../mail/index-snapshot.ts";
+import type { Store } from "../store/store.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** A workspace, and the saved changes that its edits are meant to follow. */
+export interface Drafting {
+  session: Session;
+  workspace: Workspace;
+  /** The ids of what changed, as suspects know them. */
+  follows: string[];
+}
+
+export interface Outlook extends Impact {
+  /** The project with the edits in it. */
+  snapshot: CurrentSnapshot;
+}
+
+/** Asks the analyser what would be broken if a workspace's edits were accepted. */
+export class Forecast {
+  constructor(private readonly needs: { store: Store; checkout: Checkout; indexer: Indexer }) {}
+
+  async of({ session, workspace, follows }: Drafting): Promise<Outlook> {
+    const { store, checkout, indexer } = this.needs;
+    const listing = await indexer.listing();
+    const index = new IndexSnapshot(store, checkout, { listing, read: (path) => indexer.open(path) });
+    const comparison = compareDrafts(withDrafts(index, await session.unsavedViews()), await workspace.edits());
+    const followed = new Set(follows);
+    const open = followed.size > 0 ? store.suspects.all().filter(({ knew }) => followed.has(knew.id)) : [];
+    const { broken, unchecked } = await impact(compare(comparison), comparison, open);
+    return { broken, unchecked: distinct([...unchecked, ...index.unread]), snapshot: comparison.after };
+  }
+
+  /** As the protocol has it. An edit is worth more than its verdict, so a failure is only reported. */
+  async report(drafting: Drafting | Promise<Drafting>): Promise<Pick<CodeReport, "broken" | "unchecked">> {
+    try {
+      const { broken, unchecked } = await this.of(await drafting);
+      return { broken: broken.map(describeBreak), unchecked };
+    } catch (error) {
+      return { broken: [], unchecked: [{ path: ".", reason: errorMessage(error) }] };
+    }
+  }
+}
