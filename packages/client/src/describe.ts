@@ -7,8 +7,12 @@ const MAX_ITEM_LENGTH = 4000;
 const MAX_NOTES_LENGTH = 8000;
 const MAX_LINKS = 10;
 
-const RELATIONS: Record<Link["relation"], string> = {
+type Connection = Link | NonNullable<AgentDetail["contracts"]>[number];
+
+const RELATIONS: Record<Connection["relation"], string> = {
   parent: "Inside",
+  declaration: "Overrides or implements",
+  implementation: "Overridden or implemented by",
   caller: "Called by",
   test: "Tested by",
   callee: "Uses",
@@ -21,7 +25,7 @@ export function agentLine(agent: Agent): string {
   return `${clip(selectorOf(agent), 500)} (${node_type}, ${place}${unread > 0 ? `, ${unread} unread` : ""})`;
 }
 
-export function linkLine({ file_path, line, name, certain }: Link): string {
+export function linkLine({ file_path, line, name, certain }: Connection): string {
   return `${file_path}:${line} ${clip(name, 200)}${certain ? "" : " (a guess from the name)"}`;
 }
 
@@ -36,7 +40,7 @@ export function describeAgent(agent: AgentDetail): string {
     .map(({ author, text }) => `- ${author}: ${clip(text, MAX_ITEM_LENGTH)}`);
   const newest = fitting(notes.toReversed(), MAX_NOTES_LENGTH).reverse();
   const links = Object.entries(RELATIONS).flatMap(([relation, label]) => {
-    const found = agent.links.filter((link) => link.relation === relation);
+    const found = [...agent.links, ...(agent.contracts ?? [])].filter((link) => link.relation === relation);
     const more = found.length > MAX_LINKS ? "; and more" : "";
     return found.length > 0 ? `${label}: ${found.slice(0, MAX_LINKS).map(linkLine).join("; ")}${more}` : [];
   });

@@ -82,6 +82,9 @@ export const linkSchema = z.object({
 });
 export type Link = z.infer<typeof linkSchema>;
 
+/** A method that this one overrides or implements (`declaration`), or one that does so for it (`implementation`). */
+const contractLinkSchema = linkSchema.extend({ relation: z.enum(["declaration", "implementation"]) });
+
 export const agentDetailSchema = agentSchema.extend({
   signature: z.string(),
   last_activated: z.number().nullable(),
@@ -89,6 +92,8 @@ export const agentDetailSchema = agentSchema.extend({
   connections: z.record(z.string(), z.string()),
   /** The connections in full, at most 50 of each relation. */
   links: z.array(linkSchema),
+  /** At most 50 of each relation. */
+  contracts: z.array(contractLinkSchema).optional(),
   notes: z.array(noteSchema),
   chat_history: z.array(chatMessageSchema),
   /** What a WAITING agent asked. */

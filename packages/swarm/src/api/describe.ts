@@ -21,8 +21,13 @@ export function describeInDetail(store: Store, busy: Busy, session: Session, row
   const activity = store.memory.activity(row.id);
   const inbox = inboxOf(store, session, row);
   const links = linksOf(store, session, row);
+  const { declarations, implementations } = store.contracts.relativesOf(row, MAX_LINKS);
+  const contracts = [
+    ...declarations.map((other) => link("declaration", other)),
+    ...implementations.map((other) => link("implementation", other)),
+  ];
   const connections = new Map<string, string>();
-  for (const { id, name, relation, file_path } of links) {
+  for (const { id, name, relation, file_path } of [...links, ...contracts]) {
     const isTaken = (connections.get(name) ?? id) !== id || name === "parent";
     connections.set(
       relation === "parent" ? relation : isTaken ? selectorOf({ path: file_path, qualifiedName: name }) : name,
@@ -36,6 +41,7 @@ export function describeInDetail(store: Store, busy: Busy, session: Session, row
     inbox,
     connections: Object.fromEntries(connections),
     links,
+    contracts,
     notes: store.notes.of(row),
     chat_history: store.memory.recentChat(row.id, CHAT_LENGTH),
     question: activity?.question ?? null,
@@ -68,7 +74,10 @@ function linksOf(store: Store, session: Session, { id, parentId }: CodeAgent): L
   return [...known, ...learned.map((other) => link("learned", other))];
 }
 
-function link(relation: Link["relation"], other: Neighbour): Link {
+function link<Relation extends string>(
+  relation: Relation,
+  other: Neighbour,
+): Omit<Link, "relation"> & { relation: Relation } {
   return {
     id: other.id,
     name: labelOf(other),

@@ -111,6 +111,14 @@ export class IndexSnapshot implements CurrentSnapshot {
     return found;
   }
 
+  linkedTo(ids: string[]): string[] {
+    return this.store.edges.filesThatMayUse(ids);
+  }
+
+  heirsOf(ids: string[]): string[] {
+    return this.store.contracts.filesBelow(ids);
+  }
+
   agent(id: string): CodeAgent | undefined {
     if (!this.#agents.has(id)) this.#agents.set(id, this.store.agents.get(id));
     const agent = this.#agents.get(id);

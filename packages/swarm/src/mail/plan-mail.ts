@@ -19,7 +19,8 @@ export interface Circumstances {
 export function planMail(verdict: Verdict<StoredSuspect>, { mayReturn, isCommitted }: Circumstances): MailStep {
   const { suspect, unsure } = verdict;
   const worst = worstOf(verdict);
-  if (!worst) return { action: unsure || (mayReturn && suspect.announced) ? "keep" : "forget" };
+  if (!worst)
+    return { action: unsure || verdict.breaks.length > 0 || (mayReturn && suspect.announced) ? "keep" : "forget" };
   if (suspect.isDismissed && (!worst.certain || isCommitted)) return { action: "forget" };
   if (!worst.certain && !suspect.announced && !suspect.wasSeen && isCommitted) return { action: "forget" };
   if (worst.summary === suspect.announced) return { action: "keep" };
@@ -39,6 +40,8 @@ export function dependsOnCommits(verdict: Verdict<StoredSuspect>): boolean {
   return plan(true) !== plan(false);
 }
 
+/** An echo needs no mending of its own, so it is never the one. */
 export function worstOf({ breaks }: Verdict): Break | undefined {
-  return breaks.find(({ certain }) => certain) ?? breaks[0];
+  const own = breaks.filter(({ isEcho }) => !isEcho);
+  return own.find(({ certain }) => certain) ?? own[0];
 }

@@ -149,8 +149,10 @@ function withStored(fresh: Suspect[], stored: StoredSuspect[]): StoredSuspect[] 
   const spellings = new Set(stored.flatMap(({ userId, written }) => written.map((word) => `${userId}\0${word}`)));
   for (const suspect of fresh) {
     const earlier = all.get(keyOf(suspect));
-    if (earlier) earlier.written = [...new Set([...earlier.written, ...suspect.written])];
-    else if (suspect.origin === "reached" || !spellings.has(`${suspect.userId}\0${suspect.written[0]}`)) {
+    if (earlier) {
+      earlier.written = [...new Set([...earlier.written, ...suspect.written])];
+      earlier.contract ??= suspect.contract;
+    } else if (suspect.origin === "reached" || !spellings.has(`${suspect.userId}\0${suspect.written[0]}`)) {
       all.set(keyOf(suspect), { ...suspect, announced: null, isDismissed: false });
     }
   }

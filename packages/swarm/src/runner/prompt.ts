@@ -24,6 +24,8 @@ export interface PromptInput {
   /** How many there are in all. */
   callerCount: number;
   callees: Neighbour[];
+  declarations: Neighbour[];
+  implementations: Neighbour[];
   /** The project's AGENTS.md or CLAUDE.md. */
   conventions: string | undefined;
   /** Whether an earlier edit of this agent still waits for review. */
@@ -84,6 +86,12 @@ export function buildPrompt(input: PromptInput): Prompt {
   );
   const imports = agent.type === "file" ? "" : list("Your file's imports", importsOf(view, agent), 0.08);
   const callees = list("You use", input.callees.map(describeNeighbour), 0.08);
+  const declarations = list("You override or implement", input.declarations.map(describeNeighbour), 0.03);
+  const implementations = list(
+    "You are overridden or implemented by",
+    input.implementations.map(describeNeighbour),
+    0.03,
+  );
   const chat = fit(input.chat.toReversed(), 0.2, (message) => clip(message.content, total * 0.06));
   const outline = list(`Beside you in ${parentLabel(view, agent)}`, siblingsOf(view, agent), 0.02);
   const callers = list("You are used by", input.callers.map(describeNeighbour), 0.04, input.callerCount);
@@ -93,6 +101,8 @@ export function buildPrompt(input: PromptInput): Prompt {
   const parts = [
     imports,
     outline,
+    declarations,
+    implementations,
     callees,
     callers,
     notes,

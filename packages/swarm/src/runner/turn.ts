@@ -61,6 +61,7 @@ export async function runTurn(
     callers: store.edges.callers(agent.id, MAX_NEIGHBOURS),
     callerCount: store.edges.countCallers(agent.id),
     callees: store.edges.callees(agent.id, MAX_NEIGHBOURS),
+    ...store.contracts.relativesOf(agent, MAX_NEIGHBOURS),
     conventions: await conventionsOf(options.checkout),
     hasPendingEdit: store.proposals.hasPendingFrom(agent.id),
     budgetTokens: options.promptTokens,

@@ -98,6 +98,7 @@ export const INDEX_MIGRATIONS = [
   DROP TABLE ripples;
   -- An Intent as JSON.
   ALTER TABLE proposals ADD COLUMN intent TEXT NOT NULL DEFAULT '{}';
+  CREATE INDEX methods_by_name ON agents (name) WHERE type = 'method';
   `,
 ];
 

@@ -2,6 +2,7 @@ import { existsSync, renameSync, rmSync } from "node:fs";
 import { errorMessage, RemoraError } from "@remora/protocol";
 import type { FileFacts } from "../analysis/impact/snapshot.ts";
 import { AgentTable } from "./agent-table.ts";
+import { ContractTable } from "./contract-table.ts";
 import type { Database } from "./database.ts";
 import { EdgeTable } from "./edge-table.ts";
 import { EventTable } from "./event-table.ts";
@@ -46,6 +47,7 @@ export class Store {
   readonly files: FileTable;
   readonly agents: AgentTable;
   readonly edges: EdgeTable;
+  readonly contracts: ContractTable;
   readonly pending: PendingTable;
   readonly suspects: SuspectTable;
   readonly events: EventTable;
@@ -81,6 +83,7 @@ export class Store {
       this.files = new FileTable(this.db);
       this.agents = new AgentTable(this.db);
       this.edges = new EdgeTable(this.db);
+      this.contracts = new ContractTable(this.db, this.files);
       this.pending = new PendingTable(this.db);
       this.suspects = new SuspectTable(this.db);
       this.events = new EventTable(this.db, now, hooks.onInboxChange);

@@ -33,12 +33,13 @@ export class SuspectTable {
     return this.#select(SELECT);
   }
 
-  /** Those with either end in one of these files. */
+  /** Those with either end, or a party to their contract, in one of these files. */
   touching(paths: string[]): StoredSuspect[] {
     return this.#select(
-      `WITH touched AS (SELECT files.id, files.path FROM json_each(?) JOIN files ON files.path = value) ${SELECT}
+      `WITH touched AS (SELECT files.id, files.path, folder FROM json_each(?) JOIN files ON files.path = value) ${SELECT}
        WHERE EXISTS (SELECT 1 FROM agents WHERE id IN (userId, targetId) AND fileId IN (SELECT id FROM touched))
-       OR body ->> '$.knew.path' IN (SELECT path FROM touched)`,
+       OR body ->> '$.knew.path' IN (SELECT path FROM touched)
+       OR EXISTS (SELECT 1 FROM json_each(body, '$.contract.paths') WHERE value IN (SELECT path FROM touched UNION SELECT folder FROM touched))`,
       JSON.stringify(paths),
     );
   }

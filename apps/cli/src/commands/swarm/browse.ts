@@ -88,9 +88,9 @@ function printAgent(agent: AgentDetail): void {
   printSection("INBOX", agent.inbox.map(describeMessage));
   printSection(
     "CONNECTIONS",
-    agent.links.map(
+    [...agent.links, ...(agent.contracts ?? [])].map(
       (link) =>
-        `${link.relation.padEnd(8)}${link.name}  ${link.file_path}:${link.line}${link.certain ? "" : "  (likely)"}`,
+        `${link.relation.padEnd(7)} ${link.name}  ${link.file_path}:${link.line}${link.certain ? "" : "  (likely)"}`,
     ),
   );
   printSection(

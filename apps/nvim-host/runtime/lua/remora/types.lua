@@ -39,7 +39,7 @@
 ---@class remora.Link
 ---@field id string
 ---@field name string
----@field relation "parent"|"caller"|"test"|"callee"|"learned"
+---@field relation "parent"|"caller"|"test"|"callee"|"learned"|"declaration"|"implementation"
 ---@field certain boolean
 ---@field file_path string
 ---@field line integer
@@ -52,6 +52,7 @@
 ---@field last_activated? number
 ---@field inbox remora.Message[]
 ---@field links remora.Link[]
+---@field contracts? remora.Link[]
 ---@field notes remora.Note[]
 ---@field chat_history remora.ChatMessage[]
 ---@field question? string

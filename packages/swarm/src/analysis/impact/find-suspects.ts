@@ -7,6 +7,8 @@ import { forEachUse } from "../model/uses.ts";
 import type { Lack } from "../resolve/value.ts";
 import { changedNames } from "./changed-names.ts";
 import type { ConstructChange } from "./compare.ts";
+import { findContractSuspects, withContracts } from "./contracts/find-contract-suspects.ts";
+import { findLoneSignatures } from "./contracts/lone-signatures.ts";
 import { lastWordOf, nameOf, type Site, SiteFinder } from "./sites.ts";
 import type { Comparison, FileFacts } from "./snapshot.ts";
 import type { Known, Suspect } from "./suspect.ts";
@@ -31,7 +33,8 @@ export async function findSuspects(
   for (const file of news) sites.push(...(await finders.after.sitesIn(file, namesInEdits)).sites);
   for (const file of untouched) sites.push(...(await finders.after.sitesIn(file, names.all)).sites);
   for (const site of sites) await list.addNewSite(site, finders.before);
-  return list.all();
+  const contracts = await findContractSuspects({ before, after, files }, finders);
+  return withContracts(list.all(), [...contracts, ...findLoneSignatures(files)]);
 }
 
 class SuspectList {

@@ -15,6 +15,8 @@ export interface Fault {
   target: CodeAgent | undefined;
   /** The name leads nowhere. Otherwise it is the signature that does not suit. */
   isLoss: boolean;
+  /** It only follows from another break, and is mended with that one. */
+  isEcho?: boolean;
 }
 
 /** One use of a function, with that function as its user knew it and as it is. */
@@ -41,6 +43,9 @@ const EXCUSES_FOR_FITS: Record<string, (it: Case) => boolean> = {
   "no call can be upset by the change": ({ before, after }) => !isBreaking(before, after),
   "it may be another method of that name": ({ isGuess }) => isGuess,
   "it does not rely on what changed": ({ call, before, after }) => !!call && isUnaffected(call, before, after),
+  "an overload that it fitted is still there": ({ call, before, after }) =>
+    Boolean(before.overloads ?? after.overloads) &&
+    (before.overloads ?? [before]).some((old) => (!call || callFits(old, call)) && !isBreaking(old, after)),
   "its user changed together with the function": ({ suspect }) => suspect.isAccompanied,
   "it was written for the new signature": ({ suspect, call, before }) =>
     !!call && (!callFits(before, call) || !suspect.calls.some(({ hash }) => hash === call.hash)),
@@ -58,11 +63,15 @@ export function judgeCall(suspect: Suspect, site: Site, snapshot: CurrentSnapsho
   const { agent: target, shape: after, call, certain } = reached;
   const it: Case = { suspect, user: site.user, call, isGuess: !certain, before: knew.shape, after };
   const isExcused = (excuses: typeof EXCUSES_FOR_FITS) => Object.values(excuses).some((holds) => holds(it));
-  const change = `${knew.signature} is now ${target.signature}`;
+  const change = after.overloads
+    ? `the overloads of ${target.name} have changed`
+    : `${knew.signature} is now ${target.signature}`;
 
   // With one definition for each platform, a call need fit only one.
   if (functions.every((each) => each.call && !callFits(each.shape, each.call))) {
     if (isExcused(EXCUSES_FOR_MISFITS)) return undefined;
+    if (after.overloads)
+      return { summary: `the call fits no overload of ${target.name}`, certain, target, isLoss: false };
     const summary = isBreaking(knew.shape, after) ? change : `the call does not fit ${target.signature}`;
     return { summary, certain, target, isLoss: false };
   }

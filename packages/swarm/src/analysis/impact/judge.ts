@@ -2,6 +2,9 @@ import { groupBy, kindOf } from "../identity/likeness.ts";
 import type { CodeAgent } from "../model/code-agent.ts";
 import { MAX_DEPTH } from "../resolve/evaluator.ts";
 import { wordsOf } from "../text/words.ts";
+import { Hierarchy } from "./contracts/hierarchy.ts";
+import { judgeContract } from "./contracts/judge-contract.ts";
+import { judgeLoneSignature } from "./contracts/lone-signatures.ts";
 import { type Fault, judgeCall } from "./judge-call.ts";
 import { judgeLoss } from "./judge-loss.ts";
 import { ANY_MODULE, lastWordOf, type Site, SiteFinder } from "./sites.ts";
@@ -31,6 +34,7 @@ export async function judge<S extends Suspect>(
   finder = new SiteFinder(snapshot),
 ): Promise<Verdict<S>[]> {
   const verdicts: Verdict<S>[] = [];
+  const hierarchy = new Hierarchy(finder);
   for (const [path, own] of groupBy(suspects, ({ userId }) => snapshot.agent(userId)?.path)) {
     const file = path === undefined ? undefined : await snapshot.file(path);
     const names = own.flatMap(({ written, knew }) => [
@@ -45,6 +49,10 @@ export async function judge<S extends Suspect>(
       const found = sites.get(user?.id ?? "") ?? [];
       const unsure = user && (await reasonForDoubt(suspect, user, found, snapshot));
       const breaks = unsure ? [] : found.flatMap((site) => judgeSite(suspect, site, snapshot));
+      const { contract, knew } = suspect;
+      if (user && contract && !unsure)
+        breaks.unshift(...(await judgeContract({ contract, knew, user }, snapshot, hierarchy)));
+      if (user && suspect.isLoneSignature) breaks.push(...(await judgeLoneSignature(user, snapshot)));
       // A construct that is half typed may seem to have lost the use that it still has.
       const unread = user && breaks.length === 0 ? await syntaxErrorIn(user, snapshot) : undefined;
       verdicts.push({ suspect, breaks, unsure: unsure ?? unread });

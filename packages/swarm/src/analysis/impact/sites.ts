@@ -5,7 +5,7 @@ import type { Evaluator } from "../resolve/evaluator.ts";
 import type { FileResolution, Target } from "../resolve/file-resolution.ts";
 import type { ModuleRules } from "../resolve/module-rules.ts";
 import { createResolver, type Resolver } from "../resolve/resolver.ts";
-import type { Lack } from "../resolve/value.ts";
+import type { Lack, Value } from "../resolve/value.ts";
 import type { FileFacts, Snapshot } from "./snapshot.ts";
 
 /** Stands among the wanted names for every use of a module as a whole. */
@@ -84,6 +84,11 @@ export class SiteFinder {
   async ask<T>(path: string, question: (evaluator: Evaluator) => T): Promise<T | undefined> {
     const file = await this.snapshot.file(path);
     return file && this.#inFile(file, ({ evaluator }) => question(evaluator));
+  }
+
+  /** What some trails of a file lead to. */
+  async valuesAt(file: FileFacts, trails: number[]): Promise<(readonly Value[])[]> {
+    return (await this.#inFile(file, (resolution) => trails.map((trail) => resolution.valuesOf(trail)))) ?? [];
   }
 
   async rulesOf(path: string): Promise<ModuleRules | undefined> {

@@ -36,6 +36,10 @@ export interface Search {
 /** The newer side of a comparison. */
 export interface CurrentSnapshot extends Snapshot {
   search(search: Search): Promise<string[]>;
+  /** With a graph, `search` may leave out what is only linked to a construct. These are the files that use one. */
+  linkedTo?(ids: string[]): string[];
+  /** Likewise, the files with a type that is below one of these. */
+  heirsOf?(ids: string[]): string[];
   /** Where a construct is now. Undefined if it is gone. */
   agent(id: string): CodeAgent | undefined;
   /** What the types that had this name are called now. */

@@ -27,4 +27,23 @@ export interface Suspect {
   isImplied: boolean;
   /** The imports that it went through. If one leads nowhere now, it has not become a library's. Undefined for any. */
   modules: string[] | undefined;
+  /** Set if the user overrides what it knew, or is a type that owes it. */
+  contract?: Contract;
+  /** The user is an overload signature that has lost its function. What it knew is itself. */
+  isLoneSignature?: true;
+}
+
+export interface Contract {
+  /** The type that is bound. Undefined for a table, which is no construct. */
+  typeId: string | undefined;
+  /** What it is used as, where only that binds it. */
+  interfaceId: string | undefined;
+  /** The change made the override, or the type. */
+  isNew: boolean;
+  /** The kinds of breach that it was in before. */
+  excused: string[];
+  /** Files that create the type, or use it as the interface. */
+  witnesses: string[];
+  /** Every file whose change may mend it, or the folder where any file of a package may. */
+  paths: string[];
 }

@@ -1,4 +1,5 @@
 // What the parser learns from one file alone, in a form that is the same for every language and survives JSON.
+import type { ContractFacts } from "./contracts.ts";
 
 /**
  * An expression, reduced to how one gets to its value: a head, then steps. A step is a member's name or one of
@@ -110,6 +111,7 @@ export interface References {
   uses: number[];
   /** What function bodies define, and so only this file can reach. */
   local: Outline;
+  contracts?: ContractFacts;
 }
 
 export const USE_LENGTH = 6;

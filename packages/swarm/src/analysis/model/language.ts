@@ -1,4 +1,5 @@
 import { RemoraError } from "@remora/protocol";
+import type { ContractRules } from "./contracts.ts";
 import { baseName } from "./paths.ts";
 
 /** What must be known of a language before any file of it is read. languages/descriptor.ts has the rest. */
@@ -24,6 +25,8 @@ export interface Language {
   searchesFolders?: true;
   /** A folder is a module merely by holding source files. */
   foldersAreModules?: true;
+  /** Without these, an override may have any parameters. */
+  contracts?: ContractRules;
   /** Methods so common that a call of one on a value of unknown type makes no edge. */
   commonMethods?: ReadonlySet<string>;
 }

@@ -18,10 +18,17 @@ export interface Shape {
   result?: TypeHash;
   /** Words for whatever else changes how it is called, such as `async`, `static` or `get`. */
   manner?: string;
+  /** If it has these, a call must fit one of them, whatever its own parameters are. */
+  overloads?: Shape[];
 }
 
 /** Whether a call that was right before the change may be wrong after it. */
 export function isBreaking(before: Shape, after: Shape): boolean {
+  if (before.overloads || after.overloads) {
+    return (before.overloads ?? [before]).some((old) =>
+      (after.overloads ?? [after]).every((now) => isBreaking(old, now)),
+    );
+  }
   if (before.manner !== after.manner || !covers(before.result, after.result)) return true;
   const oldOrder = before.parameters.filter(isPositional);
   const newOrder = after.parameters.filter(isPositional);
@@ -40,6 +47,7 @@ export function isBreaking(before: Shape, after: Shape): boolean {
 
 /** Whether a call's count of arguments and its keywords suit a function. True when that cannot be told. */
 export function callFits(shape: Shape, call: CallShape): boolean {
+  if (shape.overloads) return shape.overloads.some((overload) => callFits(overload, call));
   const { parameters } = shape;
   const positional = parameters.filter(isPositional);
   if (call.count > positional.length && !parameters.some(({ by }) => by === "rest")) return false;
@@ -82,6 +90,6 @@ function takesKeyword({ by }: Parameter): boolean {
   return by === "either" || by === "keyword";
 }
 
-function isRequired({ optional, by }: Parameter): boolean {
+export function isRequired({ optional, by }: Parameter): boolean {
   return !optional && by !== "rest" && by !== "keywords";
 }

@@ -323,6 +323,11 @@ export class Evaluator {
     return undefined;
   }
 
+  /** What each of the bases that a class names may be. */
+  basesOf(type: Value): (readonly Value[])[] {
+    return this.typesOf(type).map((trail) => this.unwrap(this.follow(type.path, trail)));
+  }
+
   /** A class and then its bases, each after all that derive from it. */
   lineage(type: Value): Value[] {
     const key = `${type.path}\0${type.name}`;
@@ -332,8 +337,8 @@ export class Evaluator {
     this.lineages.set(key, lineage);
     if (type.kind === "function" || type.kind === "method") return lineage;
 
-    const inherited = this.typesOf(type)
-      .flatMap((trail) => this.unwrap(this.follow(type.path, trail)))
+    const inherited = this.basesOf(type)
+      .flat()
       .flatMap((base) => (base.kind === "outside" || base.depth > 0 ? base : this.nested(() => this.lineage(base))));
     const isLast = (base: Value, at: number) => inherited.findLastIndex((other) => isSame(base, other)) === at;
     lineage.push(...inherited.filter(isLast).slice(0, MAX_LINEAGE));

@@ -210,6 +210,24 @@ export function collectFacts(
     const keywords = call.spread ? [...(call.keywords ?? []), "*"] : call.keywords;
     references.uses.push(call.count, call.hash, keywords ? wordId(keywords.join(" ")) : -1);
   }
+
+  // The local outline leaves out the fields of which nothing is known.
+  for (const name of walk.local.aliases.keys()) {
+    const owner = name.slice(0, Math.max(0, name.lastIndexOf(".")));
+    if (walk.local.definitions.get(owner) === "class") walk.contracts.mark(name, "supplied");
+  }
+  const contracts = walk.contracts.pack({
+    trailOf(term) {
+      const settled = settle(term);
+      return settled === unknown || settled === outside || settled.base === unknown ? -1 : trailId(settled);
+    },
+    constructOf: (draft) => order[draft] ?? 0,
+    placeOf(node) {
+      const line = lines.lineAt(walk.tree.start(node));
+      return [line, lines.columnAt(walk.tree.start(node), line)];
+    },
+  });
+  if (contracts) references.contracts = contracts;
   return { outline, references };
 }
 

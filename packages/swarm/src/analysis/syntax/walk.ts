@@ -1,6 +1,7 @@
 import { type NodeType, RemoraError } from "@remora/protocol";
 import { type CallShape, type DefinitionKind, type EdgeKind, Head } from "../model/facts.ts";
 import type { Shape } from "../model/signatures.ts";
+import { ContractNotes } from "./contract-notes.ts";
 import { Narrowings } from "./narrowing.ts";
 import {
   definitionNamed,
@@ -96,6 +97,7 @@ export class Walk {
   /** For a callback or an object, the type that its place calls for. */
   readonly expected = new Map<Node, Term>();
   readonly narrowings = new Narrowings();
+  readonly contracts = new ContractNotes();
   readonly inTestFile: boolean;
   scope: Scope;
   current: Draft;

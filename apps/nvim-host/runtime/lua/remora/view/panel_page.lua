@@ -6,7 +6,15 @@ local transcript = require("remora.view.transcript")
 
 local MAX_MESSAGES = 6
 local MAX_LINKS = 8
-local ARROWS = { parent = "↑", caller = "←", test = "←", callee = "→", learned = "↔" }
+local ARROWS = {
+  parent = "↑",
+  declaration = "△",
+  implementation = "▽",
+  caller = "←",
+  test = "←",
+  callee = "→",
+  learned = "↔",
+}
 local ENTRY_STYLES = {
   activity = { "• ", "RemoraMuted" },
   error = { "! ", "RemoraError" },
@@ -61,6 +69,15 @@ local function add_inbox(page, messages)
   if #messages > MAX_MESSAGES then
     page:add(("  and %d more (i)"):format(#messages - MAX_MESSAGES), "RemoraMuted")
   end
+end
+
+---Overrides come straight after the parent, so that many callers do not hide them.
+---@param detail remora.AgentDetail
+---@return remora.Link[]
+local function connections_of(detail)
+  local parents = detail.links[1] and detail.links[1].relation == "parent" and 1 or 0
+  local links = vim.list_extend(vim.list_slice(detail.links, 1, parents), detail.contracts or {})
+  return vim.list_extend(links, detail.links, parents + 1)
 end
 
 ---@param page remora.Page
@@ -170,7 +187,8 @@ function M.agent(selected, detail, turns, has_all_links)
   end
   if detail then
     add_inbox(page, detail.inbox)
-    add_connections(page, detail.links, has_all_links and #detail.links or MAX_LINKS)
+    local links = connections_of(detail)
+    add_connections(page, links, has_all_links and #links or MAX_LINKS)
     if project.is_indexing then
       page:add("  still indexing…", "RemoraMuted")
     end

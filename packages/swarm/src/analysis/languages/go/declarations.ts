@@ -2,6 +2,7 @@ import type { Parameter, Shape } from "../../model/signatures.ts";
 import { boundedBy, collectionOf, instanceOf, qualify, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import type { Walk } from "../../syntax/walk.ts";
+import { resultName } from "./handovers.ts";
 
 export function declareFunction(walk: Walk, node: Node, holder?: string): undefined {
   const { tree } = walk;
@@ -31,8 +32,12 @@ export function readFunction(walk: Walk, node: Node, own?: string): undefined {
     const names: Node[] = [];
     const types: Term[] = [];
     for (const field of ["receiver", "parameters", "result"]) {
+      const declared: Term[] = [];
+      if (field === "parameters" && own) walk.contracts.parameters.push([own, declared]);
       for (const { name, type, isVariadic } of parametersOf(tree, tree.child(node, field))) {
         const term = walk.visitType(type);
+        if (field === "result") walk.scope.set(resultName(declared.length), term);
+        declared.push(term);
         if (field === "result" && own) walk.addType(own, term, table);
         names.push(name);
         types.push(isVariadic ? collectionOf(term) : term);
@@ -87,11 +92,17 @@ export function declareType(walk: Walk, node: Node): undefined {
   const term = walk.define({ type, kind: "class", ...place }, (own) => {
     walk.inScope("block", () => {
       readTypeParameters(walk, node);
+      if (type === "type" && !mayHaveMethods(walk, value)) walk.contracts.parents.push([own, []]);
       if (type === "type") return walk.addType(own, walk.visit(value));
       for (const member of tree.children(type === "struct" ? body : value)) readMember(walk, member, own);
     });
   });
   walk.bindDefinition(name, term);
+}
+
+function mayHaveMethods({ tree, rules }: Walk, type: Node): boolean {
+  const isNamed = /^(type_identifier|(qualified|generic|pointer|parenthesized)_type)$/.test(tree.type(type));
+  return isNamed && (tree.is(type, "error") || !rules.builtins.has(tree.source(type)));
 }
 
 /** An embedded type is a base, and in a struct also a field. */

@@ -10,6 +10,7 @@ export const go: Descriptor = {
   configFiles: { "go.mod": /^go\.mod$/, "go.work": /^go\.work$/ },
   searchesFolders: true,
   commonMethods: COMMON_METHODS,
+  contracts: { boundBy: "use", parameters: "same" },
   rules: async () => (await import("./rules.ts")).go,
   modules: async () => (await import("./module-lookup.ts")).goModules,
   editing: async () => (await import("./editing.ts")).goEditing,

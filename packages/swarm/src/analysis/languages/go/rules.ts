@@ -13,6 +13,7 @@ import { NONE, type Node } from "../../syntax/syntax-tree.ts";
 import { Role } from "../../syntax/tokens.ts";
 import type { Walk } from "../../syntax/walk.ts";
 import { bindNames, declareFunction, declareType, readFunction } from "./declarations.ts";
+import { handOver, handoverHandlers, readArguments, readLiteral } from "./handovers.ts";
 
 export const go: LanguageRules = {
   topLevel: "module",
@@ -37,6 +38,7 @@ export const go: LanguageRules = {
     package_clause(walk, node) {
       walk.outline.package = walk.tree.source(walk.tree.first(node));
     },
+    ...handoverHandlers,
     import_declaration: imports,
     ...each("function_declaration method_declaration", (walk, node) => declareFunction(walk, node)),
     ...each("type_spec type_alias", declareType),
@@ -46,6 +48,7 @@ export const go: LanguageRules = {
       const declared = walk.visitType(type);
       const names = walk.tree.children(node, "name");
       const values = readValues(walk, walk.tree.child(node, "value"), names.length);
+      for (const [at, name] of names.entries()) handOver(walk, name, values[at] ?? UNKNOWN, declared);
       bindNames(walk, names, type === NONE ? values : names.map(() => declared));
     }),
     ...each("short_var_declaration receive_statement range_clause", (walk, node) => {
@@ -82,14 +85,19 @@ export const go: LanguageRules = {
     },
     composite_literal(walk, node) {
       const type = walk.visitType(walk.tree.firstChild(node));
-      return walk.visitChildren(node, walk.tree.firstChild(node)) ?? type;
+      readLiteral(walk, walk.tree.child(node, "body"), type);
+      return type;
     },
     keyed_element(walk, node) {
       const { tree } = walk;
       const isMap = tree.type(tree.firstChild(tree.parent(tree.parent(node)))) === "map_type";
       // In a struct, a bare key is a field.
       const key = tree.firstChild(node);
-      walk.visitChildren(node, !isMap && tree.type(tree.firstChild(key)) === "identifier" ? key : NONE);
+      return walk.visitAround(
+        node,
+        tree.children(node).at(-1) ?? NONE,
+        !isMap && tree.type(tree.firstChild(key)) === "identifier" ? key : NONE,
+      );
     },
     type_assertion_expression: (walk, node) => instanceOf(walk.visitAround(node, walk.tree.child(node, "type"))),
     index_expression: (walk, node) => elementOf(walk.visitAround(node, walk.tree.firstChild(node))),
@@ -144,7 +152,7 @@ function call(walk: Walk, node: Node): Term {
   }
   const term = walk.visitCallee(callee, walk.callShape(list, items.length - Number(isSpread), isOpen));
   walk.visitField(node, "type_arguments");
-  const argument = walk.visitAround(list, first);
+  const [argument = UNKNOWN] = readArguments(walk, items, term);
   if (tree.is(callee, "new") || tree.is(callee, "make")) return instanceOf(argument);
   return tree.is(callee, "append") ? argument : resultOf(term);
 }

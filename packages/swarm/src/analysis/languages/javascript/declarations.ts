@@ -3,6 +3,7 @@ import { each, type Handler } from "../../syntax/rules.ts";
 import { head, instanceOf, qualify, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import type { Walk } from "../../syntax/walk.ts";
+import { noteClass, noteFunction, noteMember, noteType, overloadedShape } from "./contracts.ts";
 import { bindPattern, CLASS, enterClass, isFunction, keyName, readFunction, shapeOf, THIS } from "./functions.ts";
 import { castByComment } from "./jsdoc.ts";
 import { declare, exportName, requiredBy } from "./modules.ts";
@@ -169,9 +170,16 @@ function defineFunction(walk: Walk, node: Node, overloads: Node[], holder?: stri
   const kind: DefinitionKind = isAccessor ? "property" : "function";
   const place = placeOf(tree, node);
   const first = placeOf(tree, overloads[0] ?? node).first;
-  const declaration = { kind, body: tree.child(node, "body"), shape: shapeOf(walk, node), ...place, first };
+  const declaration = {
+    kind,
+    body: tree.child(node, "body"),
+    shape: overloadedShape(walk, node, overloads),
+    ...place,
+    first,
+  };
   return walk.define({ type: holder === undefined ? "function" : "method", ...declaration }, (own) => {
     readDecorators(walk, place.first, node);
+    noteFunction(walk, node, own);
     for (const overload of overloads) readFunction(walk, overload, { holder });
     readFunction(walk, node, { own, holder, isStatic: tree.hasToken(node, "static") });
   });
@@ -182,6 +190,7 @@ function defineClass(walk: Walk, node: Node, place: Place): Term {
   const body = tree.child(node, "body");
   return walk.define({ type: "class", kind: "class", body, ...place }, (own) => {
     readDecorators(walk, place.first, node);
+    noteClass(walk, node, own);
     walk.inScope("block", () => {
       if (tree.type(node) === "class") walk.scope.hoist(nameOf(tree, node), head(Head.entry + own));
       walk.visitField(node, "type_parameters");
@@ -211,6 +220,7 @@ function defineType(walk: Walk, node: Node, type: "interface" | "type"): undefin
   // An alias's value is its signature, unless that is a list of members.
   const hasMembers = type === "interface" || tree.type(body) === "object_type";
   const term = walk.define({ type, kind: "type", body: hasMembers ? body : NONE, ...place }, (own) => {
+    noteType(walk, node, own);
     walk.inScope("block", () => {
       enterClass(walk, own);
       walk.visitField(node, "type_parameters");
@@ -239,6 +249,7 @@ function readMember(walk: Walk, node: Node, holder: string): undefined {
   const { tree } = walk;
   const type = tree.type(node);
   if (type === "decorator") return;
+  noteMember(walk, node, holder);
   if (type === "method_definition" || type.endsWith("method_signature")) {
     const overloads = overloadsOf(tree, node);
     if (overloads) defineFunction(walk, node, overloads, holder);

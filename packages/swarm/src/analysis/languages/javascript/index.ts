@@ -1,6 +1,8 @@
 import { COMMON_METHODS } from "../common-methods.ts";
 import type { Descriptor } from "../descriptor.ts";
 
+const NEVER_OVERRIDES = /^(constructor$|#)/;
+
 /** The three share their rules, and so their version. Only the grammars differ. */
 export const javascript: Descriptor = {
   name: "javascript",
@@ -17,6 +19,7 @@ export const javascript: Descriptor = {
   indexStem: "index",
   quotedImport: /\b(?:from|import|require)\s*\(?\s*["']([^"'\n]+)["']/g,
   commonMethods: COMMON_METHODS,
+  contracts: { boundBy: "bases", parameters: "any", exempt: NEVER_OVERRIDES },
   rules: async () => (await import("./rules.ts")).javascript,
   modules: async () => (await import("./module-lookup.ts")).javascriptModules,
   editing: async () => (await import("./editing.ts")).javascriptEditing,
@@ -25,12 +28,13 @@ export const javascript: Descriptor = {
 export const typescript: Descriptor = {
   ...javascript,
   name: "typescript",
+  contracts: { boundBy: "bases", parameters: "noMore", exempt: NEVER_OVERRIDES },
   extensions: ["ts", "mts", "cts"],
   grammar: { package: "tree-sitter-typescript", file: "tree-sitter-typescript.wasm" },
 };
 
 export const tsx: Descriptor = {
-  ...javascript,
+  ...typescript,
   name: "tsx",
   extensions: ["tsx"],
   grammar: { package: "tree-sitter-typescript", file: "tree-sitter-tsx.wasm" },

@@ -9,6 +9,7 @@ export const lua: Descriptor = {
   indexStem: "init",
   quotedImport: /\brequire\s*[(,]?\s*["']([^"'\n]+)["']/g,
   commonMethods: COMMON_METHODS,
+  contracts: { boundBy: "bases", parameters: "any", tablesAreTypes: true, exempt: /^_*(new|create|init)$/ },
   rules: async () => (await import("./rules.ts")).lua,
   modules: async () => (await import("./module-lookup.ts")).luaModules,
   editing: async () => (await import("./editing.ts")).luaEditing,

@@ -5,6 +5,7 @@ import { NONE, type Node } from "../../syntax/syntax-tree.ts";
 import type { Walk } from "../../syntax/walk.ts";
 import { annotationHash } from "./annotations.ts";
 import { assign, CLASS, firstLeaf, RECEIVER } from "./bindings.ts";
+import { noteClass, noteMethod, overloadsBefore } from "./contracts.ts";
 
 export function definition(walk: Walk, node: Node, whole: Node): undefined {
   const { tree } = walk;
@@ -20,6 +21,7 @@ export function definition(walk: Walk, node: Node, whole: Node): undefined {
     const isTest = walk.inTestFile && /^Test|Tests?$|TestCase\b/.test(name + tree.source(bases).replace(/^\(/, " "));
     const term = walk.define({ type: "class", kind: "class", isTest, ...place }, (own) => {
       for (const decorator of decorators) walk.visit(decorator);
+      noteClass(walk, own, bases);
       for (const base of tree.children(bases)) {
         if (tree.type(base) === "keyword_argument") walk.visit(base);
         else walk.visitBase(own, base);
@@ -39,10 +41,12 @@ export function definition(walk: Walk, node: Node, whole: Node): undefined {
   if (isProperty) kind = "property";
   if (marks.includes("overload")) kind = "stub";
   const shape = shapeOf(walk, node, hasReceiver, isProperty);
+  if (kind !== "stub") shape.overloads = overloadsBefore(walk, name);
   const isTest = walk.inTestFile && name.startsWith("test");
 
   const term = walk.define({ type: owner ? "method" : "function", kind, shape, isTest, ...place }, (own) => {
     for (const decorator of decorators) walk.visit(decorator);
+    noteMethod(walk, own, marks);
     const parameters = readParameters(walk, tree.child(node, "parameters"));
     const result = tree.child(node, "return_type");
     if (result !== NONE)

@@ -11,6 +11,12 @@ export const python: Descriptor = {
   indexStem: "__init__",
   foldersAreModules: true,
   commonMethods: COMMON_METHODS,
+  contracts: {
+    boundBy: "bases",
+    parameters: "callable",
+    owesOnceCreated: true,
+    exempt: /^__((init|new|post_init|init_subclass)__$|(?!.*__$))/,
+  },
   rules: async () => (await import("./rules.ts")).python,
   modules: async () => (await import("./module-lookup.ts")).pythonModules,
   editing: async () => (await import("./editing.ts")).pythonEditing,

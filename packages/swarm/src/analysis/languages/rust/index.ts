@@ -11,6 +11,7 @@ export const rust: Descriptor = {
   indexStem: "mod",
   searchesFolders: true,
   commonMethods: COMMON_METHODS,
+  contracts: { boundBy: "block", parameters: "same" },
   rules: async () => (await import("./rules.ts")).rust,
   modules: async () => (await import("./module-lookup.ts")).rustModules,
   editing: async () => (await import("./editing.ts")).rustEditing,

@@ -11,6 +11,7 @@ import {
 } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import type { Walk } from "../../syntax/walk.ts";
+import { noteItems } from "./contracts.ts";
 import { FILE_MODULE, PATH_MODULE } from "./module-lookup.ts";
 import { bindPattern, fieldOf, payloadKey, readPath } from "./paths.ts";
 
@@ -187,6 +188,7 @@ function defineImpl(walk: Walk, node: Node, repeated: Set<string>): undefined {
 
 function readMethods(walk: Walk, body: Node, ownerOf: (method: string) => string): void {
   const { tree } = walk;
+  noteItems(walk, body);
   for (const member of tree.children(body)) {
     if (tree.type(member).startsWith("function_")) defineFunction(walk, member, ownerOf(nameOf(tree, member)));
     else walk.visitChildren(member, tree.child(member, "name"));

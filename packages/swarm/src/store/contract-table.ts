@@ -1,0 +1,114 @@
+import { LANGUAGES } from "../analysis/languages/index.ts";
+import type { CodeAgent } from "../analysis/model/code-agent.ts";
+import { Head, type Outline } from "../analysis/model/facts.ts";
+import { folderOf } from "../analysis/model/paths.ts";
+import type { Database } from "./database.ts";
+import type { Neighbour } from "./edge-table.ts";
+import type { FileTable } from "./file-table.ts";
+
+/** What a method overrides or implements, and what overrides or implements it. */
+export interface Relatives {
+  declarations: Neighbour[];
+  implementations: Neighbour[];
+}
+
+interface Namesake extends Neighbour {
+  /** The type of its parent: `interface` for an interface's method. */
+  parentType: string;
+}
+
+/** Among more methods of one name than this, only the first are looked at. */
+const MAX_NAMESAKES = 200;
+
+const METHOD =
+  "methods.id, files.path, methods.qualifiedName, methods.signature, methods.isTest, methods.nameLine AS line";
+const BELOW = `WITH RECURSIVE kin(id) AS (SELECT value FROM json_each(@types)
+  UNION SELECT fromId FROM kin JOIN edges ON toId = kin.id AND kind = 'inherit')`;
+const ABOVE = `WITH RECURSIVE kin(id) AS (SELECT value FROM json_each(@types)
+  UNION SELECT toId FROM kin JOIN agents USING (id)
+  JOIN edges ON edges.fileId = agents.fileId AND fromId = kin.id AND kind = 'inherit')`;
+
+/** Reads overrides and implementations off the reference graph. It stores nothing of its own. */
+export class ContractTable {
+  constructor(
+    private readonly db: Database,
+    private readonly files: FileTable,
+  ) {}
+
+  /** The files of these types, and of all that are below them. */
+  filesBelow(types: string[]): string[] {
+    const sql = `${BELOW} SELECT DISTINCT path FROM kin JOIN agents USING (id) JOIN files ON files.id = fileId`;
+    return this.db.column(sql, { types: JSON.stringify(types) });
+  }
+
+  /** At most `limit` of each kind. */
+  relativesOf(method: CodeAgent, limit: number): Relatives {
+    const rules = LANGUAGES.of(method.path)?.contracts;
+    if (method.type !== "method" || rules?.exempt?.test(method.name)) return { declarations: [], implementations: [] };
+    if (rules?.boundBy === "use") return this.#guess(method, limit, (own, other) => this.#fitsInterface(own, other));
+    if (rules?.tablesAreTypes) return this.#guess(method, limit, (own, other) => this.#hasMetatable(own, other));
+    const [declarations = [], implementations = []] = [ABOVE, BELOW].map((kin) =>
+      this.db.all<Neighbour>(
+        `${kin} SELECT ${METHOD}, 1 AS certain FROM kin CROSS JOIN agents AS types USING (id)
+         CROSS JOIN agents AS methods INDEXED BY agents_by_file ON methods.fileId = types.fileId AND methods.parentId = types.id
+         JOIN files ON files.id = methods.fileId
+         WHERE types.id != @own AND methods.name = @name AND methods.orphaned IS NULL
+         ORDER BY methods.isTest, files.path, line LIMIT +@limit`,
+        { types: JSON.stringify([method.parentId]), own: method.parentId, name: method.name, limit },
+      ),
+    );
+    return { declarations, implementations };
+  }
+
+  /** Where no edge leads from a type to its base, the relatives are guessed among the methods of the same name. */
+  #guess(method: CodeAgent, limit: number, isBelow: (lower: Namesake, upper: Namesake) => boolean): Relatives {
+    const namesakes = this.db
+      .all<Namesake>(
+        `SELECT ${METHOD}, 0 AS certain, parents.type AS parentType FROM agents AS methods
+         JOIN files ON files.id = methods.fileId JOIN agents AS parents ON parents.id = methods.parentId
+         WHERE methods.type = 'method' AND methods.name = @name AND methods.orphaned IS NULL
+         ORDER BY methods.id != @id, parentType != 'interface', methods.isTest, files.path, line LIMIT ${MAX_NAMESAKES}`,
+        { name: method.name, id: method.id },
+      )
+      .filter(({ path }) => LANGUAGES.of(path) === LANGUAGES.of(method.path));
+    const [own, ...others] = namesakes;
+    if (own?.id !== method.id) return { declarations: [], implementations: [] };
+    return {
+      declarations: others.filter((other) => isBelow(own, other)).slice(0, limit),
+      implementations: others.filter((other) => isBelow(other, own)).slice(0, limit),
+    };
+  }
+
+  /** Whether one method's type has each method that the other's interface lists, with as many parameters. */
+  #fitsInterface(lower: Namesake, upper: Namesake): boolean {
+    if (upper.parentType !== "interface" || lower.parentType === "interface") return false;
+    const offered = new Set(this.#methodsBeside(lower));
+    return this.#methodsBeside(upper).every((method) => offered.has(method));
+  }
+
+  #methodsBeside(method: Namesake): string[] {
+    return this.db.column(
+      `SELECT name || ' ' || coalesce(json_array_length(shape, '$.parameters'), 0) FROM files CROSS JOIN agents ON fileId = files.id
+       WHERE folder = @folder AND qualifiedName > @type || '.' AND qualifiedName < @type || '/' AND orphaned IS NULL`,
+      { folder: folderOf(method.path), type: typeOf(method) },
+    );
+  }
+
+  /** Whether one method's table indexes the other's, or a module while its file requires the other's. */
+  #hasMetatable(lower: Namesake, upper: Namesake): boolean {
+    const { types }: Pick<Outline, "types"> = JSON.parse(this.files.outline(lower.path) ?? '{"types":{}}');
+    const heads = Object.hasOwn(types, typeOf(lower))
+      ? (types[typeOf(lower)] ?? []).flatMap(([head]) => head ?? [])
+      : [];
+    if (lower.path === upper.path) return typeOf(lower) !== typeOf(upper) && heads.includes(Head.entry + typeOf(upper));
+    const sql = `SELECT 1 FROM edges JOIN agents ON agents.id = toId WHERE kind = 'import'
+      AND edges.fileId = (SELECT fileId FROM agents WHERE id = @lower)
+      AND agents.fileId = (SELECT fileId FROM agents WHERE id = @upper) AND @module || written IN (SELECT value FROM json_each(@heads))`;
+    const params = { lower: lower.id, upper: upper.id, module: Head.module, heads: JSON.stringify(heads) };
+    return this.db.value(sql, params) !== undefined;
+  }
+}
+
+function typeOf({ qualifiedName }: Neighbour): string {
+  return qualifiedName.slice(0, qualifiedName.lastIndexOf("."));
+}
