@@ -35,6 +35,7 @@ const SWARM_LAYERS = [
   "files",
   "store",
   "mail",
+  "feedback",
   "indexing",
   "buffers",
   "proposals",

@@ -1,21 +1,28 @@
 import { bundle } from "../../scripts/bundle.js";
 
 await bundle(
-  { remora: "src/remora.ts", "agent-status": "src/agent-status/program.ts" },
+  { remora: "src/remora.ts", "agent-status": "src/agent-status/program.ts", "feedback-alone": "src/feedback/alone.ts" },
   // The grammars ship once, with the host.
   { define: { REMORA_ASSETS: JSON.stringify("../../nvim-host/assets") } },
 );
 
 /**
- * Loading crypto and os takes a quarter as long as starting Node, and only a rare socket path needs them.
+ * Loading these takes a quarter as long as starting Node, and most runs need few of them or none.
  * @type {import("esbuild").Plugin}
  */
 const lazyBuiltins = {
   name: "lazy-builtins",
   setup(build) {
     /** @type {Record<string, string[]>} */
-    const functions = { crypto: ["createHash", "randomBytes"], os: ["homedir"] };
-    build.onResolve({ filter: /^node:(crypto|os)$/ }, ({ path }) => ({ path: path.slice(5), namespace: "lazy" }));
+    const functions = {
+      crypto: ["createHash", "randomBytes"],
+      os: ["homedir"],
+      child_process: ["execFile", "execFileSync", "spawn"],
+    };
+    build.onResolve({ filter: /^node:(crypto|os|child_process)$/ }, ({ path }) => ({
+      path: path.slice(5),
+      namespace: "lazy",
+    }));
     build.onResolve({ filter: /./, namespace: "lazy" }, ({ path }) => ({ path, external: true }));
     build.onLoad({ filter: /./, namespace: "lazy" }, ({ path }) => ({
       contents: functions[path]
@@ -25,9 +32,9 @@ const lazyBuiltins = {
   },
 };
 
-// CommonJS, since Node's loader of ES modules alone would cost more than printing the bar may.
+// CommonJS, since Node's loader of ES modules alone would cost more than printing the bar or asking a host may.
 await bundle(
-  { "print-bar": "src/agent-status/print-bar.ts" },
+  { "print-bar": "src/agent-status/print-bar.ts", "feedback-hook": "src/feedback/hook.ts" },
   {
     outdir: "dist/bar",
     format: "cjs",
@@ -40,6 +47,11 @@ await bundle(
 
 // Each is one file that imports only from Node, for `remora setup` to copy into the agent's own folder.
 await bundle(
-  { pi: "src/agent-status/plugins/pi.ts", opencode: "src/agent-status/plugins/opencode.ts" },
+  {
+    pi: "src/agent-status/plugins/pi.ts",
+    opencode: "src/agent-status/plugins/opencode.ts",
+    "pi-feedback": "src/feedback/pi.ts",
+    "opencode-feedback": "src/feedback/opencode.ts",
+  },
   { outdir: "dist/plugins", splitting: false, banner: {} },
 );

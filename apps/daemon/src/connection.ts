@@ -13,6 +13,7 @@ import { serverOf } from "@remora/tmux/internal";
 import { answer } from "./answer.ts";
 import type { Bars } from "./bars.ts";
 import type { Feed } from "./feed.ts";
+import type { Holds } from "./holds.ts";
 import type { HookedAgents } from "./hooked.ts";
 import type { Leases } from "./leases.ts";
 import type { Log } from "./log.ts";
@@ -27,6 +28,7 @@ export interface DaemonParts {
   registry: Registry;
   leases: Leases;
   requests: Requests;
+  holds: Holds;
   servers: Servers;
   hooked: HookedAgents;
   bars: Bars;
@@ -39,7 +41,7 @@ export interface DaemonParts {
 
 /** Answers one client's calls. Its agent, if it registers one, goes when it does. */
 export function serveConnection(socket: Socket, parts: DaemonParts): void {
-  const { registry, leases, requests, servers, hooked, bars, feed, settings, log, version, stop } = parts;
+  const { registry, leases, requests, holds, servers, hooked, bars, feed, settings, log, version, stop } = parts;
   let ownId: string | undefined;
   let ownPid: number | undefined;
   let sent: LiveStatus | undefined;
@@ -92,13 +94,20 @@ export function serveConnection(socket: Socket, parts: DaemonParts): void {
         const agent_id = registry.add({ ...rest, pane: pane || null, reason, cwd, server: serverOf(tmux) });
         ownId = agent_id;
         ownPid = pid ?? undefined;
+        if (pid) holds.connected.set(pid, agent_id);
         holdRequest(agent_id, request);
         await settled();
         return { agent_id };
       },
       update({ agent_id, state, reason = null, request }) {
-        registry.update(target(agent_id), { state, reason });
-        holdRequest(target(agent_id), request);
+        const id = target(agent_id);
+        const show = (): void => {
+          registry.update(id, { state, reason });
+          holdRequest(id, request);
+        };
+        holds.resume(id);
+        if (reason === "done") holds.stop(id, show);
+        else show();
         return {};
       },
       unregister({ agent_id }) {
@@ -117,6 +126,14 @@ export function serveConnection(socket: Socket, parts: DaemonParts): void {
         hooked.take({ bridge, payload, parent: pid ?? undefined, pane: pane ?? undefined, tmux: tmux ?? undefined });
         await settled();
         return {};
+      },
+      feedback({ agent, key, pid, stop: verdict, breaks }) {
+        hooked.spool.drain();
+        const known = registry.get(leases.find([agent, key]) ?? holds.connected.get(pid ?? 0) ?? "");
+        if (!known) return {};
+        if (breaks !== undefined && (breaks > 0 || known.breaks)) registry.update(known.agent_id, { breaks });
+        if (verdict) holds.take(known.agent_id, verdict);
+        return { pane: known.pane ?? undefined, server: known.server ?? undefined };
       },
       status,
       async subscribe() {

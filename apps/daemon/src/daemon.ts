@@ -11,6 +11,7 @@ import { Attention } from "./attention.ts";
 import { Bars } from "./bars.ts";
 import { type DaemonParts, serveConnection } from "./connection.ts";
 import { Feed } from "./feed.ts";
+import { Holds } from "./holds.ts";
 import { HookedAgents } from "./hooked.ts";
 import { Leases } from "./leases.ts";
 import type { Log } from "./log.ts";
@@ -69,16 +70,25 @@ function assemble({ env, socket, log, version }: DaemonOptions, stop: () => void
   const registry = new Registry({ now: Date.now, newId: () => randomBytes(6).toString("hex") });
   const leases = new Leases(registry);
   const requests = new Requests(registry);
+  const holds = new Holds(registry);
   const servers = new Servers(env, log);
   // A layout first moves a hooked agent to the pane that it shows, and only then is the old pane missed.
-  const hooked = new HookedAgents({ registry, leases, requests, servers, spoolFolder: spoolFolder(env, socket), log });
+  const hooked = new HookedAgents({
+    registry,
+    leases,
+    requests,
+    holds,
+    servers,
+    spoolFolder: spoolFolder(env, socket),
+    log,
+  });
   followPanes(registry, servers, leases);
   const bars = new Bars({ registry, servers, settings, readsTitle: (id) => hooked.readsTitle(id) });
   const attention = new Attention({ registry, servers, settings, env, log });
   const feed = new Feed(registry);
   bars.onPublished(() => attention.review());
   bars.onPublished(() => servers.settled().then(() => feed.publish()));
-  return { registry, leases, requests, servers, hooked, bars, feed, settings, log, version, stop };
+  return { registry, leases, requests, holds, servers, hooked, bars, feed, settings, log, version, stop };
 }
 
 /** Beside the socket as the user named it: the hook does not know the short name that stands for a long one. */

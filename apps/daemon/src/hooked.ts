@@ -16,6 +16,7 @@ import {
 import { RemoraError } from "@remora/protocol";
 import type { Registry } from "@remora/registry";
 import type { Layout } from "@remora/tmux/internal";
+import type { Holds } from "./holds.ts";
 import type { Leases } from "./leases.ts";
 import type { Log } from "./log.ts";
 import type { Requests } from "./requests.ts";
@@ -44,6 +45,7 @@ export interface HookedOptions {
   registry: Registry;
   leases: Leases;
   requests: Requests;
+  holds: Holds;
   servers: Servers;
   spoolFolder: string;
   log: Log;
@@ -87,7 +89,14 @@ export class HookedAgents {
     const session: Session = known ?? { bridge, key, claim, place, turn: undefined, cwd: null, hints: {} };
     const isNewPlace = !known || place !== known.place;
     Object.assign(session, { claim, place, cwd: payload.cwd ?? session.cwd });
-    if (!this.#apply(session, signal)) return;
+    const { holds, leases } = this.#options;
+    const id = leases.find([bridge.name, key]);
+    if (known && signal.type === "stopped" && !signal.busy) {
+      holds.stop(id, () => this.#apply(session, signal));
+    } else {
+      if (!payload.agent_id && signal.type !== "notified" && signal.type !== "tool_ended") holds.resume(id);
+      if (!this.#apply(session, signal)) return;
+    }
     if (!session.place.byTitle && (isNewPlace || signal.type === "prompted")) this.#search(session);
     this.#watchFile(session, payload);
   }

@@ -81,6 +81,10 @@ export async function serveConnection(socket: Socket, host: HostServices, token?
     "agent.chat": (params, call) => turn(() => handlers["agent.chat"](params, call)),
     "agent.trigger": (params, call) => turn(() => handlers["agent.trigger"](params, call)),
     "ripple.run": (params, call) => turn(() => handlers["ripple.run"](params, call)),
+    "feedback.hear": (params, call) => {
+      reload();
+      return handlers["feedback.hear"](params, call);
+    },
     "proposal.accept": (params, call) => {
       reload();
       return handlers["proposal.accept"](params, call);

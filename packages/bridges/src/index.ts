@@ -1,4 +1,7 @@
 export { type HookBridge, type Payload, payloadSchema } from "./bridge.ts";
+export { contextOutput, FEEDBACK_HOOKS, type FeedbackCall, readFeedbackCall } from "./feedback/hooks.ts";
+export { feedbackAsker, feedOpenCode, feedPi, type PiFeedbackApi } from "./feedback/plugins.ts";
+export { toolUseOf } from "./feedback/tool-use.ts";
 export { HintWatch } from "./hint-watch.ts";
 export { hookBridge } from "./hook-bridges.ts";
 export { bridgeOpenCode } from "./opencode.ts";

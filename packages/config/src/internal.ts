@@ -3,6 +3,7 @@ export { userConfigPath } from "./load.ts";
 export {
   configHome,
   dataHome,
+  existingNotesPath,
   homeFolder,
   hostLogPath,
   hostRecordPath,

@@ -30,7 +30,7 @@ export function loadConfig(env: NodeJS.ProcessEnv, project?: Project): LoadedCon
   const projectPath = project && join(project.root, "remora.yaml");
   if (projectPath && projectPath !== userConfigPath(env)) {
     const own = readConfigFile(projectPath);
-    const ignored = own.settings.filter((setting) => !trusted && !HARMLESS_KEYS.has(nameOf(setting)));
+    const ignored = own.settings.filter((setting) => !trusted && !isHarmless(setting));
     settings.push(...own.settings.filter((setting) => !ignored.includes(setting)));
     errors.push(...own.errors);
     notices.push(...own.warnings);
@@ -47,6 +47,11 @@ export function loadConfig(env: NodeJS.ProcessEnv, project?: Project): LoadedCon
     else merged[setting.section] = { ...merged[setting.section], [setting.key]: outcome.value };
   }
   return { config: configSchema.parse(merged), trusted, errors, notices };
+}
+
+/** Any project may switch feedback off, but only a trusted one may switch on what the user has switched off. */
+function isHarmless(setting: Setting): boolean {
+  return HARMLESS_KEYS.has(nameOf(setting)) || (setting.section === "feedback" && setting.value === false);
 }
 
 function validate({ section, key, value }: Setting, env: NodeJS.ProcessEnv): { value: unknown } | { problem: string } {

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import type { Config } from "@remora/protocol";
-import { type Project, projectIds } from "./project.ts";
+import { existingRepositoryId, type Project, projectIds } from "./project.ts";
 
 type Env = NodeJS.ProcessEnv;
 
@@ -81,8 +81,7 @@ export function swarmStorage(
   project: Project,
   config: Config,
 ): Databases & { seedPath: string | undefined; beforeGit: Databases | undefined } {
-  const chosen = config.swarm.workspace_path;
-  const home = chosen ? resolve(project.root, expandHome(env, chosen)) : join(dataHome(env), "swarm");
+  const home = swarmHome(env, project, config);
   const databasesOf = ({ repository, checkout }: { repository: string; checkout: string }): Databases => ({
     indexPath: join(home, repository, `index-${checkout}.db`),
     notesPath: join(home, repository, "notes.db"),
@@ -93,6 +92,17 @@ export function swarmStorage(
     seedPath: ids.seed ? databasesOf({ ...ids, checkout: ids.seed }).indexPath : undefined,
     beforeGit: project.git && databasesOf(projectIds({ root: project.root, git: undefined })),
   };
+}
+
+/** Where the repository's notes are, if it can have any yet. Unlike `swarmStorage`, it writes nothing. */
+export function existingNotesPath(env: Env, project: Project, config: Config): string | undefined {
+  const repository = existingRepositoryId(project);
+  return repository && join(swarmHome(env, project, config), repository, "notes.db");
+}
+
+function swarmHome(env: Env, { root }: Project, config: Config): string {
+  const chosen = config.swarm.workspace_path;
+  return chosen ? resolve(root, expandHome(env, chosen)) : join(dataHome(env), "swarm");
 }
 
 function xdgFolder(env: Env, variable: string, fallback: string): string {

@@ -34,6 +34,12 @@ export function projectIds({ root, git }: Project): { repository: string; checko
   return { repository, ...own, ...(git.dir !== git.commonDir && { seed: checkoutIds(git.commonDir).checkout }) };
 }
 
+/** The repository's id, if it has been given one. Unlike `projectIds`, it writes nothing. */
+export function existingRepositoryId({ root, git }: Project): string | undefined {
+  if (!git) return idFromPath(root);
+  return existsSync(join(git.commonDir, "remora-id")) ? storedId(git.commonDir) : undefined;
+}
+
 /** Differs once a folder's repository has been made, removed or replaced. Unlike `projectIds`, it writes nothing. */
 export function projectStamp({ root, git }: Project): string {
   const ids = git && [git.dir, git.commonDir].map((dir) => readLine(join(dir, "remora-id")));

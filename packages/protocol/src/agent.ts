@@ -68,6 +68,8 @@ export const noteSchema = z.object({
   text: z.string(),
   author: z.string(),
   updated_at: z.number(),
+  /** Its agent's code has changed since it was written or last edited. */
+  stale: z.boolean().default(false),
 });
 export type Note = z.infer<typeof noteSchema>;
 

@@ -20,7 +20,7 @@ const codeChangeSchema = z.object({
 });
 export type CodeChange = z.infer<typeof codeChangeSchema>;
 
-const brokenUseSchema = z.object({
+export const brokenUseSchema = z.object({
   path: z.string(),
   line: z.number(),
   /** Of the name, in UTF-8 bytes from 1. */

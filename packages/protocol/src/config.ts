@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { feedbackConfigSchema } from "./feedback.ts";
 import { modelConfigSchema } from "./model.ts";
 import { statusConfigSchema } from "./status.ts";
 import { tasksConfigSchema } from "./tasks.ts";
@@ -42,6 +43,7 @@ export const configSchema = z.object({
   model: modelConfigSchema.prefault({}),
   swarm: swarmConfigSchema.prefault({}),
   jujutsu: jujutsuConfigSchema.prefault({}),
+  feedback: feedbackConfigSchema.prefault({}),
   tasks: tasksConfigSchema.prefault({}),
   status: statusConfigSchema.prefault({}),
 });

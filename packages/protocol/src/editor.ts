@@ -67,6 +67,11 @@ export const clientMethods = {
     summary: "Indexing moved on, or ended",
     params: z.object({ indexing: z.boolean(), done: z.number(), total: z.number() }),
   },
+  "session.turn_ended": {
+    summary:
+      "A terminal agent's turn has ended. It changed that many `files`, and its session leaves that many `breaks`",
+    params: z.object({ session_id: z.string(), agent: z.string(), files: z.number(), breaks: z.number() }),
+  },
   "host.notice": { summary: "Something that the user should be told", params: z.object({ message: z.string() }) },
 } as const satisfies MethodTable;
 export type ClientMethods = typeof clientMethods;

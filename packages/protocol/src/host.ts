@@ -10,6 +10,7 @@ import {
 } from "./agent.ts";
 import { uncheckedSchema } from "./code-report.ts";
 import { bufferSchema } from "./editor.ts";
+import { feedbackEventSchema, feedbackSchema } from "./feedback.ts";
 import type { MethodTable } from "./methods.ts";
 import { appliedSchema, proposalDetailSchema, proposalSchema, turnResultSchema } from "./proposal.ts";
 
@@ -188,9 +189,18 @@ export const hostMethods = {
     params: agent.extend({ text, author: z.string().min(1).max(200).default("user") }),
     result: noteSchema,
   },
-  "note.edit": { summary: "Change a note's text", params: note.extend({ text }), result: noteSchema },
+  "note.edit": {
+    summary: "Change a note's text, or confirm it: either way it is no longer stale",
+    params: note.extend({ text }),
+    result: noteSchema,
+  },
   "note.attach": { summary: "Move a note to another agent", params: note.extend(agent.shape), result: noteSchema },
   "note.delete": { summary: "Delete a note", params: note, result: none },
+  "feedback.hear": {
+    summary: "Take one event of a terminal agent's session, and say what that agent should be told",
+    params: feedbackEventSchema,
+    result: feedbackSchema,
+  },
   "ripple.plan": {
     summary:
       "The agents that changes have broken, with tests last: those to one agent (or file, or class), or any. " +

@@ -2,6 +2,7 @@
 export { agentStateSchema } from "./agent.ts";
 export type { BrokenUse, CodeChange, CodeReport } from "./code-report.ts";
 export { configJsonSchema } from "./config.ts";
+export { type Feedback, type FeedbackEvent, feedbackEventSchema, type ToolUse } from "./feedback.ts";
 export { nextVersions, versionsOf } from "./note-versions.ts";
 export { printable } from "./printable.ts";
 export { turnResultSchema } from "./proposal.ts";

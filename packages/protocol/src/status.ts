@@ -22,6 +22,8 @@ export const liveAgentSchema = z.object({
   /** The socket of its tmux server. */
   server: z.string().nullable(),
   cwd: z.string().nullable(),
+  /** How many places its session had certainly broken when it last stopped. Absent if it never broke any. */
+  breaks: z.number().optional(),
 });
 export type LiveAgent = z.infer<typeof liveAgentSchema>;
 
@@ -86,6 +88,19 @@ export const statusMethods = {
     summary: "Take one event of a terminal agent, as `agent-status-hook` would spool it. `pid` is the hook's parent",
     params: z.object({ bridge: name, payload: z.unknown(), pid, ...place }),
     result: none,
+  },
+  feedback: {
+    summary:
+      "What the feedback hook knows of the agent with that session `key` or that `pid`, and in return its place. " +
+      "After `in_doubt`, its stop shows only once it is `let_go`",
+    params: z.object({
+      agent: name,
+      key: name,
+      pid,
+      stop: z.enum(["in_doubt", "held", "let_go"]).optional(),
+      breaks: z.int().min(0).optional(),
+    }),
+    result: z.object({ pane: z.string().optional(), server: z.string().optional() }),
   },
   status: { summary: "Every agent, by session", params: none, result: liveStatusSchema },
   subscribe: {

@@ -34,7 +34,8 @@ function checkConfig({ env }: Machine): Finding[] {
 async function checkTarget(machine: Machine, target: Target): Promise<Finding[]> {
   const fix = `remora setup ${target.name}`;
   const wired = isWired(machine, target);
-  if (!wired && !target.isFound) return [{ level: "note", text: `optional, and not set up: ${target.summary}`, fix }];
+  if (!wired && (target.isOptional || !target.isFound))
+    return [{ level: "note", text: `optional, and not set up: ${target.summary}`, fix }];
   if (!wired && !target.isFound?.(machine)) return [{ level: "note", text: "not installed" }];
   const { changes, problems } = planSetup(machine, target, "install");
   if (problems.length > 0)

@@ -6,7 +6,7 @@ import { dataHome, homeFolder } from "@remora/config/internal";
 export interface Installation {
   version: string;
   node: string;
-  /** Holds `remora.js`, `agent-status.js` and `agent-status-hook`. */
+  /** Holds `remora.js`, `agent-status.js`, `agent-status-hook` and `remora-feedback.js`. */
   binFolder: string;
   /** Holds the bundled plugins for Pi and OpenCode. */
   agentPluginFolder: string;
@@ -49,6 +49,8 @@ export interface Target {
   summary: string;
   /** Whether plain `remora setup` includes it. Without this function, it must be named. */
   isFound?(machine: Machine): boolean;
+  /** Set-up offers it, but `remora doctor` does not count its absence as a problem. */
+  isOptional?: boolean;
   rules(machine: Machine): (FileRule | LinkRule)[];
   /** Carries the change into a running program. Gives a line about what it did. */
   activate?(machine: Machine, action: Action): Promise<string | undefined>;
@@ -59,7 +61,10 @@ export interface Target {
 }
 
 /** The stable path of a command, which users' settings point at. */
-export function launcher({ env }: Machine, name: "node" | "remora" | "agent-status" | "agent-status-hook"): string {
+export function launcher(
+  { env }: Machine,
+  name: "node" | "remora" | "agent-status" | "agent-status-hook" | "remora-feedback",
+): string {
   return join(dataHome(env), "bin", name);
 }
 

@@ -16,6 +16,8 @@ import { salvage } from "./api/salvage.ts";
 import { createOpenAiBackend } from "./backends/openai.ts";
 import { findAgent } from "./buffers/selector.ts";
 import { type Client, lendable, Session } from "./buffers/session.ts";
+import { indexedCode } from "./feedback/code-sources.ts";
+import type { ListenerParts } from "./feedback/listener.ts";
 import { Checkout } from "./files/checkout.ts";
 import { createLazyParser } from "./files/lazy-parser.ts";
 import { Indexer } from "./indexing/indexer.ts";
@@ -160,6 +162,17 @@ export function openSwarm(options: SwarmOptions): Swarm {
       find: (text) => findAgent({ store, checkout, indexer }, session, text),
     });
   });
+  const saves = new Map<string, number>();
+  const isCurrent = (): boolean => watch && whole && indexer.hasCaughtUp && !checkout.isMidOperation();
+  const listener: ListenerParts = {
+    checkout,
+    records: terminalSessions,
+    code: indexedCode(checkout, parser, store, isCurrent),
+    notesPath: options.notesPath,
+    savedAt: (path) => saves.get(path),
+    onTurnEnd: ({ id, agent, changes, breaksLeft }) =>
+      notify("session.turn_ended", { session_id: id, agent, files: changes.turn.length, breaks: breaksLeft }),
+  };
 
   try {
     for (const message of new Staging(store.staged, checkout).recover()) notice(message);
@@ -181,7 +194,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
       const session = createSession(client);
       sessions.add(session);
       const handlers = createHandlers(
-        { store, checkout, env, config, indexer, scheduler, runner, proposals, forecast },
+        { store, checkout, env, config, indexer, scheduler, runner, proposals, forecast, listener, saves },
         session,
       );
       return {

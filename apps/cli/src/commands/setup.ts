@@ -4,6 +4,7 @@ import { addModelOptions } from "../setup-model/options.ts";
 const EXAMPLES = `
 Targets:
   tmux, claude, codex, pi, gemini, opencode, nvim   each one that is installed, if you name none
+  feedback  notes and broken callers for those terminal agents; also offered if you name none
   mcp       \`remora mcp\` as a server for Claude Code and Codex
   service   a systemd user unit or a launchd agent for the status daemon
 

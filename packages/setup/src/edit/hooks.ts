@@ -1,4 +1,4 @@
-import { hookBridge } from "@remora/bridges";
+import { FEEDBACK_HOOKS, hookBridge } from "@remora/bridges";
 import type { JSONPath } from "jsonc-parser";
 import * as z from "zod";
 import { type FileRule, launcher, type Machine, shellQuote } from "../target.ts";
@@ -8,8 +8,7 @@ const handlerSchema = z.object({ command: z.string() }).catch({ command: "" });
 const groupSchema = z.object({ hooks: z.array(handlerSchema) }).catch({ hooks: [] });
 const hooksSchema = z.record(z.string(), z.array(groupSchema).catch([])).catch({});
 
-/** Only a command that does nothing else. A line of the user's that also calls the hook is theirs. */
-const OWN_COMMAND = /^(exec )?([^\s;|&]*agent-status-hook|'.*agent-status-hook') \w+$/;
+export type HookProgram = "agent-status-hook" | "remora-feedback";
 
 export interface OwnHook {
   event: string;
@@ -19,42 +18,67 @@ export interface OwnHook {
   command: string;
 }
 
+interface WantedHook {
+  event: string;
+  matcher?: string | undefined;
+  timeout?: number | undefined;
+}
+
 /** Adds a bridge's hooks after the user's own, in the `hooks` shape that Claude Code, Codex and Gemini CLI share. */
 export function hooksRule(machine: Machine, path: string, bridge: string): FileRule {
+  const wanted = hookBridge(bridge).events.map((event) => ({ event }));
+  return ruleFor(machine, path, "agent-status-hook", bridge, wanted);
+}
+
+export function feedbackHooksRule(machine: Machine, path: string, agent: string): FileRule {
+  const { moments = {}, matcher, timeout } = FEEDBACK_HOOKS[agent] ?? {};
+  const wanted = Object.entries(moments).map(([event, moment]) => ({
+    event,
+    matcher: moment === "before_tool" || moment === "after_tool" ? matcher : undefined,
+    timeout,
+  }));
+  return ruleFor(machine, path, "remora-feedback", agent, wanted);
+}
+
+function ruleFor(machine: Machine, path: string, program: HookProgram, agent: string, wanted: WantedHook[]): FileRule {
   // With exec, the hook's parent is the agent itself.
-  const command = `exec ${shellQuote(launcher(machine, "agent-status-hook"))} ${bridge}`;
-  const { events } = hookBridge(bridge);
+  const command = `exec ${shellQuote(launcher(machine, program))} ${agent}`;
+  const isWanted = (hook: OwnHook): boolean =>
+    hook.command === command && wanted.some(({ event }) => event === hook.event);
   return {
     path,
     install(text = "") {
-      let result = removeOwn(text, (hook) => hook.command !== command || !events.includes(hook.event));
-      const wired = ownHooks(result).map(({ event }) => event);
-      for (const event of events.filter((name) => !wired.includes(name))) {
-        result = addJson(result, ["hooks", event, -1], { hooks: [{ type: "command", command }] });
+      let result = removeOwn(text, program, (hook) => !isWanted(hook));
+      const wired = ownHooks(result, program).map(({ event }) => event);
+      for (const { event, matcher, timeout } of wanted.filter((hook) => !wired.includes(hook.event))) {
+        const handler = { type: "command", command, ...(timeout && { timeout }) };
+        result = addJson(result, ["hooks", event, -1], { ...(matcher && { matcher }), hooks: [handler] });
       }
       return result;
     },
     uninstall: (text) =>
       unlessEmpty(
         text,
-        removeOwn(text, () => true),
+        removeOwn(text, program, () => true),
       ),
   };
 }
 
-export function ownHooks(text: string): OwnHook[] {
+export function ownHooks(text: string, program: HookProgram): OwnHook[] {
+  // Only a command that does nothing else. A line of the user's that also calls the hook is theirs.
+  const own = new RegExp(`^(exec )?([^\\s;|&]*${program}|'.*${program}') \\w+$`);
   return Object.entries(hooksSchema.parse(readJson(text, ["hooks"]))).flatMap(([event, groups]) =>
     groups.flatMap(({ hooks }, group) =>
       hooks.flatMap(({ command }, handler) =>
-        OWN_COMMAND.test(command) ? { event, group, handler, command, isAlone: hooks.length === 1 } : [],
+        own.test(command) ? { event, group, handler, command, isAlone: hooks.length === 1 } : [],
       ),
     ),
   );
 }
 
-function removeOwn(text: string, isUnwanted: (hook: OwnHook) => boolean): string {
-  const hook = ownHooks(text).findLast(isUnwanted);
+function removeOwn(text: string, program: HookProgram, isUnwanted: (hook: OwnHook) => boolean): string {
+  const hook = ownHooks(text, program).findLast(isUnwanted);
   if (!hook) return text;
   const group: JSONPath = ["hooks", hook.event, hook.group];
-  return removeOwn(removeJson(text, hook.isAlone ? group : [...group, "hooks", hook.handler]), isUnwanted);
+  return removeOwn(removeJson(text, hook.isAlone ? group : [...group, "hooks", hook.handler]), program, isUnwanted);
 }

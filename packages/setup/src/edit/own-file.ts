@@ -20,13 +20,18 @@ export function ownFile(path: string, summary: string, content: () => string): F
   };
 }
 
-/** A copy, not a link, so that the agent still starts when Remora has moved or gone. */
 export function agentPlugin(machine: Machine, path: string, agent: string): FileRule {
-  return ownFile(path, "reports its state to the status daemon", () =>
-    [
-      `// ${OWN_MARK}`,
-      `const AGENT_STATUS_LAUNCHER = ${JSON.stringify(launcher(machine, "agent-status"))};`,
-      readFileSync(join(machine.installation.agentPluginFolder, `${agent}.js`), "utf8"),
-    ].join("\n"),
-  );
+  const preamble = `const AGENT_STATUS_LAUNCHER = ${JSON.stringify(launcher(machine, "agent-status"))};`;
+  return ownFile(path, "reports its state to the status daemon", () => copyOfPlugin(machine, agent, preamble));
+}
+
+export function feedbackPlugin(machine: Machine, path: string, agent: string): FileRule {
+  const preamble = `const FEEDBACK_LAUNCHER = ${JSON.stringify(launcher(machine, "remora-feedback"))};`;
+  return ownFile(path, "runs the feedback hook", () => copyOfPlugin(machine, `${agent}-feedback`, preamble));
+}
+
+/** A copy, not a link, so that the agent still starts when Remora has moved or gone. */
+function copyOfPlugin({ installation }: Machine, name: string, preamble: string): string {
+  const code = readFileSync(join(installation.agentPluginFolder, `${name}.js`), "utf8");
+  return [`// ${OWN_MARK}`, preamble, code].join("\n");
 }

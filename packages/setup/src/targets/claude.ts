@@ -8,10 +8,10 @@ export const claude: Target = {
   name: "claude",
   summary: "Claude Code's hooks",
   isFound: (machine) => hasAgent(machine, "claude", folder(machine)),
-  rules: (machine) => [hooksRule(machine, settings(machine), "claude")],
+  rules: (machine) => [hooksRule(machine, claudeSettings(machine), "claude")],
   advice: () => ["A Claude Code that is already running may need a restart."],
   async check(machine) {
-    const path = settings(machine);
+    const path = claudeSettings(machine);
     if (readJson(readTextFile(path).text ?? "", ["disableAllHooks"]) !== true) return [];
     return [{ level: "problem", text: "its hooks are turned off", fix: `remove "disableAllHooks" from ${path}` }];
   },
@@ -21,6 +21,6 @@ function folder(machine: Machine): string {
   return folderOf(machine, "CLAUDE_CONFIG_DIR", ".claude");
 }
 
-function settings(machine: Machine): string {
+export function claudeSettings(machine: Machine): string {
   return join(folder(machine), "settings.json");
 }

@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
-import { hooksRule, ownHooks } from "../edit/hooks.ts";
+import { type HookProgram, hooksRule, ownHooks } from "../edit/hooks.ts";
 import { readTextFile } from "../edit/text-file.ts";
 import { addToml, readToml, removeToml } from "../edit/toml.ts";
 import { type FileRule, type Finding, folderOf, hasAgent, type Machine, type Target } from "../target.ts";
@@ -32,16 +32,21 @@ function titleRule(machine: Machine): FileRule {
   };
 }
 
-function findings(machine: Machine): Finding[] {
+export function unapprovedHooks(machine: Machine, program: HookProgram): Finding[] {
   const [hooksPath, configPath] = [codexFile(machine, "hooks.json"), codexFile(machine, "config.toml")];
   const config = readTextFile(configPath).text ?? "";
-  const found: Finding[] = [];
-  const isTrusted = ownHooks(readTextFile(hooksPath).text ?? "").every(({ event, group, handler }) => {
+  const isTrusted = ownHooks(readTextFile(hooksPath).text ?? "", program).every(({ event, group, handler }) => {
     const key = `${event.replace(/\B[A-Z]/g, "_$&").toLowerCase()}:${group}:${handler}`;
     const paths = [hooksPath, realpathSync(hooksPath), join(realpathSync(codexFile(machine, "")), "hooks.json")];
     return paths.some((path) => readToml(config, ["hooks", "state", `${path}:${key}`, "trusted_hash"]));
   });
-  if (!isTrusted) found.push({ level: "problem", text: "its hooks wait for your approval", fix: APPROVE });
+  return isTrusted ? [] : [{ level: "problem", text: "its hooks wait for your approval", fix: APPROVE }];
+}
+
+function findings(machine: Machine): Finding[] {
+  const configPath = codexFile(machine, "config.toml");
+  const config = readTextFile(configPath).text ?? "";
+  const found = unapprovedHooks(machine, "agent-status-hook");
   if (readToml(config, ["features", "hooks"]) === false) {
     found.push({
       level: "problem",

@@ -80,7 +80,12 @@ function hookRule(machine: Machine): FileRule {
   return script(machine, "agent-status-hook", "what the agents' hooks run", body);
 }
 
-function script(machine: Machine, name: Parameters<typeof launcher>[1], summary: string, body: () => string): FileRule {
+export function script(
+  machine: Machine,
+  name: Parameters<typeof launcher>[1],
+  summary: string,
+  body: () => string,
+): FileRule {
   return {
     ...ownFile(launcher(machine, name), summary, () => `#!/bin/sh\n# ${OWN_MARK}\n${body()}`),
     executable: true,

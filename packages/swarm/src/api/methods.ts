@@ -6,6 +6,7 @@ import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { selectorOf } from "../analysis/model/selector.ts";
 import { findAgent } from "../buffers/selector.ts";
 import type { Session } from "../buffers/session.ts";
+import { hear, type ListenerParts } from "../feedback/listener.ts";
 import type { Checkout } from "../files/checkout.ts";
 import type { Indexer } from "../indexing/indexer.ts";
 import type { Forecast } from "../proposals/forecast.ts";
@@ -46,6 +47,9 @@ interface Parts {
   runner: AgentRunner;
   proposals: Proposals;
   forecast: Forecast;
+  listener: ListenerParts;
+  /** When an editor last saved each file, in Unix milliseconds. */
+  saves: Map<string, number>;
 }
 
 function statusOf({ store, checkout, indexer, scheduler }: Parts): SwarmStatus {
@@ -168,6 +172,7 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
     },
     "buffer.changed": async ({ path: given }) => {
       const path = checkout.canonical(given);
+      if (session.bufferAgents(path)) parts.saves.set(path, Date.now());
       await indexer.sync([path]);
       return { agents_notified: checkout.isMidOperation() ? 0 : (store.files.get(path)?.notified ?? 0) };
     },
@@ -179,6 +184,8 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
       }
       return {};
     },
+
+    "feedback.hear": (event) => indexer.ahead(hear(event, parts.listener, parts.config().feedback)),
 
     "note.list": async ({ agent_id, orphaned }) => {
       if (agent_id) return { notes: store.notes.of(await find(agent_id)) };

@@ -72,6 +72,15 @@ export function diskTexts(checkout: Checkout, paths: string[], stored?: Texts, i
   };
 }
 
+/** Some files as a commit has them. Null stands for the time before the first commit. */
+export async function committedTexts(
+  checkout: Checkout,
+  commit: string | null,
+  paths: string[],
+): Promise<(FileText | undefined)[]> {
+  return textsOf(checkout, await list(checkout, commit && paths.length > 0 ? { tree: commit } : "empty")).read(paths);
+}
+
 async function list(checkout: Checkout, revision: Exclude<Revision, "disk">): Promise<Listing> {
   if (revision === "empty") return new Map();
   const args = revision === "staged" ? ["ls-files", "-z", "--stage", "-v"] : ["ls-tree", "-r", "-z", revision.tree];

@@ -56,6 +56,8 @@ export class Indexer {
   #nextScan: Promise<void> | undefined;
   /** The index is being made from nothing, so the graph can answer no question yet. */
   #isFirstScan = false;
+  /** The scans that have been asked for and have not ended. Undefined before the first. */
+  #scans: number | undefined;
   #progressAt = 0;
   /** The batches that have yet to end. The gate also counts those who only wait for them. */
   #unsettled = 0;
@@ -79,6 +81,11 @@ export class Indexer {
     return !this.#batches.isIdle;
   }
 
+  /** Whether every file has been compared with the index, and only single files have changed since. */
+  get hasCaughtUp(): boolean {
+    return this.#scans === 0;
+  }
+
   /** `catchUp` says whether to look for what changed while nothing was watching. */
   start(catchUp: boolean): void {
     const { store, whole } = this.#options;
@@ -94,11 +101,13 @@ export class Indexer {
   /** Compares every file with the index. */
   scan(): Promise<void> {
     const { store } = this.#options;
+    if (!this.#nextScan) this.#scans = (this.#scans ?? 0) + 1;
     this.#nextScan ??= this.#batch(
       () => this.#scan(),
       () => {
         // A small project reports no progress, and its clients must still hear that the graph is whole.
         if (!store.flag("indexed")) this.#progress(0, 0);
+        this.#scans &&= this.#scans - 1;
         store.setFlag("indexed", true);
         store.setFlag("seeded", false);
         store.files.setVersionsRead(parserVersions());

@@ -69,6 +69,14 @@ export class FileTable {
     return this.#db.all("SELECT path, skipped AS reason FROM files WHERE skipped IS NOT NULL ORDER BY path");
   }
 
+  /** The files whose outline or uses hold one of these words, perhaps within a longer one, and the skipped files. */
+  spelling(words: string[]): string[] {
+    const holding = (table: string): string =>
+      `SELECT fileId FROM ${table} WHERE ${words.map(() => "instr(json, ?)").join(" OR ") || "0"}`;
+    const sql = `SELECT path FROM files WHERE skipped IS NOT NULL OR id IN (${holding("uses")} UNION ${holding("outlines")})`;
+    return this.#db.column(sql, ...words, ...words);
+  }
+
   counts(): { files: number; agents: number; skipped: number } {
     const sql = "SELECT count(hash) AS files, coalesce(sum(agents), 0) AS agents, count(skipped) AS skipped FROM files";
     return this.#db.get(sql) ?? { files: 0, agents: 0, skipped: 0 };

@@ -118,6 +118,8 @@ export const NOTES_MIGRATIONS = [
   -- Where a note's agent was before a rename, and still is in other worktrees.
   CREATE TABLE former_selectors (note_id TEXT NOT NULL, selector TEXT NOT NULL, UNIQUE (note_id, selector));
   CREATE INDEX former_by_selector ON former_selectors (selector);
+  -- A digest of its agent's code when the note was written or last edited. Null if that is not known.
+  ALTER TABLE notes ADD COLUMN code TEXT;
   `,
 ];
 

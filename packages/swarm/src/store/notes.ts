@@ -1,14 +1,18 @@
+import { existsSync } from "node:fs";
 import { type AgentState, type Note, RemoraError } from "@remora/protocol";
 import { nextVersions, versionsOf } from "@remora/protocol/internal";
+import { parserVersionOf } from "../analysis/languages/index.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
-import { selectorOf } from "../analysis/model/selector.ts";
+import { parseSelector, selectorOf } from "../analysis/model/selector.ts";
 import type { AgentTable } from "./agent-table.ts";
 import type { Database } from "./database.ts";
 import { randomId } from "./ids.ts";
+import { openForReading } from "./open.ts";
 
-const COLUMNS = "id, agent_id, selector, text, author, updated_at";
+const COLUMNS = "id, agent_id, selector, text, author, updated_at, code";
 
-export type Owner = Pick<CodeAgent, "id" | "path" | "qualifiedName">;
+export type Owner = Pick<CodeAgent, "id" | "path" | "qualifiedName"> & Partial<Pick<CodeAgent, "bodyHash">>;
+export type StoredNote = Omit<Note, "stale"> & { code: string | null };
 type Content = AgentState["notes"][number];
 
 /**
@@ -32,7 +36,7 @@ export class Notes {
   of(agent: Owner): Note[] {
     const ids = [agent.id, ...this.#agents.aliasesOf(agent.id)];
     const selector = selectorOf(agent);
-    const candidates = this.#db.all<Note>(
+    const candidates = this.#db.all<StoredNote>(
       `SELECT ${COLUMNS} FROM notes WHERE agent_id IN (SELECT value FROM json_each(?)) OR selector = ?
        OR id IN (SELECT note_id FROM former_selectors WHERE selector = ?) ORDER BY seq`,
       JSON.stringify(ids),
@@ -46,7 +50,7 @@ export class Notes {
 
   /** Every note, with its agent in this checkout if it has one. */
   all(): { note: Note; owner: CodeAgent | undefined }[] {
-    return this.#db.all<Note>(`SELECT ${COLUMNS} FROM notes ORDER BY selector, seq`).map((note) => {
+    return this.#db.all<StoredNote>(`SELECT ${COLUMNS} FROM notes ORDER BY selector, seq`).map((note) => {
       const owner = this.#ownerOf(note);
       return { note: placed(note, owner), owner };
     });
@@ -64,16 +68,31 @@ export class Notes {
 
   /** Adds a note with the past that it has. */
   insert(agent: Owner, note: Content): Note {
-    const sql = `INSERT INTO notes (${COLUMNS}, versions) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING ${COLUMNS}`;
+    const sql = `INSERT INTO notes (${COLUMNS}, versions) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING ${COLUMNS}`;
     const [id, selector] = [randomId("n"), selectorOf(agent)];
     const versions = note.versions ? JSON.stringify(note.versions) : null;
-    return this.#write(id, sql, id, agent.id, selector, note.text, note.author, note.updated_at, versions);
+    return this.#write(
+      id,
+      sql,
+      id,
+      agent.id,
+      selector,
+      note.text,
+      note.author,
+      note.updated_at,
+      codeOf(agent),
+      versions,
+    );
   }
 
+  /** The note then speaks of its agent's code as that is now, even if the text is the same. */
   edit(id: string, text: string): Note {
-    return this.#db.durably(() =>
-      this.replace(id, { text, updated_at: this.#now(), versions: nextVersions(this.versions(id), text) }),
-    );
+    return this.#db.durably(() => {
+      const note = this.#db.get<StoredNote>(`SELECT ${COLUMNS} FROM notes WHERE id = ?`, id);
+      const owner = note && this.#ownerOf(note);
+      if (owner) this.#db.run("UPDATE notes SET code = ? WHERE id = ?", codeOf(owner), id);
+      return this.replace(id, { text, updated_at: this.#now(), versions: nextVersions(this.versions(id), text) });
+    });
   }
 
   replace(
@@ -85,10 +104,10 @@ export class Notes {
   }
 
   attach(id: string, agent: Owner): Note {
-    const sql = `UPDATE notes SET agent_id = ?, selector = ?, versions = ? WHERE id = ? RETURNING ${COLUMNS}`;
+    const sql = `UPDATE notes SET agent_id = ?, selector = ?, code = ?, versions = ? WHERE id = ? RETURNING ${COLUMNS}`;
     return this.#db.durably(() => {
       this.#db.run("DELETE FROM former_selectors WHERE note_id = ?", id);
-      return this.#write(id, sql, agent.id, selectorOf(agent), JSON.stringify(this.versions(id)), id);
+      return this.#write(id, sql, agent.id, selectorOf(agent), codeOf(agent), JSON.stringify(this.versions(id)), id);
     });
   }
 
@@ -135,7 +154,7 @@ export class Notes {
     return this.#db.durably(work);
   }
 
-  #adopt(note: Note, agent: Owner): boolean {
+  #adopt(note: StoredNote, agent: Owner): boolean {
     if (this.#agents.get(note.agent_id)) return false;
     const selectors = this.#selectorsOf(note);
     const newer = selectors.slice(0, selectors.indexOf(selectorOf(agent)));
@@ -144,18 +163,18 @@ export class Notes {
     return true;
   }
 
-  #ownerOf(note: Note): CodeAgent | undefined {
+  #ownerOf(note: StoredNote): CodeAgent | undefined {
     return this.#agents.get(note.agent_id) ?? this.#selectorsOf(note).flatMap((each) => this.#agents.at(each) ?? [])[0];
   }
 
   /** Newest first. */
-  #selectorsOf({ id, selector }: Note): string[] {
+  #selectorsOf({ id, selector }: StoredNote): string[] {
     const sql = "SELECT selector FROM former_selectors WHERE note_id = ? ORDER BY rowid DESC";
     return [selector, ...this.#db.column<string>(sql, id)];
   }
 
   #write(id: string, sql: string, ...params: unknown[]): Note {
-    const stored = this.#db.durably(() => this.#db.get<Note>(sql, ...params));
+    const stored = this.#db.durably(() => this.#db.get<StoredNote>(sql, ...params));
     if (!stored) throw unknownNote(id);
     const note = placed(stored, this.#ownerOf(stored));
     this.#onChange(note.agent_id);
@@ -164,8 +183,42 @@ export class Notes {
 }
 
 /** A note under the id and the selector that its agent has in this checkout. */
-function placed(note: Note, owner: Owner | undefined): Note {
-  return owner ? { ...note, agent_id: owner.id, selector: selectorOf(owner) } : note;
+function placed({ code, ...note }: StoredNote, owner: Owner | undefined): Note {
+  if (!owner) return { ...note, stale: false };
+  return { ...note, agent_id: owner.id, selector: selectorOf(owner), stale: isStale(code, owner) };
+}
+
+/** Formatting, a rename and a move leave it the same. */
+function codeOf({ path, bodyHash }: Omit<Owner, "id">): string | null {
+  return bodyHash === undefined ? null : `${parserVersionOf(path)}:${bodyHash}`;
+}
+
+/** Digests that two versions of the parser made cannot be compared, so they show no change. */
+export function isStale(code: string | null, owner: Omit<Owner, "id">): boolean {
+  const now = codeOf(owner);
+  return code !== null && now !== null && code !== now && code.split(":")[0] === now.split(":")[0];
+}
+
+/**
+ * The notes that are or were in these files, each with its selectors, newest first. It needs no index and writes
+ * nothing, so it also reads a database of format 1 as that is.
+ */
+export function readNotesOf(notesPath: string, paths: string[]): (StoredNote & { selectors: string[] })[] {
+  if (!existsSync(notesPath)) return [];
+  const db = openForReading(notesPath);
+  try {
+    const isFormat1 = db.value("PRAGMA user_version") === 1;
+    const selectors = isFormat1
+      ? "json_array()"
+      : "(SELECT json_group_array(selector ORDER BY rowid DESC) FROM former_selectors WHERE note_id = id)";
+    const columns = isFormat1 ? COLUMNS.replace("code", "NULL AS code") : COLUMNS;
+    return db
+      .all<StoredNote & { former: string }>(`SELECT ${columns}, ${selectors} AS former FROM notes ORDER BY seq`)
+      .map(({ former, ...note }) => ({ ...note, selectors: [note.selector, ...JSON.parse(former)] }))
+      .filter((note) => note.selectors.some((selector) => paths.includes(parseSelector(selector).path)));
+  } finally {
+    db.close();
+  }
 }
 
 function unknownNote(id: string): RemoraError {

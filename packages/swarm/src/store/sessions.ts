@@ -55,13 +55,17 @@ export interface SessionState extends TerminalSession {
   changes: Record<ChangeScope, StoredChange[]>;
   /** Whether the turn under way has changed anything yet. */
   hasTurnChanged: boolean;
+  /** Whether it has changed anything since the analyser last looked. */
+  hasNewSteps: boolean;
   calls: OpenCall[];
   /** Its latest changes one by one, which a call that was open meanwhile must not take for its own. */
   steps: (StoredChange & { time: number })[];
   /** The keys of the notes that it has heard, and of the breaks. */
   toldNotes: string[];
   toldBreaks: string[];
-  /** The constructs that its edits have broken, and those for which a stop was held. */
+  /** When the files that it had changed were last searched for notes. */
+  notesAt: number;
+  /** The selectors of the constructs that its edits have broken, and the keys of the breaks that have held a stop. */
   broke: string[];
   heldFor: string[];
   /** Whether a stop of this turn has been held. */
@@ -165,10 +169,12 @@ function newSession(id: string, agent: string): SessionState {
     breaksLeft: 0,
     changes: { turn: [], session: [], unjudged: [] },
     hasTurnChanged: false,
+    hasNewSteps: false,
     calls: [],
     steps: [],
     toldNotes: [],
     toldBreaks: [],
+    notesAt: 0,
     broke: [],
     heldFor: [],
     wasHeld: false,

@@ -21,6 +21,8 @@ export interface TextPair {
 export interface Tools {
   languages: Languages<ResolvableLanguage>;
   parser: SourceParser;
+  /** The facts of a file that is the same on both sides, if an index has them. */
+  known?(path: string): FileFacts | undefined;
 }
 
 export interface TextComparison extends Comparison {
@@ -31,7 +33,7 @@ export interface TextComparison extends Comparison {
 export async function compareTexts(pair: TextPair, tools: Tools): Promise<TextComparison> {
   const { languages } = tools;
   const search: TextSearch = new TextSearch(pair.after, languages, (...where) => oldFinder.moduleOf(...where));
-  const reader = new FactReader(search, tools.parser);
+  const reader = new FactReader(search, tools);
   const configs = pair.after.paths.filter((path) => languages.configKind(path));
   const touched = pair.touched.filter((path) => languages.of(path) || languages.configKind(path) || mayBeCode(path));
   const [oldTexts, newTexts, configTexts] = await Promise.all([
@@ -81,7 +83,7 @@ class FactReader {
 
   constructor(
     private readonly texts: TextSearch,
-    private readonly parser: SourceParser,
+    private readonly tools: Tools,
   ) {}
 
   async readDiffering(files: { path: string; before?: FileText; after?: FileText }[]): Promise<Comparison["files"]> {
@@ -110,8 +112,9 @@ class FactReader {
   }
 
   async #readUnchanged(path: string): Promise<FileFacts | undefined> {
-    const parsed = await this.#parse(path, (await this.texts.read([path]))[0]);
-    const facts = parsed && factsOf(path, parsed);
+    const known = this.tools.known?.(path);
+    const parsed = known ? undefined : await this.#parse(path, (await this.texts.read([path]))[0]);
+    const facts = known ?? (parsed && factsOf(path, parsed));
     for (const agent of facts?.agents ?? []) this.agents.set(agent.id, agent);
     this.read.set(path, facts);
     return facts;
@@ -120,7 +123,7 @@ class FactReader {
   async #parse(path: string, file: FileText | undefined): Promise<ParsedFile | undefined> {
     if (!file || file.skipped !== undefined) return undefined;
     try {
-      return await this.parser.parse(path, file.text);
+      return await this.tools.parser.parse(path, file.text);
     } catch (error) {
       if (errorCode(error) === "parser_unavailable") throw error;
       this.unread.push({ path, reason: errorMessage(error) });

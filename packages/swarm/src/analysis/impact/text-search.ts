@@ -13,6 +13,8 @@ export interface Texts {
   paths: string[];
   /** In the same order. Undefined for a file that is not there. */
   read(paths: string[]): Promise<(FileText | undefined)[]>;
+  /** The files whose code may spell one of these words, if an index knows. It may give too many. */
+  narrow?(words: string[]): string[] | undefined;
 }
 
 const FILES_AT_ONCE = 256;
@@ -63,7 +65,9 @@ export class TextSearch {
         .map((kin) => [kin, matcherOf(names.filter(({ path }) => kinOf(path) === kin))]),
     );
     const matchAny = matcherOf(names);
-    const paths = this.texts.paths.filter((path) =>
+    const narrowed =
+      modules.length === 0 ? this.texts.narrow?.([...new Set(names.map(({ name }) => name))]) : undefined;
+    const paths = [...new Set(narrowed ?? this.texts.paths)].filter((path) =>
       this.languages.of(path) ? matchers.has(kinOf(path)) : mayBeCode(path),
     );
     const found: string[] = [];

@@ -14,8 +14,9 @@ type SidedHunk = Hunk & { isYours: boolean };
  * Carries the change from `base` to `proposed` over to `current`. Unlike diff3, it lets changes to neighbouring
  * lines both through, because typing just above or below a function that is being rewritten is ordinary.
  * It knows nothing of constructs, so whole files go through `mergeEdit`.
+ * With `keepsYours`, a collision leaves `current` as it is there, and no markers.
  */
-export function rebase(base: string, proposed: string, current: string): Rebased {
+export function rebase(base: string, proposed: string, current: string, { keepsYours = false } = {}): Rebased {
   if (current === base || current === proposed) return { text: proposed, hasConflict: false };
   const lines = splitLines(base);
   const hunks = [
@@ -40,7 +41,7 @@ export function rebase(base: string, proposed: string, current: string): Rebased
     pieces.push(lines.slice(at, start));
     if (yours && theirs && joinLines(yours) !== joinLines(theirs)) {
       hasConflict = true;
-      pieces.push(betweenMarkers(yours, theirs));
+      pieces.push(keepsYours ? yours : betweenMarkers(yours, theirs));
     } else {
       pieces.push(yours ?? theirs ?? []);
     }

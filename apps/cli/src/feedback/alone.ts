@@ -1,0 +1,28 @@
+// What the feedback hook runs when the project has no host: an event on standard input, and the answer on standard output.
+import { appendFileSync, mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { json } from "node:stream/consumers";
+import { findProject, loadConfig } from "@remora/config";
+import { existingNotesPath, hostLogPath, sessionsPath } from "@remora/config/internal";
+import { errorMessage } from "@remora/protocol";
+import { feedbackEventSchema } from "@remora/protocol/internal";
+import { openFeedback } from "@remora/swarm/feedback";
+
+const { env } = process;
+const event = feedbackEventSchema.parse(await json(process.stdin));
+const project = findProject(event.cwd);
+const { root } = project;
+try {
+  const { config } = loadConfig(env, project);
+  const paths = { sessionsPath: sessionsPath(env, root), notesPath: existingNotesPath(env, project, config) };
+  const listener = openFeedback({ root, env, ...paths, switches: config.feedback });
+  const feedback = await listener.hear(event);
+  listener.close();
+  // Node would otherwise wait for V8 to finish optimising the parser.
+  process.stdout.write(JSON.stringify(feedback), () => process.exit(0));
+} catch (error) {
+  const log = hostLogPath(env, root);
+  mkdirSync(dirname(log), { recursive: true, mode: 0o700 });
+  appendFileSync(log, `${new Date().toISOString()} warn Feedback failed: ${errorMessage(error)}\n`, { mode: 0o600 });
+  process.exit(1);
+}

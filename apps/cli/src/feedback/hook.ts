@@ -1,0 +1,74 @@
+// `remora-feedback AGENT`: the hook that answers. It starts at every tool call, so it only passes the event on.
+// Whatever goes wrong, it prints nothing and exits with 0.
+import { execFile } from "node:child_process";
+import { join } from "node:path";
+import { contextOutput, FEEDBACK_HOOKS, type FeedbackCall, readFeedbackCall } from "@remora/bridges";
+import { feedbackText, isHoldText } from "@remora/client";
+import { findProject, hostSocketPath, statusSocketPath } from "@remora/config";
+import type { Feedback, FeedbackEvent } from "@remora/protocol/internal";
+import { askSocket } from "./ask-socket.ts";
+
+/** From the start of the process. The rest of two seconds is for the daemon. */
+const ANSWER_MS = 1750;
+const DAEMON_MS = 150;
+
+const { env } = process;
+const startedAt = Date.now() - process.uptime() * 1000;
+const timeLeft = (): number => startedAt + ANSWER_MS - Date.now();
+
+function end(): never {
+  process.exit(0);
+}
+
+process.on("uncaughtException", end);
+const waitForInput = setTimeout(end, timeLeft());
+const chunks: Buffer[] = [];
+process.stdin.on("data", (chunk) => chunks.push(chunk));
+process.stdin.on("end", async () => {
+  clearTimeout(waitForInput);
+  const output = await respond(process.argv[2] ?? "", JSON.parse(Buffer.concat(chunks).toString()));
+  if (output) process.stdout.write(JSON.stringify(output), end);
+  else end();
+});
+
+async function respond(agent: string, payload: unknown): Promise<object | undefined> {
+  const hooks = FEEDBACK_HOOKS[agent];
+  const call = hooks && readFeedbackCall(agent, hooks, payload);
+  // A task of `remora run` is not a terminal agent's session.
+  if (!call || env.AXIOM_TASK_ID || isHoldText(call.prompt)) return undefined;
+  const isStop = call.event.moment === "stop" || call.event.moment === "end";
+  // Under Codex's shared server every hook has the first pane's variables, and only the daemon knows better.
+  const place =
+    agent === "codex"
+      ? isStop && (await tellDaemon(call, {}))
+      : { pane: env.TMUX_PANE, server: env.TMUX?.replace(/,\d+,\d+$/, "") };
+  const feedback = await ask({ ...call.event, ...place, sent_at: startedAt, deadline: startedAt + ANSWER_MS });
+  if (isStop) await tellDaemon(call, { stop: feedback?.held ? "held" : "let_go", breaks: feedback?.breaks });
+  else if (feedback?.may_hold) await tellDaemon(call, { stop: "in_doubt" });
+  const text = feedback && feedbackText(feedback);
+  if (!text) return undefined;
+  return isStop ? hooks.hold(text) : contextOutput(call.name, text);
+}
+
+/** Asks the project's host if one runs, and starts none. */
+async function ask(event: FeedbackEvent): Promise<Feedback | undefined> {
+  const socket = hostSocketPath(env, findProject(event.cwd).root);
+  const answer = await askSocket<Feedback>(socket, "feedback.hear", event, timeLeft());
+  if (answer || timeLeft() < 1) return answer;
+  // In a process of its own, which can be ended in the middle of a parse.
+  return new Promise((resolve) => {
+    const options = { timeout: Math.ceil(timeLeft()), killSignal: "SIGKILL", maxBuffer: Infinity } as const;
+    const child = execFile(process.execPath, [join(__dirname, "../feedback-alone.js")], options, (error, stdout) =>
+      resolve(error ? undefined : JSON.parse(stdout)),
+    );
+    child.stdin?.on("error", () => {}).end(JSON.stringify(event));
+  });
+}
+
+function tellDaemon(
+  { event, pid }: FeedbackCall,
+  news: object,
+): Promise<Pick<FeedbackEvent, "pane" | "server"> | undefined> {
+  const params = { agent: event.agent, key: event.session_id, pid, ...news };
+  return askSocket(statusSocketPath(env), "feedback", params, DAEMON_MS);
+}

@@ -1,0 +1,37 @@
+// Feedback with no host and no index. For Remora's own apps: it is not published.
+import type { Config } from "@remora/protocol";
+import type { Feedback, FeedbackEvent } from "@remora/protocol/internal";
+import { unindexedCode } from "./feedback/code-sources.ts";
+import { hear } from "./feedback/listener.ts";
+import { Checkout } from "./files/checkout.ts";
+import { createLazyParser } from "./files/lazy-parser.ts";
+import { SessionRecords } from "./store/sessions.ts";
+
+export interface FeedbackOptions {
+  /** The top of a checkout. */
+  root: string;
+  env: NodeJS.ProcessEnv;
+  sessionsPath: string;
+  notesPath: string | undefined;
+  switches: Config["feedback"];
+}
+
+export interface FeedbackListener {
+  /** Takes in one event of an agent's session, and says what that agent should hear. */
+  hear(event: FeedbackEvent): Promise<Feedback>;
+  close(): void;
+}
+
+/** It leaves nothing in the repository. */
+export function openFeedback({ root, env, sessionsPath, notesPath, switches }: FeedbackOptions): FeedbackListener {
+  const checkout = new Checkout(root, env);
+  const records = new SessionRecords(sessionsPath);
+  const code = unindexedCode(
+    checkout,
+    createLazyParser(() => undefined),
+  );
+  return {
+    hear: (event) => hear(event, { checkout, records, code, notesPath }, switches),
+    close: () => records.close(),
+  };
+}

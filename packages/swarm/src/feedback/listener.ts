@@ -1,0 +1,215 @@
+// Follows terminal agents' sessions in one checkout, and decides what each is told. It does no hook's input or output.
+import { resolve } from "node:path";
+import type { Config } from "@remora/protocol";
+import type { BrokenUse, CodeChange, CodeReport, Feedback, FeedbackEvent, ToolUse } from "@remora/protocol/internal";
+import { languageOf } from "../analysis/languages/index.ts";
+import { selectorOf } from "../analysis/model/selector.ts";
+import { readNotesOf } from "../store/notes.ts";
+import type { SessionState, TextChange } from "../store/sessions.ts";
+import { notesIn } from "./file-notes.ts";
+import { type CodeSource, reportOn } from "./own-breaks.ts";
+import { beginCall, type ChangeSources, endCall } from "./own-changes.ts";
+
+const NOTES_AT_ONCE = 12;
+const NOTHING: Feedback = {
+  notes: [],
+  more_notes: 0,
+  broken: [],
+  unchecked: [],
+  may_hold: false,
+  held: false,
+  breaks: 0,
+};
+
+export interface ListenerParts extends ChangeSources {
+  code: CodeSource;
+  /** Undefined for a repository that has no notes yet. */
+  notesPath: string | undefined;
+  /** A turn that changed something has ended. */
+  onTurnEnd?(session: SessionState): void;
+}
+
+/** Takes in one event of a session, and says what its agent should hear. */
+export function hear(event: FeedbackEvent, parts: ListenerParts, switches: Config["feedback"]): Promise<Feedback> {
+  return new Hearing(event, parts, switches).answer();
+}
+
+class Hearing {
+  readonly #id: string;
+  readonly #actor: string;
+  readonly #tools: ToolUse[];
+
+  constructor(
+    private readonly event: FeedbackEvent,
+    private readonly parts: ListenerParts,
+    private readonly switches: Config["feedback"],
+  ) {
+    this.#id = `${event.agent}:${event.session_id}`;
+    this.#actor = event.actor ?? "";
+    const inside = (paths: string[]): string[] =>
+      paths.flatMap((path) => parts.checkout.canonicalIfInside(resolve(event.cwd, path)) || []);
+    this.#tools = event.tools.map((tool) => ({
+      ...tool,
+      mentions: inside(tool.mentions),
+      writes: inside(tool.writes),
+    }));
+  }
+
+  async answer(): Promise<Feedback> {
+    const { moment } = this.event;
+    if (moment === "prompt") this.#beginTurn();
+    else if (moment === "before_tool") await this.#beginCalls();
+    else if (moment === "stop" || moment === "end") return this.#stop();
+    else await this.#endCalls();
+    if (moment !== "results") return NOTHING;
+
+    const news = this.switches.broken || this.switches.on_stop ? await this.#judgeNewSteps() : undefined;
+    // Notes that cannot be read must not cost the agent its list of breaks.
+    const notes = this.switches.notes ? await this.#takeNotes().catch(() => undefined) : undefined;
+    const session = this.parts.records.get(this.#id);
+    const isInDoubt = session !== undefined && session.broke.length + session.changes.unjudged.length > 0;
+    return { ...NOTHING, ...notes, ...(this.switches.broken && news), may_hold: this.switches.on_stop && isInDoubt };
+  }
+
+  #beginTurn(): void {
+    if (!this.parts.records.get(this.#id)) return;
+    this.#update((session) => {
+      // A call that was refused or interrupted never ends. Subagents may work on in the background.
+      session.calls = session.calls.filter(({ actor }) => actor !== "");
+      session.hasTurnChanged = false;
+      session.wasHeld = false;
+    });
+  }
+
+  async #beginCalls(): Promise<void> {
+    // Outside git nothing says which files are the project's, or what they held.
+    if (!this.parts.checkout.gitDir) return;
+    for (const tool of this.#tools.filter(({ writes, writes_any }) => writes_any || writes.length > 0)) {
+      this.#update(await beginCall(this.parts, tool, this.#actor));
+    }
+  }
+
+  async #endCalls(): Promise<void> {
+    for (const { id, duration_ms = Infinity } of this.#tools) {
+      const call = this.parts.records.get(this.#id)?.calls.find((open) => open.id === id);
+      if (call) this.#update(await endCall(this.parts, call, (this.event.sent_at ?? 0) - duration_ms));
+    }
+  }
+
+  /** What the changes since the last look broke, and has not been told. */
+  async #judgeNewSteps(): Promise<Pick<Feedback, "broken" | "unchecked"> | undefined> {
+    const { records } = this.parts;
+    if (!records.get(this.#id)?.hasNewSteps) return undefined;
+    // A look that takes too long is not tried again before the next edit.
+    const judged = this.#update((session) => {
+      session.hasNewSteps = false;
+      return session.changes.unjudged;
+    });
+    const texts = judged.map((change) => records.withTexts(change));
+    const { changes, broken, unchecked } = await this.#report(texts);
+    return this.#update((session) => {
+      session.broke = [...new Set([...followRenames(session.broke, changes), ...broken.map(({ agent }) => agent)])];
+      if (this.#isLate) return undefined;
+      // A file that does not parse yet can hide what it broke, so it is judged again from the same older text.
+      const isHidden = (path: string): boolean => !!languageOf(path) && unchecked.some((each) => each.path === path);
+      session.changes.unjudged = session.changes.unjudged.filter(
+        ({ path, after }) => isHidden(path) || !judged.some((each) => each.path === path && each.after === after),
+      );
+      const news = broken.filter((each) => !session.toldBreaks.includes(keyOf(each)));
+      session.toldBreaks = session.changes.unjudged.length > 0 ? broken.map(keyOf) : [];
+      return { broken: news, unchecked };
+    });
+  }
+
+  async #takeNotes(): Promise<Pick<Feedback, "notes" | "more_notes"> | undefined> {
+    const { records, checkout, code, notesPath } = this.parts;
+    const session = records.get(this.#id);
+    const changed = session?.steps.filter(({ time }) => time >= session.notesAt).map(({ path }) => path) ?? [];
+    const named = this.#tools.flatMap(({ mentions, writes }) => [...mentions, ...writes]);
+    const paths = [...new Set([...named, ...changed])].filter((path) => languageOf(path));
+    if (!notesPath || paths.length === 0) return undefined;
+    const keyOfNote = (note: { id: string; updated_at: number }): string =>
+      `${this.#actor} ${note.id} ${note.updated_at}`;
+    const untold = readNotesOf(notesPath, paths).filter((note) => !session?.toldNotes.includes(keyOfNote(note)));
+    const found = await notesIn(paths, untold, checkout, code.parser);
+    if (found.length + changed.length === 0 || this.#isLate) return undefined;
+    return this.#update((current) => {
+      // The hook of a parallel tool may have told some meanwhile.
+      const fresh = found.filter((note) => !current.toldNotes.includes(keyOfNote(note)));
+      const told = fresh.slice(0, NOTES_AT_ONCE);
+      current.toldNotes.push(...told.map(keyOfNote));
+      current.notesAt = Date.now();
+      const notes = told.map(({ selector, text, author, stale }) => ({ selector, text, author, stale }));
+      return { notes, more_notes: fresh.length - told.length };
+    });
+  }
+
+  async #stop(): Promise<Feedback> {
+    const { records, onTurnEnd } = this.parts;
+    if (!records.get(this.#id)) return NOTHING;
+    const broken = this.switches.broken || this.switches.on_stop ? await this.#stillBroken() : [];
+    const [session, held] = this.#update((current) => {
+      const canHold = this.event.moment === "stop" && this.switches.on_stop && !current.wasHeld && !this.#isLate;
+      const isHeld = canHold && broken.some((each) => !current.heldFor.includes(keyOf(each)));
+      if (isHeld) current.heldFor = broken.map(keyOf);
+      else current.heldFor = current.heldFor.filter((key) => broken.some((each) => keyOf(each) === key));
+      current.wasHeld = isHeld;
+      current.broke = [...new Set(broken.map(({ agent }) => agent))];
+      current.breaksLeft = broken.length;
+      current.calls = current.calls.filter(({ actor }) => actor !== "");
+      return [current, isHeld] as const;
+    });
+    if (!held && session.hasTurnChanged) onTurnEnd?.(session);
+    records.prune(Date.now());
+    return { ...NOTHING, held, breaks: broken.length, broken: held ? broken : [] };
+  }
+
+  /** A construct that someone else broke later, by using the session's new code wrongly, is not among them. */
+  async #stillBroken(): Promise<CodeReport["broken"]> {
+    const { records } = this.parts;
+    this.#update((session) => {
+      session.hasNewSteps = session.changes.unjudged.length > 0;
+    });
+    await this.#judgeNewSteps();
+    const broke = new Set(records.get(this.#id)?.broke);
+    if (broke.size === 0) return [];
+    const { broken } = await this.#report(records.changes(this.#id, "session"));
+    return broken.filter(({ agent, certain }) => certain && broke.has(agent));
+  }
+
+  #report(changes: TextChange[]): Promise<CodeReport> {
+    const { records, checkout, code } = this.parts;
+    const recent = records.get(this.#id)?.steps.map(({ path }) => path) ?? [];
+    return reportOn(changes, [...new Set(recent)], checkout, code);
+  }
+
+  get #isLate(): boolean {
+    return Date.now() > (this.event.deadline ?? Infinity);
+  }
+
+  #update<T>(change: (session: SessionState) => T): T {
+    const { agent, pane, server } = this.event;
+    return this.parts.records.update(this.#id, agent, Date.now(), (session) => {
+      if (pane) Object.assign(session, { pane, server: server ?? null });
+      return change(session);
+    });
+  }
+}
+
+/** Lines move, so a break is known by its construct and its cause. */
+function keyOf({ agent, summary }: BrokenUse): string {
+  return `${agent} ${summary}`;
+}
+
+/** These selectors, and those that their constructs have after the changes. */
+function followRenames(selectors: string[], changes: CodeChange[]): string[] {
+  const moves = changes.flatMap(({ path, name, old_path = path, old_name = name, node_type }) => {
+    const at = (file: string, label: string) =>
+      selectorOf({ path: file, qualifiedName: node_type === "file" ? "" : label });
+    return at(old_path, old_name) === at(path, name) ? [] : { from: at(old_path, old_name), to: at(path, name) };
+  });
+  const renamed = selectors.flatMap((selector) =>
+    moves.flatMap(({ from, to }) => (selector.startsWith(from) ? to + selector.slice(from.length) : [])),
+  );
+  return [...selectors, ...renamed];
+}
