@@ -1,7 +1,7 @@
 import type { Registry } from "@remora/registry";
 
-/** The feedback hook answers within two seconds. After this long, it has died. */
-const VERDICT_MS = 3000;
+/** After this long, the feedback hook has died or its agent has ended it. */
+const VERDICT_MS = 10_000;
 
 interface Doubt {
   /** A stop that waits for its verdict. */

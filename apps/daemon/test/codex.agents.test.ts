@@ -5,16 +5,18 @@ import { configureCodex, openaiResponses } from "@remora/test-kit/codex";
 import { remora } from "@remora/test-kit/commands";
 import { startModelServer } from "@remora/test-kit/model-server";
 import { AGENT_STATUS } from "@remora/test-kit/status";
+import { sandbox } from "@remora/test-kit/vitest";
 import { expect, it } from "vitest";
 import { BAD_REQUEST, INSTALL_TIMEOUT_MS, NEVER, openDesk, replyTo, setScene } from "./desk.ts";
+import { EDIT, SHELL_EDIT, writeStory } from "./feedback-story.ts";
 
 const timeout = INSTALL_TIMEOUT_MS;
 
-async function openCodex({ sharedServer, config = (text) => text, trust = true }) {
-  const scene = setScene();
+async function openCodex({ sharedServer, config = (text) => text, trust = true, story = undefined }) {
+  const scene = story ?? setScene();
   const { box, root, tool } = scene;
   const input = {
-    cmd: tool.command,
+    cmd: tool?.command,
     sandbox_permissions: "require_escalated",
     justification: "May I?",
     yield_time_ms: 30_000,
@@ -28,10 +30,13 @@ async function openCodex({ sharedServer, config = (text) => text, trust = true }
     const last = JSON.stringify(body.input.at(-1));
     return replyTo(last.includes("task title") ? "" : last, replies);
   };
-  const env = configureCodex(box, await startModelServer(box, script, openaiResponses), { folder: root, sharedServer });
+  const env = configureCodex(box, await startModelServer(box, story?.script ?? script, openaiResponses), {
+    folder: root,
+    sharedServer,
+  });
   const path = join(box.home, ".codex/config.toml");
   writeFileSync(path, config(readFileSync(path, "utf8")));
-  const desk = await openDesk(scene, "codex", env);
+  const desk = await openDesk(scene, "codex", env, story && ["feedback"]);
   // The shared server outlives tmux, and its own stop command waits a minute for an open turn.
   const serverPid = () => JSON.parse(readFileSync(join(box.home, ".codex/app-server-daemon/daemon.pid"), "utf8")).pid;
   if (sharedServer) box.defer(() => process.kill(serverPid(), "SIGKILL"));
@@ -99,4 +104,15 @@ it("shows a finished turn through notify alone", { timeout }, async () => {
   await isReady("%0");
   await leads("hello there", "waiting done");
   await leads("/quit", undefined);
+});
+
+it("gives feedback to the real Codex", { timeout }, async () => {
+  const patch = `*** Begin Patch\n*** Update File: lib.py\n@@\n-${EDIT.from}\n+${EDIT.to}\n*** End Patch`;
+  const commands = ["sed -n 1,20p lib.py", `apply_patch <<'EOF'\n${patch}\nEOF`, SHELL_EDIT];
+  const story = await writeStory(sandbox(), () => commands.map((cmd) => ({ name: "exec_command", input: { cmd } })));
+  // Its own sandbox needs kernel features that a container may lack.
+  const config = (text) => `sandbox_mode = "danger-full-access"\n${text}`;
+  const desk = await openCodex({ sharedServer: true, config, story });
+  await desk.isReady("%0");
+  await story.play(desk);
 });

@@ -36,12 +36,12 @@ export function replyTo(message, replies) {
  * A user's desk: `remora setup` has wired tmux and one real agent. The agent's pane is `%0`, in the session `dev`,
  * and the user looks at the session `home`, so that a finished turn stays unseen.
  */
-export async function openDesk({ box, root, tool }, agent, env) {
+export async function openDesk({ box, root, tool }, agent, env, targets = []) {
   const PATH = `${await installAgent(agent)}:${box.env.PATH}`;
   const status = new TestStatus(box);
-  const setup = await remora(box, ["setup", "--yes", "tmux", agent], { env: { PATH } });
+  const setup = await remora(box, ["setup", "--yes", "tmux", agent, ...targets], { env: { PATH } });
   expect(setup).toMatchObject({ exitCode: 0, stderr: "" });
-  const tmux = new TestTmux(box, { cwd: root, config: null, env: { ...env, PATH } });
+  const tmux = new TestTmux(box, { cwd: root, config: null, env: { ...env, PATH, REMORA_FEEDBACK_MS: "9000" } });
   const client = await tmux.attach(tmux.newSession("home"));
   let lastScreen = "";
   box.defer(() => (lastScreen = tmux.format("#{pane_title}\n") + tmux.capture()));
@@ -85,6 +85,11 @@ export async function openDesk({ box, root, tool }, agent, env) {
     await popup().not.toContain("│");
   }
 
+  async function showsInPicker(text) {
+    client.keys("C-b", "A");
+    await expect.poll(() => client.screen()).toContain(text);
+  }
+
   /** The reply to `DO:tool` must run the scene's tool, shown as `request`. `isAsking` waits for the dialog. */
   async function approveTool(request, isAsking) {
     await leads("DO:tool", "waiting permission");
@@ -104,5 +109,5 @@ export async function openDesk({ box, root, tool }, agent, env) {
     await shows("idle");
   }
 
-  return { tmux, status, sees, say, shows, leads, answerInPicker, approveTool, interrupt };
+  return { tmux, status, sees, say, shows, leads, answerInPicker, showsInPicker, approveTool, interrupt };
 }

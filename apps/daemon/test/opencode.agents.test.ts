@@ -1,7 +1,34 @@
 import { startModelServer } from "@remora/test-kit/model-server";
 import { writeFiles } from "@remora/test-kit/sandbox";
+import { sandbox } from "@remora/test-kit/vitest";
 import { it } from "vitest";
 import { BAD_REQUEST, INSTALL_TIMEOUT_MS, NEVER, openDesk, replyTo, setScene } from "./desk.ts";
+import { EDIT, SHELL_EDIT, writeStory } from "./feedback-story.ts";
+
+/** Points it at the scripted server, and returns the variables that it needs. */
+function configureOpenCode(box, server, bash) {
+  const provider = {
+    npm: "@ai-sdk/openai-compatible",
+    options: { baseURL: `${server.url}/v1`, apiKey: "scripted" },
+    models: { scripted: {} },
+  };
+  const config = {
+    autoupdate: false,
+    share: "disabled",
+    model: "scripted/scripted",
+    enabled_providers: ["scripted"],
+    provider: { scripted: provider },
+    permission: { bash },
+  };
+  writeFiles(box.home, { ".config/opencode/opencode.json": JSON.stringify(config) });
+  const switches = ["MODELS_FETCH", "AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "SHARE"];
+  // It would otherwise install its plugin types from the npm registry.
+  return {
+    ...Object.fromEntries(switches.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
+    npm_config_offline: "true",
+    npm_config_registry: server.url,
+  };
+}
 
 it("follows the real OpenCode through a session", { timeout: INSTALL_TIMEOUT_MS }, async () => {
   const scene = setScene();
@@ -16,27 +43,7 @@ it("follows the real OpenCode through a session", { timeout: INSTALL_TIMEOUT_MS 
     fail: BAD_REQUEST,
   };
   const server = await startModelServer(box, ({ body }) => replyTo(body.tools ? body.messages.at(-1) : "", replies));
-  const provider = {
-    npm: "@ai-sdk/openai-compatible",
-    options: { baseURL: `${server.url}/v1`, apiKey: "scripted" },
-    models: { scripted: {} },
-  };
-  const config = {
-    autoupdate: false,
-    share: "disabled",
-    model: "scripted/scripted",
-    enabled_providers: ["scripted"],
-    provider: { scripted: provider },
-    permission: { bash: "ask" },
-  };
-  writeFiles(box.home, { ".config/opencode/opencode.json": JSON.stringify(config) });
-  const switches = ["MODELS_FETCH", "AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "SHARE"];
-  // It would otherwise install its plugin types from the npm registry.
-  const env = {
-    ...Object.fromEntries(switches.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
-    npm_config_offline: "true",
-    npm_config_registry: server.url,
-  };
+  const env = configureOpenCode(box, server, "ask");
   const { tmux, sees, shows, leads, answerInPicker, approveTool, interrupt } = await openDesk(scene, "opencode", env);
 
   tmux.enter("%0", "opencode");
@@ -54,4 +61,18 @@ it("follows the real OpenCode through a session", { timeout: INSTALL_TIMEOUT_MS 
   });
   await leads("DO:fail", "waiting error");
   await leads("/exit", undefined);
+});
+
+it("gives feedback to the real OpenCode, which cannot be held", { timeout: INSTALL_TIMEOUT_MS }, async () => {
+  const story = await writeStory(sandbox(), (filePath) => [
+    { name: "read", input: { filePath } },
+    { name: "edit", input: { filePath, oldString: EDIT.from, newString: EDIT.to } },
+    { name: "bash", input: { command: SHELL_EDIT, description: "Rename" } },
+  ]);
+  const server = await startModelServer(story.box, story.script);
+  const desk = await openDesk(story, "opencode", configureOpenCode(story.box, server, "allow"), ["feedback"]);
+  desk.tmux.enter("%0", "opencode");
+  await desk.sees("Ask anything");
+  await desk.shows("idle");
+  await story.play(desk, { holds: false });
 });

@@ -8,11 +8,11 @@ import { findProject, hostSocketPath, statusSocketPath } from "@remora/config";
 import type { Feedback, FeedbackEvent } from "@remora/protocol/internal";
 import { askSocket } from "./ask-socket.ts";
 
-/** From the start of the process. The rest of two seconds is for the daemon. */
-const ANSWER_MS = 1750;
-const DAEMON_MS = 150;
-
 const { env } = process;
+const DAEMON_MS = 150;
+/** From the start of the process. The rest of the time is for the daemon, and for ending. */
+const ANSWER_MS = (Number(env.REMORA_FEEDBACK_MS) || 2000) - 250;
+
 const startedAt = Date.now() - process.uptime() * 1000;
 const timeLeft = (): number => startedAt + ANSWER_MS - Date.now();
 

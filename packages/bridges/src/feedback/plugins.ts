@@ -4,7 +4,7 @@ import { fieldOf, textOf } from "./fields.ts";
 import { mayChangeFiles, toolUseOf } from "./tool-use.ts";
 
 /** The hook gives up sooner by itself. */
-const GIVE_UP_MS = 3000;
+const GIVE_UP_MS = 10_000;
 
 /** Runs the hook, and gives the text that it has for the agent. It never fails. */
 export type AskFeedback = (event: string, fields: Record<string, unknown>) => Promise<string | undefined>;
