@@ -23,7 +23,7 @@ function sessionIn(box, project, session_id = "one", cwd = project.root) {
   let calls = 0;
   async function send(hook_event_name, fields = {}) {
     const input = JSON.stringify({ hook_event_name, session_id, cwd, ...fields });
-    const env = { REMORA_FEEDBACK_MS: "30000", ...box.env, TMUX_PANE: "%7", TMUX: "/tmp/none/default,1,0" };
+    const env = { REMORA_FEEDBACK_MS: "9000", ...box.env, TMUX_PANE: "%7", TMUX: "/tmp/none/default,1,0" };
     const { stdout, stderr } = await execa(process.execPath, [HOOK, "claude"], { input, env, extendEnv: false });
     expect(stderr).toBe("");
     return stdout && JSON.parse(stdout).hookSpecificOutput.additionalContext;

@@ -11,7 +11,7 @@ import { askSocket } from "./ask-socket.ts";
 const { env } = process;
 const DAEMON_MS = 150;
 /** From the start of the process. The rest of the time is for the daemon, and for ending. */
-const ANSWER_MS = (Number(env.REMORA_FEEDBACK_MS) || 2000) - 250;
+const ANSWER_MS = Math.min(Number(env.REMORA_FEEDBACK_MS) || 2000, 9000) - 250;
 
 const startedAt = Date.now() - process.uptime() * 1000;
 const timeLeft = (): number => startedAt + ANSWER_MS - Date.now();

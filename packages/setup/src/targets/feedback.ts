@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { feedbackHooksRule } from "../edit/hooks.ts";
 import { feedbackPlugin } from "../edit/own-file.ts";
-import { type FileRule, launcher, type Machine, shellQuote, type Target } from "../target.ts";
+import { type FileRule, type Finding, launcher, type Machine, shellQuote, type Target } from "../target.ts";
 import { claude, claudeSettings } from "./claude.ts";
 import { codex, codexFile, unapprovedHooks } from "./codex.ts";
 import { gemini, geminiSettings } from "./gemini.ts";
@@ -36,11 +36,15 @@ export const feedback: Target = {
     feedback.isFound?.(machine)
       ? "Terminal agents get feedback from their next start."
       : "No terminal agent was found. Install one, then run `remora setup feedback` again.",
-    ...unapprovedHooks(machine, "remora-feedback").map(({ fix }) => `Codex: for feedback, ${fix}.`),
+    ...awaitedApproval(machine).map(({ fix }) => `Codex: for feedback, ${fix}.`),
   ],
-  check: async (machine) =>
-    unapprovedHooks(machine, "remora-feedback").map((finding) => ({ ...finding, text: `Codex: ${finding.text}` })),
+  check: async (machine) => awaitedApproval(machine).map((finding) => ({ ...finding, text: `Codex: ${finding.text}` })),
 };
+
+/** Codex asks about all new hooks at once, so this is not said again while its own target says it. */
+function awaitedApproval(machine: Machine): Finding[] {
+  return unapprovedHooks(machine, "agent-status-hook").length > 0 ? [] : unapprovedHooks(machine, "remora-feedback");
+}
 
 /** If Remora has gone, the agent must not notice. */
 function hookRule(machine: Machine): FileRule {

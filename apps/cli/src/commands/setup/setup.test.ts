@@ -103,6 +103,31 @@ it("runs twice and is undone, keeping links, hooks, comments, BOM, CRLF and enco
   expect(statSync(join(home, "dotfiles/claude.json")).mode & 0o777).toBe(0o640);
 });
 
+it("adds feedback for the agents that it finds, beside wiring that works without it, and takes it out alone", async () => {
+  const { box, bin, read, contents, setup, doctor } = start({ ".claude/settings.json": "{}\n", ".pi/agent/keep": "" });
+  const findings = async () => (await doctor()).filter(({ target }) => ["claude", "feedback"].includes(target));
+  await setup(["claude", "pi", "--yes"]);
+  const without = contents();
+  expect(await findings()).toMatchObject([{ level: "ok" }, { level: "note", fix: "remora setup feedback" }]);
+
+  expect(await setup(["feedback", "--yes"])).toMatchObject({ exitCode: 0, stderr: "" });
+  expect(
+    Object.keys(contents())
+      .filter((path) => !(path in without))
+      .sort(),
+  ).toEqual([".local/share/remora/bin/remora-feedback", ".pi/agent/extensions/remora-feedback.ts"]);
+  expect(await findings()).toMatchObject([{ level: "ok" }, { level: "ok" }]);
+  const { command } = JSON.parse(readFileSync(join(bin, "../../../../.claude/settings.json"), "utf8")).hooks.Stop[1]
+    .hooks[0];
+  expect(execFileSync("sh", ["-c", command], { env: box.env, input: "{}", encoding: "utf8" })).toBe("");
+  expect(read(".claude/settings.json")).toContain("remora-feedback");
+
+  rmSync(join(bin, "remora-feedback"));
+  expect(await findings()).toMatchObject([{ level: "ok" }, { level: "problem", fix: "remora setup feedback" }]);
+  await setup(["feedback", "--uninstall", "--yes"]);
+  expect(contents()).toEqual(without);
+});
+
 it("names a file that it cannot change, leaves it alone and does the rest", async () => {
   const files = {
     ".claude/settings.json": '{\n  "model": "x"\n  "oops": 1\n}',
