@@ -5,6 +5,7 @@ import type { TextPair } from "../analysis/impact/text-comparison.ts";
 import type { FileText, Texts } from "../analysis/impact/text-search.ts";
 import { type Checkout, isDependency } from "./checkout.ts";
 import { itemsOf } from "./git.ts";
+import { mayHide } from "./hidden-files.ts";
 import { fileTextOf, MAX_FILE_BYTES, readSourceFile, TOO_LARGE } from "./source-file.ts";
 
 /** A tree's id, the empty tree of a repository with no commit, git's index, or the files on disk. */
@@ -60,6 +61,7 @@ export function diskTexts(checkout: Checkout, paths: string[], stored?: Texts, i
   return {
     rootName: basename(checkout.root),
     paths,
+    mayHide: (...place) => mayHide(checkout, paths, ...place),
     async read(wanted) {
       const absent = wanted.filter(isAbsent);
       const fromGit = (absent.length > 0 && (await stored?.read(absent))) || [];
@@ -119,6 +121,7 @@ function textsOf(checkout: Checkout, listing: Listing): Texts {
   return {
     rootName: basename(checkout.root),
     paths: [...listing.keys()].filter(idOf),
+    mayHide: (...place) => mayHide(checkout, [...listing.keys()], ...place),
     async read(paths) {
       const blobs = await readBlobs(
         checkout,

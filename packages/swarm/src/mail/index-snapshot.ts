@@ -17,6 +17,7 @@ import { folderOf } from "../analysis/model/paths.ts";
 import { anyWord } from "../analysis/text/words.ts";
 import { breathe } from "../breathe.ts";
 import { type Checkout, readOrNot } from "../files/checkout.ts";
+import { mayHide } from "../files/hidden-files.ts";
 import { diskTexts } from "../files/revisions.ts";
 import { Gate } from "../gate.ts";
 import type { Store } from "../store/store.ts";
@@ -127,6 +128,10 @@ export class IndexSnapshot implements CurrentSnapshot {
 
   newNamesOf(name: string): string[] {
     return this.store.events.formerlyNamed(name).flatMap((id) => this.agent(id)?.name ?? []);
+  }
+
+  mayHide(stem: string, extension: string): Promise<boolean> {
+    return mayHide(this.checkout, [], stem, extension);
   }
 
   async text(path: string): Promise<string | undefined> {

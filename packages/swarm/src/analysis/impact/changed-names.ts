@@ -1,6 +1,6 @@
 // Which names a change puts in doubt. Only the files that spell one of them need to be parsed.
 import type { CodeAgent } from "../model/code-agent.ts";
-import { EXPORTS, Head, isName, type Outline, type Trail } from "../model/facts.ts";
+import { EXPORTS, Head, isName, LITERAL, type Outline, type Trail } from "../model/facts.ts";
 import { baseName, folderOf, stemOf } from "../model/paths.ts";
 import { isBreaking } from "../model/signatures.ts";
 import { value } from "../resolve/value.ts";
@@ -54,6 +54,13 @@ export class WantedNames {
     this.add(path, owner);
   }
 
+  /** Wants every way to give a record its fields, and so those of each record that extends it. */
+  addRecord(path: string, qualifiedName: string): void {
+    this.all.add(LITERAL);
+    this.#constructed.add(lastWordOf(qualifiedName));
+    this.add(path, qualifiedName);
+  }
+
   async isConstructor({ path, name }: Pick<CodeAgent, "path" | "name">): Promise<boolean> {
     return (await this.finder.rulesOf(path))?.constructors?.includes(name) ?? false;
   }
@@ -74,7 +81,10 @@ export class WantedNames {
           if (names.some(isNewWord) || (names.length > 0 && alias === `${EXPORTS}.default`)) add(alias);
         }
         for (const [type, bases] of Object.entries(table.types)) {
-          if (table.definitions[type] !== "class" || !bases.some((base) => this.#constructed.has(endOf(base))))
+          if (
+            !["class", "type"].includes(table.definitions[type] ?? "") ||
+            !bases.some((base) => this.#constructed.has(endOf(base)))
+          )
             continue;
           this.#constructed.add(lastWordOf(type));
           add(type);
@@ -151,6 +161,12 @@ async function addOutlineChanges(
   for (const name of outline.listed ??
     (after?.listed ? Object.keys({ ...outline.definitions, ...outline.aliases }) : [])) {
     if (!name.includes(".") && !after?.listed?.includes(name)) names.add(path, name);
+  }
+
+  for (const [name, { fields: parameters }] of Object.entries(after?.records ?? {})) {
+    const old = outline.records?.[name]?.fields;
+    if (!parameters || !old) continue;
+    if (differs("types", name) || isBreaking({ parameters: old }, { parameters })) names.addRecord(path, name);
   }
 
   const wildcards = Object.keys(outline.aliases).filter((name) => name.endsWith("*") && differs("aliases", name));

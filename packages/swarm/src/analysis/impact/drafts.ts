@@ -33,6 +33,7 @@ export function withDrafts(below: CurrentSnapshot, drafts: DraftFile[]): Current
         [...own.keys()].filter((path) => folderOf(path) === folder),
       ),
     readFile: (path) => below.readFile(path),
+    mayHide: (stem, extension) => below.mayHide(stem, extension),
     outline: (path) => own.get(path)?.outline ?? below.outline(path),
     file: async (path) => own.get(path) ?? below.file(path),
     text: async (path) => own.get(path)?.text ?? below.text(path),

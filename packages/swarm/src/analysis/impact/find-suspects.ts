@@ -1,16 +1,19 @@
 import { groupBy } from "../identity/likeness.ts";
 import type { CodeAgent } from "../model/code-agent.ts";
-import { EXPORTS, type References } from "../model/facts.ts";
+import { EXPORTS, LITERAL, Mark, type References } from "../model/facts.ts";
 import { selectorOf } from "../model/selector.ts";
 import { callFits } from "../model/signatures.ts";
 import { forEachUse } from "../model/uses.ts";
+import type { RecordUse } from "../resolve/records.ts";
 import type { Lack } from "../resolve/value.ts";
 import { changedNames } from "./changed-names.ts";
 import type { ConstructChange } from "./compare.ts";
 import { findContractSuspects, withContracts } from "./contracts/find-contract-suspects.ts";
 import { findLoneSignatures } from "./contracts/lone-signatures.ts";
+import { LostVariables } from "./lost-variables.ts";
+import { mayBeSupplied, missingFileOf } from "./missing-files.ts";
 import { lastWordOf, nameOf, type Site, SiteFinder } from "./sites.ts";
-import type { Comparison, FileFacts } from "./snapshot.ts";
+import type { Comparison, CurrentSnapshot, FileFacts } from "./snapshot.ts";
 import type { Known, Suspect } from "./suspect.ts";
 import { filesUsing } from "./users.ts";
 
@@ -26,13 +29,13 @@ export async function findSuspects(
   const untouched = await filesUsing(names, after, [...olds, ...news]);
   const namesInEdits = new Set([...names.all, ...namesOfNewUses(olds, news)]);
 
-  const list = new SuspectList(olds, news);
+  const list = new SuspectList(olds, news, new LostVariables(files), after);
   for (const file of olds) list.addOldSites(await finders.before.sitesIn(file, namesInEdits));
   for (const file of untouched) list.addOldSites(await finders.before.sitesIn(file, names.all));
   const sites: Site[] = [];
   for (const file of news) sites.push(...(await finders.after.sitesIn(file, namesInEdits)).sites);
   for (const file of untouched) sites.push(...(await finders.after.sitesIn(file, names.all)).sites);
-  for (const site of sites) await list.addNewSite(site, finders.before);
+  for (const site of sites) await list.addNewSite(site, finders);
   const contracts = await findContractSuspects({ before, after, files }, finders);
   return withContracts(list.all(), [...contracts, ...findLoneSignatures(files)]);
 }
@@ -42,10 +45,17 @@ class SuspectList {
   readonly #suspects = new Map<string, Map<string, Suspect>>();
   /** What was wrong before the change, and so is not its doing. */
   readonly #oldFaults = new Set<string>();
+  /** By the selector of each record that is made or taken apart, its fields as they were. */
+  readonly #oldFields = new Map<string, RecordUse["fields"]>();
   readonly #olds: Map<string, CodeAgent>;
   readonly #news: Map<string, CodeAgent>;
 
-  constructor(olds: FileFacts[], news: FileFacts[]) {
+  constructor(
+    olds: FileFacts[],
+    news: FileFacts[],
+    private readonly lost: LostVariables,
+    private readonly snapshot: CurrentSnapshot,
+  ) {
     const byId = (files: FileFacts[]) => new Map(files.flatMap(({ agents }) => agents.map((each) => [each.id, each])));
     [this.#olds, this.#news] = [byId(olds), byId(news)];
   }
@@ -58,6 +68,8 @@ class SuspectList {
   addOldSites({ sites, modules }: { sites: Site[]; modules: string[] }): void {
     for (const site of sites) {
       if (site.lack) this.#oldFaults.add(lackKey(site.lack));
+      if (site.record) this.#oldFields.set(recordKey(site.record), site.record.fields);
+      if (site.record?.problem) this.#oldFaults.add(site.user.id + site.record.problem);
       for (const { agent, call, certain, isImplied } of site.reaches) {
         if (call && agent.shape && !callFits(agent.shape, call)) this.#oldFaults.add(callKey(agent, site));
         const suspect = this.#add(site, agent, { origin: "reached", certain, isImplied, modules });
@@ -68,8 +80,9 @@ class SuspectList {
   }
 
   /** A use that is wrong now is suspect too if it reached no construct before, or is new. */
-  async addNewSite(site: Site, before: SiteFinder): Promise<void> {
-    const { lack, reaches, user, written } = site;
+  async addNewSite(site: Site, { before, after }: { before: SiteFinder; after: SiteFinder }): Promise<void> {
+    const { lack, reaches, record, user, written } = site;
+    if (record?.problem && !this.#oldFaults.has(user.id + record.problem)) this.#addMisfit(site, record);
     const known = [...(this.#suspects.get(user.id)?.values() ?? [])].filter((each) => each.written.includes(written));
     for (const { agent, call, certain, isImplied } of reaches) {
       if (!call || !agent.shape || !certain || callFits(agent.shape, call)) continue;
@@ -91,17 +104,37 @@ class SuspectList {
       const path = await before.moduleOf(lack.specifier, this.#olds.get(user.id)?.path ?? lack.importer);
       const file = path && (await before.agentAt(path, ""));
       if (file) this.#add(site, file, { ...missing, origin: "reached", modules: [lack.specifier] });
+      const stem = file || site.marks & Mark.guarded ? undefined : await missingFileOf(lack, after, this.snapshot);
+      if (stem) this.#add(site, named(stem, ""), { ...missing, origin: "invented", modules: [lack.specifier] });
     }
     // A variable that holds what is missing is not wrong itself.
-    if (lack.of !== "member" || (lack.name !== name && site.kind !== "import")) return;
+    if (lack.of === "module" || site.marks & Mark.indirect) return;
+    if (lastWordOf(lack.name) !== name && site.kind !== "import") return;
+    const lost = await this.lost.lackedBy(site, before);
+    if (lost) {
+      const knew = { ...named(lost.path, lost.qualifiedName.replace("..", ".")), name: lastWordOf(lack.name) };
+      if (!lost.wentWithOwner) this.#add(site, knew, { ...missing, origin: "bound" }).successor = lost.successor;
+      return;
+    }
+    if (lack.of === "global") return;
     const { holder } = lack;
     const wasThere = await before.ask(holder.path, (evaluator) => evaluator.binds(holder, lack.name));
-    const isFromModule = holder.kind === "module" && holder.path !== user.path && !site.isOpen;
-    if (!wasThere && !isFromModule) return;
-    const knew =
-      (wasThere && (await before.agentAt(holder.path, lack.name))) || named(holder.path, lack.name, holder.name);
+    if (!wasThere && (!site.isInvented || (await mayBeSupplied(lack, after, this.snapshot)))) return;
+    const variable = named(holder.path, lastWordOf(lack.name), holder.name);
+    const knew = (wasThere && (await before.agentAt(holder.path, variable.qualifiedName))) || variable;
     const origin = "type" in knew ? "reached" : wasThere ? "bound" : "invented";
     this.#add(site, knew, { ...missing, origin });
+  }
+
+  #addMisfit(site: Site, record: RecordUse): void {
+    const { path, name: qualifiedName } = record;
+    const parameters = this.#oldFields.get(recordKey(record));
+    // A construct may also rely on the record's name, which is another matter.
+    const id = recordKey(record) + LITERAL;
+    if (!parameters && site.marks & Mark.guarded) return;
+    const knew = { id, path, qualifiedName, name: lastWordOf(qualifiedName), signature: qualifiedName };
+    const how = { origin: "listed" as const, certain: true, isImplied: false, modules: [] };
+    this.#add(site, { ...knew, shape: parameters ? { parameters } : null }, how);
   }
 
   #add(
@@ -130,6 +163,10 @@ class SuspectList {
 function lackKey(lack: Lack): string {
   if (lack.of === "member") return `${lack.holder.path}\0${lack.holder.name}\0${lack.name}`;
   return lack.of === "module" ? `${lack.importer}\0${lack.specifier}` : lack.name;
+}
+
+function recordKey({ path, name }: RecordUse): string {
+  return selectorOf({ path, qualifiedName: name });
 }
 
 function callKey({ id }: CodeAgent, { call }: Site): string {

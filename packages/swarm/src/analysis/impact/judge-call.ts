@@ -1,6 +1,6 @@
 // Judges a use that still leads to a construct, whose signature may have changed.
 import type { CodeAgent } from "../model/code-agent.ts";
-import type { CallShape } from "../model/facts.ts";
+import { type CallShape, Mark } from "../model/facts.ts";
 import { callFits, isBreaking, type Parameter, type Shape } from "../model/signatures.ts";
 import { wordsOf } from "../text/words.ts";
 import type { Site } from "./sites.ts";
@@ -17,6 +17,8 @@ export interface Fault {
   isLoss: boolean;
   /** It only follows from another break, and is mended with that one. */
   isEcho?: boolean;
+  /** Set where the use spells a name that was only renamed. To write `text` over `from` mends it. */
+  rename?: { from: string; to: string; text: string };
 }
 
 /** One use of a function, with that function as its user knew it and as it is. */
@@ -26,6 +28,10 @@ interface Case {
   /** Undefined where the function is passed as a value. */
   call: CallShape | undefined;
   isGuess: boolean;
+  /** The code expects it to fail, or the function may not have the parameters that we see. */
+  isDoubtful: boolean;
+  /** The language lets a call pass any number of arguments. */
+  isLenient: boolean;
   before: Shape;
   after: Shape;
 }
@@ -36,6 +42,15 @@ const EXCUSES_FOR_MISFITS: Record<string, (it: Case) => boolean> = {
     suspect.calls.some((old) => !callFits(before, old)) && !!call && !callFits(before, call),
   "it may be another method of that name, and this change did not break it": ({ isGuess, call, before }) =>
     isGuess && !!call && !callFits(before, call),
+  "it is written so on purpose, for all that we know": ({ isDoubtful, call, before }) =>
+    isDoubtful && !!call && !callFits(before, call),
+  "it calls what a property gives": ({ before, after }) => isProperty(before) && isProperty(after),
+  "it is a new call, and its language lets it leave arguments out": ({ isLenient, suspect, call, before, after }) =>
+    isLenient &&
+    !!call &&
+    suspect.calls.length === 0 &&
+    !callFits(before, call) &&
+    call.count < after.parameters.length,
 };
 
 /** Why a use that fits a new signature needs no look. */
@@ -61,7 +76,18 @@ export function judgeCall(suspect: Suspect, site: Site, snapshot: CurrentSnapsho
   const reached = functions.find(({ agent }) => agent.id === snapshot.agent(knew.id)?.id) ?? functions[0];
   if (!reached || !knew.shape || site.kind === "import" || site.kind === "type") return undefined;
   const { agent: target, shape: after, call, certain } = reached;
-  const it: Case = { suspect, user: site.user, call, isGuess: !certain, before: knew.shape, after };
+  const isDoubtful = Boolean(site.marks & Mark.guarded || after.isWrapped);
+  const isLenient = [target, site.user].some(({ path }) => snapshot.languages.of(path)?.takesAnyArguments);
+  const it: Case = {
+    suspect,
+    user: site.user,
+    call,
+    isGuess: !certain,
+    isDoubtful,
+    isLenient,
+    before: knew.shape,
+    after,
+  };
   const isExcused = (excuses: typeof EXCUSES_FOR_FITS) => Object.values(excuses).some((holds) => holds(it));
   const change = after.overloads
     ? `the overloads of ${target.name} have changed`
@@ -70,13 +96,18 @@ export function judgeCall(suspect: Suspect, site: Site, snapshot: CurrentSnapsho
   // With one definition for each platform, a call need fit only one.
   if (functions.every((each) => each.call && !callFits(each.shape, each.call))) {
     if (isExcused(EXCUSES_FOR_MISFITS)) return undefined;
-    if (after.overloads)
-      return { summary: `the call fits no overload of ${target.name}`, certain, target, isLoss: false };
-    const summary = isBreaking(knew.shape, after) ? change : `the call does not fit ${target.signature}`;
-    return { summary, certain, target, isLoss: false };
+    const misfit = isBreaking(knew.shape, after) ? change : `the call does not fit ${target.signature}`;
+    const summary = after.overloads ? `the call fits no overload of ${target.name}` : misfit;
+    // In a lenient language, only a function that has changed under its caller makes a misfit a mistake for sure.
+    const isSure = certain && !isDoubtful && !(isLenient && call && !callFits(knew.shape, call));
+    return { summary, certain: isSure, target, isLoss: false };
   }
   if (isExcused(EXCUSES_FOR_FITS) || onlyRenamesTypes(knew, target, snapshot)) return undefined;
   return { summary: change, certain: false, target, isLoss: false };
+}
+
+function isProperty({ manner = "" }: Shape): boolean {
+  return /\b(property|get|set)\b/.test(manner);
 }
 
 function showsInArguments({ call, before, after }: Case): boolean {

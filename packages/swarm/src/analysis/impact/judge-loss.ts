@@ -1,13 +1,20 @@
 // Judges a use that no longer leads to any construct.
 import type { CodeAgent } from "../model/code-agent.ts";
+import { Mark } from "../model/facts.ts";
 import type { Fault } from "./judge-call.ts";
-import type { Site } from "./sites.ts";
+import { lastWordOf, type Site } from "./sites.ts";
 import type { Known, Suspect } from "./suspect.ts";
 
-/** `target` is what the user knew, as it is now. */
-export function judgeLoss(suspect: Suspect, site: Site, target: CodeAgent | undefined): Fault | undefined {
+/** `target` is what the user knew, as it is now. `newName` is what it is called now, if it is no construct. */
+export function judgeLoss(
+  suspect: Suspect,
+  site: Site,
+  target: CodeAgent | undefined,
+  newName?: string,
+): Fault | undefined {
   const { knew, origin } = suspect;
   const { lack, isOpen } = site;
+  const isGuarded = Boolean(site.marks & Mark.guarded);
   const isRenamed = target !== undefined && target.name !== knew.name;
   // The class's own suspect speaks for its constructor.
   if (suspect.isImplied) return undefined;
@@ -17,10 +24,31 @@ export function judgeLoss(suspect: Suspect, site: Site, target: CodeAgent | unde
     return isLostGuess ? { summary: describeLoss(knew, target), certain: false, target, isLoss: true } : undefined;
   }
   if (lack.of === "module" && suspect.modules && !suspect.modules.includes(lack.specifier)) return undefined;
-  if (origin === "invented")
-    return { summary: `${knew.path} has no ${knew.name}`, certain: true, target, isLoss: true };
-  // A library's base class or wildcard may well supply a name that the project has dropped.
-  return { summary: describeLoss(knew, target), certain: !isOpen || target !== undefined, target, isLoss: true };
+  if (origin === "invented") {
+    const isMissing = lack.of === "module" ? !isGuarded : site.isInvented;
+    const summary = lack.of === "module" ? `there is no module at ${knew.path}` : `${knew.path} has no ${knew.name}`;
+    return isMissing ? { summary, certain: true, target, isLoss: true } : undefined;
+  }
+  const to = isRenamed && target.path === knew.path ? target.name : newName;
+  const summary = newName ? `${knew.name} was renamed to ${newName} in ${knew.path}` : describeLoss(knew, target);
+  // A library's base class or wildcard may well supply a name that the project has dropped. A table gets fields anywhere.
+  const isTable =
+    origin === "bound" && lack.of === "member" && lack.holder.kind === "namespace" && !/^[A-Z]/.test(knew.name);
+  const mayBeSupplied = (isOpen || site.isDynamic || isTable) && !target && !newName;
+  return {
+    summary,
+    certain: !mayBeSupplied && !isGuarded,
+    target,
+    isLoss: true,
+    ...(to && { rename: renameAt(site, knew, to) }),
+  };
+}
+
+function renameAt({ written, marks, lack }: Site, { name: from, qualifiedName }: Known, to: string): Fault["rename"] {
+  if (lastWordOf(written) !== from || marks & Mark.indirect || lack?.of === "module" || !qualifiedName)
+    return undefined;
+  const text = marks & Mark.shorthandKey ? `${to}: ${from}` : marks & Mark.shorthandValue ? `${from}: ${to}` : to;
+  return { from, to, text };
 }
 
 function describeLoss(knew: Known, target: CodeAgent | undefined): string {

@@ -7,6 +7,7 @@ import { judgeContract } from "./contracts/judge-contract.ts";
 import { judgeLoneSignature } from "./contracts/lone-signatures.ts";
 import { type Fault, judgeCall } from "./judge-call.ts";
 import { judgeLoss } from "./judge-loss.ts";
+import { judgeRecord } from "./judge-record.ts";
 import { ANY_MODULE, lastWordOf, type Site, SiteFinder } from "./sites.ts";
 import type { CurrentSnapshot, Unchecked } from "./snapshot.ts";
 import type { Suspect } from "./suspect.ts";
@@ -48,7 +49,8 @@ export async function judge<S extends Suspect>(
       const user = snapshot.agent(suspect.userId);
       const found = sites.get(user?.id ?? "") ?? [];
       const unsure = user && (await reasonForDoubt(suspect, user, found, snapshot));
-      const breaks = unsure ? [] : found.flatMap((site) => judgeSite(suspect, site, snapshot));
+      const newName = await newNameOf(suspect, snapshot);
+      const breaks = unsure ? [] : found.flatMap((site) => judgeSite(suspect, site, snapshot, newName));
       const { contract, knew } = suspect;
       if (user && contract && !unsure)
         breaks.unshift(...(await judgeContract({ contract, knew, user }, snapshot, hierarchy)));
@@ -61,12 +63,20 @@ export async function judge<S extends Suspect>(
   return verdicts;
 }
 
-function judgeSite(suspect: Suspect, site: Site, snapshot: CurrentSnapshot): Break[] {
+/** What a field, a constant or a variant was renamed to, if it is still called that. */
+async function newNameOf({ knew, successor }: Suspect, snapshot: CurrentSnapshot): Promise<string | undefined> {
+  const variables = successor ? (await snapshot.file(knew.path))?.references.variables : undefined;
+  return successor && Object.hasOwn(variables ?? {}, successor) ? lastWordOf(successor) : undefined;
+}
+
+function judgeSite(suspect: Suspect, site: Site, snapshot: CurrentSnapshot, newName: string | undefined): Break[] {
   const { user, line, column, reaches } = site;
   const target = snapshot.agent(suspect.knew.id);
   const isSameUse = suspect.written.includes(site.written) || reaches.some(({ agent }) => agent.id === target?.id);
   if (!isSameUse) return [];
-  const fault = reaches.length > 0 ? judgeCall(suspect, site, snapshot) : judgeLoss(suspect, site, target);
+  let fault: Fault | undefined;
+  if (suspect.origin === "listed") fault = judgeRecord(suspect, site);
+  else fault = reaches.length > 0 ? judgeCall(suspect, site, snapshot) : judgeLoss(suspect, site, target, newName);
   return fault ? [{ ...fault, user, line, column }] : [];
 }
 
@@ -79,6 +89,12 @@ async function reasonForDoubt(
   if (sites.some((site) => site.isCutOff && written.includes(site.written))) {
     const reason = `${knew.name} comes through more than ${MAX_DEPTH} imports or variables in a row, which is the limit`;
     return { path: user.path, reason };
+  }
+  // As when a module's `__getattr__` keeps an old name working.
+  const dynamic = origin !== "invented" && sites.find((site) => site.isDynamic && written.includes(site.written))?.lack;
+  const text = dynamic && dynamic.of === "member" ? await snapshot.text(dynamic.holder.path) : undefined;
+  if (text?.includes(`"${knew.name}"`) || text?.includes(`'${knew.name}'`)) {
+    return { path: user.path, reason: `${knew.name} is no longer declared, but may be supplied as the code runs` };
   }
   const target = snapshot.agent(knew.id);
   const home = await snapshot.file(target?.path ?? knew.path);

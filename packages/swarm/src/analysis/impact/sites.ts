@@ -1,25 +1,25 @@
 import type { CodeAgent } from "../model/code-agent.ts";
-import { Head, type References } from "../model/facts.ts";
+import { Head, LITERAL, type References } from "../model/facts.ts";
 import { forEachUse, type Use } from "../model/uses.ts";
+import { type Absence, absenceOf, NO_ABSENCE } from "../resolve/absence.ts";
 import type { Evaluator } from "../resolve/evaluator.ts";
 import type { FileResolution, Target } from "../resolve/file-resolution.ts";
 import type { ModuleRules } from "../resolve/module-rules.ts";
+import { type RecordUse, recordUseOf } from "../resolve/records.ts";
 import { createResolver, type Resolver } from "../resolve/resolver.ts";
-import type { Lack, Value } from "../resolve/value.ts";
+import type { Value } from "../resolve/value.ts";
 import type { FileFacts, Snapshot } from "./snapshot.ts";
 
 /** Stands among the wanted names for every use of a module as a whole. */
 export const ANY_MODULE = Head.module;
 
 /** One place where a construct names something, with what that leads to. */
-export interface Site extends Omit<Use, "from" | "trail"> {
+export interface Site extends Omit<Use, "from" | "trail">, Absence {
   user: CodeAgent;
   /** The name as its owner spells it, which an import may have given another. */
   name: string;
   reaches: (Target & { agent: CodeAgent })[];
-  lack: Lack | undefined;
-  /** What lacks the name may have others that we cannot see. */
-  isOpen: boolean;
+  record: RecordUse | undefined;
   /** It leads nowhere, and a trail was too long to follow. */
   isCutOff: boolean;
 }
@@ -65,7 +65,9 @@ export class SiteFinder {
       (trail, word) => Boolean(isWanted[trail] || isSpelled[word]),
       (use) => uses.push(use),
     );
-    const resolved = uses.length > 0 ? await this.#inFile(file, (resolution) => resolve(resolution, uses)) : undefined;
+    if (uses.length === 0) return { sites: [], modules: [] };
+    const rules = await this.rulesOf(file.path);
+    const resolved = await this.#inFile(file, (resolution) => resolve(resolution, uses, file.path, rules));
 
     const sites: Site[] = [];
     for (const { from, trail, targets, ...site } of resolved?.uses ?? []) {
@@ -102,6 +104,12 @@ export class SiteFinder {
     return whenRead(() => rules?.find(specifier, importer));
   }
 
+  /** Where the file would be that an import names, if it can only mean one of the project. */
+  async placeOf(specifier: string, importer: string): Promise<string | undefined> {
+    const rules = await this.rulesOf(importer);
+    return whenRead(() => rules?.placeOf?.(specifier, importer));
+  }
+
   async agentAt(path: string, qualifiedName: string): Promise<CodeAgent | undefined> {
     let agents = this.#byName.get(path);
     if (!agents) {
@@ -124,7 +132,7 @@ export class SiteFinder {
 /** The last name of a trail. */
 export function nameOf({ bases, steps, words }: References, trail: number): string {
   const step = words[steps[trail] ?? 0] ?? "";
-  if ((bases[trail] ?? -1) >= 0) return step;
+  if ((bases[trail] ?? -1) >= 0) return step.startsWith(LITERAL) ? LITERAL : step;
   return step.startsWith(Head.module) ? ANY_MODULE : lastWordOf(step.slice(1));
 }
 
@@ -133,14 +141,13 @@ export function lastWordOf(name: string): string {
   return name.slice(Math.max(name.lastIndexOf("."), name.lastIndexOf(":")) + 1).replace(/#\d+$/, "");
 }
 
-function resolve(file: FileResolution, uses: Use[]) {
+function resolve(file: FileResolution, uses: Use[], path: string, rules: ModuleRules | undefined) {
   const { evaluator } = file;
   const resolved = uses.map((use) => {
     const targets = file.targetsOf(use);
-    const lack = targets.length === 0 ? file.lackOf(use.trail) : undefined;
     const isCutOff = targets.length === 0 && evaluator.hasGivenUp;
-    const isOpen = lack?.of === "member" && evaluator.isOpen(lack.holder);
-    return { ...use, targets, lack: isCutOff ? undefined : lack, isOpen, isCutOff };
+    const absence = targets.length === 0 && !isCutOff ? absenceOf(file, use, path, rules) : NO_ABSENCE;
+    return { ...use, ...absence, targets, isCutOff, record: recordUseOf(file, use) };
   });
   return { uses: resolved, modules: [...evaluator.modulesFound] };
 }

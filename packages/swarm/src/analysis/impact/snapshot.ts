@@ -44,6 +44,11 @@ export interface CurrentSnapshot extends Snapshot {
   agent(id: string): CodeAgent | undefined;
   /** What the types that had this name are called now. */
   newNamesOf(name: string): string[];
+  /**
+   * Whether a file that is not read may answer to a path without its extension: an ignored one, even if it is yet to
+   * be made, or one in another language. A `stem` that ends in a slash asks about any file of that folder.
+   */
+  mayHide(stem: string, extension: string): Promise<boolean>;
   text(path: string): Promise<string | undefined>;
 }
 

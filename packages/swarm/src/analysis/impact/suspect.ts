@@ -15,8 +15,13 @@ export interface Suspect {
   /** The user changed together with what it uses, so its author has presumably seen to it. */
   isAccompanied: boolean;
   knew: Known;
-  /** `reached`: it led to a construct. `bound`: to a name that is none. `invented`: it was never there. */
-  origin: "reached" | "bound" | "invented";
+  /**
+   * `reached`: it led to a construct. `bound`: to a name that is none. `invented`: it was never there.
+   * `listed`: it gives a record its fields, which `knew.shape` has as they were.
+   */
+  origin: "reached" | "bound" | "invented" | "listed";
+  /** The qualified name that a name which is no construct was renamed to. */
+  successor?: string;
   /** Each way that the user spells it. */
   written: string[];
   /** The calls that it made. */

@@ -67,6 +67,7 @@ export async function compareTexts(pair: TextPair, tools: Tools): Promise<TextCo
     ...snapshotOf(pair.after, side("after"), newConfigs, reader, languages),
     search: (wanted) => search.search(wanted),
     agent: (id) => agents.get(id) ?? reader.agents.get(id),
+    mayHide: pair.after.mayHide ?? (async () => false),
     newNamesOf: (name) => newNames.get(name) ?? [],
     text: async (path) => (await search.read([path]))[0]?.text,
   };

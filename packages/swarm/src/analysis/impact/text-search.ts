@@ -2,7 +2,7 @@ import type { Languages } from "../model/language.ts";
 import { baseName } from "../model/paths.ts";
 import type { ResolvableLanguage } from "../resolve/module-rules.ts";
 import { anyWord } from "../text/words.ts";
-import type { Search, Unchecked } from "./snapshot.ts";
+import type { CurrentSnapshot, Search, Unchecked } from "./snapshot.ts";
 
 /** A file's text, or why it has no agents. One that is skipped for what it says still has its text. */
 export type FileText = { text: string; skipped?: undefined } | { text?: string; skipped: string };
@@ -11,6 +11,8 @@ export type FileText = { text: string; skipped?: undefined } | { text?: string; 
 export interface Texts {
   rootName: string;
   paths: string[];
+  /** Leave it out where `paths` is all that there is. */
+  mayHide?: CurrentSnapshot["mayHide"];
   /** In the same order. Undefined for a file that is not there. */
   read(paths: string[]): Promise<(FileText | undefined)[]>;
   /** The files whose code may spell one of these words, if an index knows. It may give too many. */

@@ -1,5 +1,6 @@
 // What the parser learns from one file alone, in a form that is the same for every language and survives JSON.
 import type { ContractFacts } from "./contracts.ts";
+import type { Parameter } from "./parameter.ts";
 
 /**
  * An expression, reduced to how one gets to its value: a head, then steps. A step is a member's name or one of
@@ -89,7 +90,25 @@ export interface Outline {
   package?: string;
   /** The names that a wildcard import of this file takes, if it lists them. */
   listed?: string[];
+  /** What gets names in ways that we cannot follow, such as by a macro or `__getattr__`. The file itself is `""`. */
+  dynamic?: string[];
+  /** By qualified name, the types that are made by listing their fields. */
+  records?: Record<string, RecordShape>;
 }
+
+/** What a literal of a struct or an interface, or a call of a dataclass, must give. */
+export interface RecordShape {
+  /** Without those of its bases. Undefined where only a library knows which are needed. */
+  fields?: Parameter[];
+  /** How many of its bases are a library's, and known to add no field. */
+  plainBases?: number;
+}
+
+/** For `plainBases`, in a language where no base adds to a literal. */
+export const ALL_BASES = -1;
+
+/** The last step of the trail that a literal or a pattern of a record uses. A variant's name may follow. */
+export const LITERAL = "{}";
 
 /** Languages with explicit exports keep them as aliases below this name, which is also that of a lone export. */
 export const EXPORTS = "export";
@@ -112,7 +131,32 @@ export interface References {
   /** What function bodies define, and so only this file can reach. */
   local: Outline;
   contracts?: ContractFacts;
+  /** Pairs, end to end: where a row of `uses` starts, and the sum of its `Mark`s. Most rows have none. */
+  marks?: number[];
+  /**
+   * The constants, variables, fields and variants that the file declares, in order and by qualified name. Each has a
+   * hash of its type and value, or `UNPAIRED`.
+   */
+  variables?: Record<string, number>;
 }
+
+/** In place of the hash of a name that is never taken to be renamed, such as an import's. */
+export const UNPAIRED = -1;
+
+/** What the code around a use says about it. */
+export const Mark = {
+  /** Its author expects that it may fail, as under `except ImportError` or `@ts-expect-error`. */
+  guarded: 1,
+  /** The file assigns to it, which in some languages makes it. */
+  assigned: 2,
+  /** It spells a variable that holds the thing, and not the thing's own name. */
+  indirect: 4,
+  /** It names a field in a literal, or as a keyword in a call of a class. */
+  key: 8,
+  /** In `{ name }` one word is both key and variable. These say which of the two the use is. */
+  shorthandKey: 16,
+  shorthandValue: 32,
+} as const;
 
 export const USE_LENGTH = 6;
 export const CALL_LENGTH = 9;

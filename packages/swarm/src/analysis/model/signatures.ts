@@ -1,16 +1,7 @@
 import type { CallShape } from "./facts.ts";
+import type { Parameter, TypeHash } from "./parameter.ts";
 
-/** The hash of a declared type, or of each member of a union. */
-export type TypeHash = number | number[];
-
-export interface Parameter {
-  /** Empty for a pattern. */
-  name: string;
-  type?: TypeHash;
-  optional?: true;
-  /** How it can be given, if not by position alone: `rest` and `keywords` take all that are left over. */
-  by?: "either" | "keyword" | "rest" | "keywords";
-}
+export type { Parameter, TypeHash };
 
 /** What a function's callers rely on. The receiver is not among the parameters, unless any call may pass it as one. */
 export interface Shape {
@@ -20,6 +11,8 @@ export interface Shape {
   manner?: string;
   /** If it has these, a call must fit one of them, whatever its own parameters are. */
   overloads?: Shape[];
+  /** A decorator or an attribute that we do not know may have given it other parameters. */
+  isWrapped?: true;
 }
 
 /** Whether a call that was right before the change may be wrong after it. */

@@ -10,6 +10,8 @@ export interface Use {
   /** Of the name itself, in UTF-8 bytes from 0. */
   column: number;
   call: CallShape | undefined;
+  /** The sum of its `Mark`s. */
+  marks: number;
 }
 
 /** Visits the uses that are wanted for their trail, or for the word that is written. */
@@ -18,14 +20,26 @@ export function forEachUse(
   isWanted: (trail: number, word: number) => boolean,
   visit: (use: Use) => void,
 ): void {
-  const { uses, words } = references;
+  const { uses, words, marks: marked = [] } = references;
+  let nextMark = 0;
   for (let at = 0; at < uses.length; at += uses[at + 3] === CALL ? CALL_LENGTH : USE_LENGTH) {
     const trail = uses[at + 1] ?? 0;
+    const marks = marked[nextMark] === at ? (marked[nextMark + 1] ?? 0) : 0;
+    if (marks) nextMark += 2;
     if (!isWanted(trail, uses[at + 2] ?? 0)) continue;
     const kind = EDGE_KINDS[uses[at + 3] ?? 0] ?? "use";
     const call = kind === "call" ? readCall(references, at + USE_LENGTH) : undefined;
     const written = words[uses[at + 2] ?? 0] ?? "";
-    visit({ from: uses[at] ?? 0, trail, written, kind, line: uses[at + 4] ?? 0, column: uses[at + 5] ?? 0, call });
+    visit({
+      from: uses[at] ?? 0,
+      trail,
+      written,
+      kind,
+      line: uses[at + 4] ?? 0,
+      column: uses[at + 5] ?? 0,
+      call,
+      marks,
+    });
   }
 }
 

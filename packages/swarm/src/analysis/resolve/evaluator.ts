@@ -1,4 +1,13 @@
-import { EXPORTS, Head, isName, type Outline, Step, staysOutside, type Trail } from "../model/facts.ts";
+import {
+  EXPORTS,
+  Head,
+  isName,
+  type Outline,
+  type RecordShape,
+  Step,
+  staysOutside,
+  type Trail,
+} from "../model/facts.ts";
 import { baseName, folderOf } from "../model/paths.ts";
 import { Consulted, folderKey, miss } from "./lookups.ts";
 import type { ModuleRules } from "./module-rules.ts";
@@ -118,10 +127,32 @@ export class Evaluator {
     const files = this.rules.sharesFolder ? [...this.project.filesIn(folderOf(holder.path))] : [holder.path];
     const language = this.project.languages.of(holder.path);
     if (files.some((path) => this.project.languages.of(path) === language && !this.outline(path))) return true;
-    if (holder.kind === "module") return this.wildcardSources(holder).some(({ kind }) => kind !== "module");
+    if (holder.kind === "module") {
+      return !this.project.has(holder.path) || this.wildcardSources(holder).some(({ kind }) => kind !== "module");
+    }
     const hasUnknownBase = (type: Value) =>
       this.typesOf(type).some((base) => this.follow(type.path, base).length === 0);
     return this.lineage(holder).some((type) => type.kind === "outside" || hasUnknownBase(type));
+  }
+
+  /** Whether a module or a type, or one that it takes names from, makes names in ways that we cannot follow. */
+  isDynamic(holder: Value): boolean {
+    const sources = holder.kind === "module" ? [holder, ...this.wildcardSources(holder)] : this.lineage(holder);
+    return sources.some(({ kind, path, name }) => {
+      const tables = kind === "outside" ? [] : [this.outline(path), path === this.home ? this.local : undefined];
+      return tables.some((table) => table?.dynamic?.includes(kind === "module" ? "" : name));
+    });
+  }
+
+  /** What a literal of a type must give, leaving its bases aside. */
+  recordOf({ kind, path, name }: Value): RecordShape | undefined {
+    if (kind === "outside") return undefined;
+    return own(this.outline(path)?.records, name) ?? (path === this.home ? own(this.local.records, name) : undefined);
+  }
+
+  /** What each base of a type may be. */
+  directBases(type: Value): (readonly Value[])[] {
+    return this.typesOf(type).map((trail) => this.unwrap(this.follow(type.path, trail)));
   }
 
   /** The modules whose names a module takes whole, directly or through others. */

@@ -1,4 +1,4 @@
-import type { CallShape, References } from "../model/facts.ts";
+import { type CallShape, LITERAL, Mark, type References } from "../model/facts.ts";
 import type { Use } from "../model/uses.ts";
 import type { Evaluator } from "./evaluator.ts";
 import { Consulted } from "./lookups.ts";
@@ -45,8 +45,8 @@ export class FileResolution {
     if (base === undefined) return NOTHING;
     this.#values[trail] ??=
       base < 0
-        ? this.evaluator.head(this.path, this.#stepOf(trail))
-        : this.evaluator.step(this.valuesOf(base), this.#stepOf(trail));
+        ? this.evaluator.head(this.path, this.stepOf(trail))
+        : this.evaluator.step(this.valuesOf(base), this.stepOf(trail));
     return this.#values[trail];
   }
 
@@ -57,6 +57,7 @@ export class FileResolution {
 
   targetsOf(use: Use): Target[] {
     const targets: Target[] = [];
+    if (use.marks & Mark.key || this.stepOf(use.trail).startsWith(LITERAL)) return targets;
     if (use.call && this.#isOnUnknownReceiver(use)) this.#guess(use, targets);
     for (const found of this.evaluator.unwrap(this.valuesOf(use.trail))) this.#link(use, found, false, targets);
     return targets;
@@ -68,7 +69,7 @@ export class FileResolution {
     if (others.length > 0 || (found && found.kind !== "outside" && !found.lack)) return undefined;
     const lacks = found?.lack
       ? [found.lack]
-      : this.holdersOf(trail).map((holder) => this.evaluator.lackIn(holder, this.#stepOf(trail)));
+      : this.holdersOf(trail).map((holder) => this.evaluator.lackIn(holder, this.stepOf(trail)));
     const [lack] = lacks;
     if (!lacks.every(Boolean) || (found?.kind === "module" && this.project.hasFolderOf(found.path))) return undefined;
     // What is missing from something that is missing itself is no news.
@@ -87,15 +88,13 @@ export class FileResolution {
     return near;
   }
 
-  #stepOf(trail: number): string {
+  stepOf(trail: number): string {
     return this.references.words[this.references.steps[trail] ?? 0] ?? "";
   }
 
   #isOnUnknownReceiver({ trail, written }: Use): boolean {
     if ((this.references.bases[trail] ?? -1) < 0 || this.holdersOf(trail).length > 0) return false;
-    return (
-      !this.project.languages.require(this.path).commonMethods?.has(this.#stepOf(trail)) && !written.includes("::")
-    );
+    return !this.project.languages.require(this.path).commonMethods?.has(this.stepOf(trail)) && !written.includes("::");
   }
 
   #guess(use: Use, targets: Target[]): void {
@@ -103,7 +102,7 @@ export class FileResolution {
     for (const file of this.near()) {
       this.evaluator.consult(file, Consulted.definition);
       this.evaluator.consult(file, Consulted.missingMember);
-      for (const method of this.index.methods(file, this.#stepOf(use.trail))) {
+      for (const method of this.index.methods(file, this.stepOf(use.trail))) {
         candidates.push(value("method", file, method));
       }
     }

@@ -138,7 +138,7 @@ it.each([
   [
     "a.lua",
     "local M = {}\nfunction M.f() end\nreturn M",
-    "local M = {}\nfunction M.f() M.x = 1; local function g() end end\nreturn M",
+    "local M = {}\nfunction M.f() local x = M.x; local function g() end end\nreturn M",
   ],
 ])("keeps the outline of %s when only a body changes", async (path, before, after) => {
   const [old, now] = [(await parse(path, before)).outline, (await parse(path, after)).outline];

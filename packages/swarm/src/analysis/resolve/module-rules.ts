@@ -20,6 +20,12 @@ export interface ModuleRules {
   methodFolders?(path: string): string[];
   /** Whether a wildcard import passes over a name, when the module does not list its own. */
   isPrivate?(name: string): boolean;
+  /** Whether a module may have a name that no file binds. `isInside` is set for code in that very module. */
+  isImplicit?(path: string, name: string, isInside: boolean): boolean;
+  /** Whether a type can have a member of this name only by declaring it, whatever libraries it builds on. */
+  isOwnMember?(name: string): boolean;
+  /** For an import that can only mean a file of the project, where that file would be, without its extension. */
+  placeOf?(specifier: string, from: string): string | undefined;
   /** The methods that calling a class runs. The first that the class has is taken. */
   constructors?: string[];
 }

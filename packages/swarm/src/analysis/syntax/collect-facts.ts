@@ -3,6 +3,8 @@ import {
   Head,
   isCompound,
   isName,
+  LITERAL,
+  Mark,
   type Outline,
   type References,
   Step,
@@ -12,6 +14,7 @@ import {
 import type { Language } from "../model/language.ts";
 import type { Lines } from "../text/lines.ts";
 import { shareEscaping } from "./escaping.ts";
+import { markUses } from "./mark-uses.ts";
 import { definitionNamed, head, OUTSIDE, qualify, type Scope, step, type Term, UNKNOWN } from "./scope.ts";
 import type { Table, Use, Walk } from "./walk.ts";
 
@@ -27,9 +30,8 @@ const GLOBALS = head(Head.globals);
 class Settled {
   /** Its number among the stored trails, once it is one. */
   id = -1;
-  /** The construct that last used it, and by which word. */
-  lastFrom = -1;
-  lastWritten = "";
+  /** The file assigns to it somewhere. */
+  isAssigned = false;
   isVariable: boolean | undefined;
   private steps: Map<string, Settled> | undefined;
 
@@ -63,6 +65,7 @@ export function collectFacts(
   const root = new Settled(undefined, "");
   const unknown = root.to(Head.unknown);
   const outside = root.to(Head.outside);
+  const topLevel = root.to(Head.definition);
   const names = new Map<Term, Settled>();
   const variables = new Set<string>();
 
@@ -143,6 +146,8 @@ export function collectFacts(
     packFunctions(table, outline);
     if (table.package !== undefined) outline.package = table.package;
     if (table.listed) outline.listed = table.listed;
+    if (table.dynamic.size > 0) outline.dynamic = [...table.dynamic];
+    if (table.records.size > 0) outline.records = Object.fromEntries(table.records);
     return outline;
   }
 
@@ -152,12 +157,16 @@ export function collectFacts(
     return step === Head.outside || (step.startsWith(Head.module) && walk.rules.topLevel === "module");
   }
 
-  /** Whether this is a variable or a field that this file declares, and only ever gives data. */
+  /**
+   * Whether this is a variable or a field that this file declares, and only ever gives data. Its uses need no rows:
+   * once the declaration goes, they get them.
+   */
   function isVariable({ base, step }: Settled): boolean {
     const holder = base?.step === Step.instance ? base.base : base;
-    if (holder?.base !== root || !(holder.step.startsWith(Head.definition) || holder.step.startsWith(Head.entry)))
-      return false;
-    const name = qualify(holder.step.slice(1), step);
+    const isOwn =
+      holder?.base === root && (holder.step.startsWith(Head.definition) || holder.step.startsWith(Head.entry));
+    if (!holder || !(isOwn || holder.base === topLevel)) return false;
+    const name = qualify(isOwn ? holder.step.slice(1) : holder.step, step);
     return variables.has(name) && !walk.outline.definitions.has(name) && !walk.local.definitions.has(name);
   }
 
@@ -183,7 +192,10 @@ export function collectFacts(
     return settled.id;
   }
 
-  for (const use of walk.uses) {
+  const uses = markUses(walk);
+  const marked: number[] = [];
+  for (const { term, marks } of uses) if (marks & Mark.assigned) settle(term).isAssigned = true;
+  for (const use of uses) {
     const { call } = use;
     const settled = settle(use.term);
     if (settled === unknown || settled === outside) continue;
@@ -192,15 +204,15 @@ export function collectFacts(
     if (settled.base === root && isCompound(settled.step)) continue;
     // Nor does `cls` or `Self`, unless it is called.
     if (settled.base === root && settled.step.startsWith(Head.definition) && !call) continue;
-    if (settled.base === unknown && (!call || commonMethods?.has(settled.step))) continue;
+    if (settled.base === unknown && (!call || commonMethods?.has(settled.step) || settled.step.startsWith(LITERAL)))
+      continue;
     if (use.kind === "use") {
       settled.isVariable ??= isVariable(settled);
       if (settled.isVariable) continue;
     }
     const written = spelling(walk, use);
-    if (use.kind === "use" && settled.lastFrom === use.from && settled.lastWritten === written) continue;
-    settled.lastFrom = use.from;
-    settled.lastWritten = written;
+    const marks = use.marks | (settled.isAssigned ? Mark.assigned : 0);
+    if (marks) marked.push(references.uses.length, marks);
 
     const start = walk.tree.start(use.node);
     const line = lines.lineAt(start);
@@ -210,6 +222,8 @@ export function collectFacts(
     const keywords = call.spread ? [...(call.keywords ?? []), "*"] : call.keywords;
     references.uses.push(call.count, call.hash, keywords ? wordId(keywords.join(" ")) : -1);
   }
+  if (marked.length > 0) references.marks = marked;
+  if (walk.variables.size > 0) references.variables = Object.fromEntries(walk.variables);
 
   // The local outline leaves out the fields of which nothing is known.
   for (const name of walk.local.aliases.keys()) {

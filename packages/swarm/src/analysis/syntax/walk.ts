@@ -1,5 +1,5 @@
 import { type NodeType, RemoraError } from "@remora/protocol";
-import { type CallShape, type DefinitionKind, type EdgeKind, Head } from "../model/facts.ts";
+import { type CallShape, type DefinitionKind, type EdgeKind, Head, type RecordShape } from "../model/facts.ts";
 import type { Shape } from "../model/signatures.ts";
 import { ContractNotes } from "./contract-notes.ts";
 import { Narrowings } from "./narrowing.ts";
@@ -73,6 +73,8 @@ export interface Use {
   node: Node;
   qualifier: Node;
   call: CallShape | undefined;
+  /** The sum of its `Mark`s. */
+  marks: number;
 }
 
 /** An outline in the making. */
@@ -82,6 +84,8 @@ export class Table {
   readonly aliases = new Map<string, Term[]>();
   readonly parameters = new Map<string, Term[]>();
   readonly returned = new Map<string, Term[]>();
+  readonly records = new Map<string, RecordShape>();
+  readonly dynamic = new Set<string>();
   package: string | undefined;
   listed: string[] | undefined;
 }
@@ -98,6 +102,10 @@ export class Walk {
   readonly expected = new Map<Node, Term>();
   readonly narrowings = new Narrowings();
   readonly contracts = new ContractNotes();
+  /** As `References.variables` has them. */
+  readonly variables = new Map<string, number>();
+  /** Stretches of text whose uses, or just whose imports, are expected to fail at times. */
+  readonly guards: { start: number; end: number; onlyImports?: boolean }[] = [];
   readonly inTestFile: boolean;
   scope: Scope;
   current: Draft;
@@ -206,9 +214,21 @@ export class Walk {
     if (isOwn) current.recursions.push(use.node);
   }
 
+  /** Marks the latest use, if that is of `term`. */
+  mark(term: Term, marks: number): Term {
+    const use = this.uses.at(-1);
+    if (use?.term === term) use.marks |= marks;
+    return term;
+  }
+
+  /** Notes that the uses in a node are expected to fail at times. */
+  guard(node: Node, onlyImports = false): void {
+    this.guards.push({ start: this.tree.start(node), end: this.tree.end(node), onlyImports });
+  }
+
   use(term: Term, node: Node, kind = this.kind, qualifier = NONE): Term {
     if (term !== UNKNOWN && term !== OUTSIDE && node >= 0) {
-      this.uses.push({ from: this.current.index, term, kind, node, qualifier, call: undefined });
+      this.uses.push({ from: this.current.index, term, kind, node, qualifier, call: undefined, marks: 0 });
     }
     return term;
   }

@@ -1,6 +1,8 @@
+import { ALL_BASES } from "../../model/facts.ts";
 import type { Parameter, Shape } from "../../model/signatures.ts";
 import { boundedBy, collectionOf, instanceOf, qualify, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
+import { declareVariable } from "../../syntax/variables.ts";
 import type { Walk } from "../../syntax/walk.ts";
 import { resultName } from "./handovers.ts";
 
@@ -95,6 +97,7 @@ export function declareType(walk: Walk, node: Node): undefined {
       if (type === "type" && !mayHaveMethods(walk, value)) walk.contracts.parents.push([own, []]);
       if (type === "type") return walk.addType(own, walk.visit(value));
       for (const member of tree.children(type === "struct" ? body : value)) readMember(walk, member, own);
+      if (type === "struct") walk.table.records.set(own, { fields: fieldsOf(tree, body), plainBases: ALL_BASES });
     });
   });
   walk.bindDefinition(name, term);
@@ -105,6 +108,14 @@ function mayHaveMethods({ tree, rules }: Walk, type: Node): boolean {
   return isNamed && (tree.is(type, "error") || !rules.builtins.has(tree.source(type)));
 }
 
+/** A literal without keys gives every field, in order. Each `_` is named by its place. */
+function fieldsOf(tree: SyntaxTree, body: Node): Parameter[] {
+  return tree
+    .children(body)
+    .flatMap((field) => (tree.child(field, "name") === NONE ? tree.child(field, "type") : tree.children(field, "name")))
+    .map((name, place) => ({ name: tree.is(name, "_") ? String(place) : tree.source(name) }));
+}
+
 /** An embedded type is a base, and in a struct also a field. */
 function readMember(walk: Walk, member: Node, holder: string): void {
   const { tree } = walk;
@@ -113,7 +124,10 @@ function readMember(walk: Walk, member: Node, holder: string): void {
   if (tree.type(member) === "method_elem") declareFunction(walk, member, holder);
   else if (names.length > 0) {
     const term = walk.visitType(type);
-    for (const name of names) walk.alias(qualify(holder, tree.source(name)), term);
+    for (const name of names) {
+      walk.alias(qualify(holder, tree.source(name)), term);
+      declareVariable(walk, holder, tree.source(name), type);
+    }
   } else {
     const base = walk.visitBase(holder, type);
     if (type !== member) walk.alias(qualify(holder, tree.source(type).replace(/\[.*|^\w*\./gs, "")), instanceOf(base));

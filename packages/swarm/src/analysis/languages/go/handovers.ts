@@ -1,6 +1,6 @@
 // Where a value is given to something with a declared type. Only there does a type owe an interface its methods.
 import type { Handler } from "../../syntax/rules.ts";
-import { elementOf, step, type Term, UNKNOWN } from "../../syntax/scope.ts";
+import { type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node } from "../../syntax/syntax-tree.ts";
 import type { Walk } from "../../syntax/walk.ts";
 
@@ -19,20 +19,6 @@ export function readArguments(walk: Walk, items: Node[], callee: Term): Term[] {
     handOver(walk, item, value, callee, index);
     return value;
   });
-}
-
-/** Reads the braces of a struct, a slice or a map, where `whole` is the value that they make. */
-export function readLiteral(walk: Walk, body: Node, whole: Term): void {
-  const { tree } = walk;
-  for (const element of tree.children(body)) {
-    if (tree.type(element) !== "keyed_element") {
-      handOver(walk, element, walk.visit(tree.first(element)), elementOf(whole));
-      continue;
-    }
-    const isMap = tree.type(tree.firstChild(tree.parent(body))) === "map_type";
-    const to = isMap ? elementOf(whole) : step(whole, tree.source(tree.firstChild(element)));
-    handOver(walk, element, walk.visit(element), to);
-  }
 }
 
 export const handoverHandlers: Record<string, Handler> = {

@@ -47,6 +47,7 @@ export function goModules(project: Project): ModuleRules {
       }
       return undefined;
     },
+    isImplicit: (_path, name, isInside) => isInside && /^(min|max|clear)$/.test(name),
     sharesFolder: true,
   };
 }

@@ -11,9 +11,11 @@ import {
 } from "../../syntax/scope.ts";
 import { NONE, type Node } from "../../syntax/syntax-tree.ts";
 import { Role } from "../../syntax/tokens.ts";
+import { declareVariable } from "../../syntax/variables.ts";
 import type { Walk } from "../../syntax/walk.ts";
 import { bindNames, declareFunction, declareType, readFunction } from "./declarations.ts";
-import { handOver, handoverHandlers, readArguments, readLiteral } from "./handovers.ts";
+import { handOver, handoverHandlers, readArguments } from "./handovers.ts";
+import { compositeLiteral } from "./literals.ts";
 
 export const go: LanguageRules = {
   topLevel: "module",
@@ -50,6 +52,9 @@ export const go: LanguageRules = {
       const values = readValues(walk, walk.tree.child(node, "value"), names.length);
       for (const [at, name] of names.entries()) handOver(walk, name, values[at] ?? UNKNOWN, declared);
       bindNames(walk, names, type === NONE ? values : names.map(() => declared));
+      for (const name of walk.scope.isShared ? names : []) {
+        declareVariable(walk, "", walk.tree.source(name), type, walk.tree.child(node, "value"));
+      }
     }),
     ...each("short_var_declaration receive_statement range_clause", (walk, node) => {
       const { tree } = walk;
@@ -83,21 +88,12 @@ export const go: LanguageRules = {
       walk.visitField(type, "type_arguments");
       return resultOf(walk.visitCallee(walk.tree.firstChild(type), walk.callShape(operand, 1, false)));
     },
-    composite_literal(walk, node) {
-      const type = walk.visitType(walk.tree.firstChild(node));
-      readLiteral(walk, walk.tree.child(node, "body"), type);
-      return type;
-    },
+    composite_literal: compositeLiteral,
     keyed_element(walk, node) {
       const { tree } = walk;
-      const isMap = tree.type(tree.firstChild(tree.parent(tree.parent(node)))) === "map_type";
-      // In a struct, a bare key is a field.
+      // Only a literal that is itself a map's key comes here. Its bare keys are fields.
       const key = tree.firstChild(node);
-      return walk.visitAround(
-        node,
-        tree.children(node).at(-1) ?? NONE,
-        !isMap && tree.type(tree.firstChild(key)) === "identifier" ? key : NONE,
-      );
+      walk.visitChildren(node, tree.type(tree.firstChild(key)) === "identifier" ? key : NONE);
     },
     type_assertion_expression: (walk, node) => instanceOf(walk.visitAround(node, walk.tree.child(node, "type"))),
     index_expression: (walk, node) => elementOf(walk.visitAround(node, walk.tree.firstChild(node))),

@@ -1,11 +1,14 @@
-import { type DefinitionKind, EXPORTS, Head } from "../../model/facts.ts";
+import { type DefinitionKind, EXPORTS, Head, Mark } from "../../model/facts.ts";
 import { each, type Handler } from "../../syntax/rules.ts";
-import { head, instanceOf, qualify, type Term, UNKNOWN } from "../../syntax/scope.ts";
+import { head, instanceOf, OUTSIDE, qualify, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
+import { declareVariable, MAX_KEYS } from "../../syntax/variables.ts";
 import type { Walk } from "../../syntax/walk.ts";
 import { noteClass, noteFunction, noteMember, noteType, overloadedShape } from "./contracts.ts";
-import { bindPattern, CLASS, enterClass, isFunction, keyName, readFunction, shapeOf, THIS } from "./functions.ts";
+import { bindPattern, CLASS, enterClass, isFunction, readFunction, shapeOf, THIS } from "./functions.ts";
 import { castByComment } from "./jsdoc.ts";
+import { keyName } from "./keys.ts";
+import { isTypeScript, recordOf, useTypedLiteral } from "./literals.ts";
 import { declare, exportName, requiredBy } from "./modules.ts";
 import { nameOf, overloadsOf, type Place, placeOf, readDecorators } from "./places.ts";
 import { readValue } from "./values.ts";
@@ -47,7 +50,7 @@ export const declarationHandlers: Record<string, Handler> = {
       walk,
       node,
       declaration.name,
-      walk.define(declaration, () => walk.visit(body)),
+      walk.define(declaration, (own) => readVariants(walk, body, own)),
     );
   },
   ...each("internal_module module", (walk, node) => {
@@ -59,6 +62,16 @@ export const declarationHandlers: Record<string, Handler> = {
   variable_declarator: variable,
   assignment_expression: assignment,
 };
+
+function readVariants(walk: Walk, body: Node, own: string): void {
+  const { tree } = walk;
+  for (const variant of tree.children(body)) {
+    const name = tree.type(variant) === "enum_assignment" ? nameOf(tree, variant) : keyName(tree, variant);
+    walk.alias(qualify(own, name), OUTSIDE);
+    declareVariable(walk, own, name, tree.child(variant, "value"));
+    walk.visitField(variant, "value");
+  }
+}
 
 function variable(walk: Walk, node: Node): undefined {
   const { tree } = walk;
@@ -76,7 +89,13 @@ function variable(walk: Walk, node: Node): undefined {
     const term = named ?? castByComment(walk, place.first, readValue(walk, value));
     const isConstruct = named !== undefined && tree.type(unwrap(tree, value)) !== "object";
     const declared = type === NONE || isConstruct ? undefined : walk.visitType(type);
-    for (const [name, bound] of bindPattern(walk, target, declared ?? term, scope)) exportName(walk, list, name, bound);
+    if (declared) useTypedLiteral(walk, value, declared, type);
+    // What is only declared may be declared anywhere else as well.
+    const isTopLevel = !scope.parent && !isConstruct && tree.type(tree.parent(list)) !== "ambient_declaration";
+    for (const [name, bound] of bindPattern(walk, target, declared ?? term, scope)) {
+      exportName(walk, list, name, bound);
+      if (isTopLevel) declareVariable(walk, "", name, ...(isName ? [type, value] : []));
+    }
   }
 
   const specifier = requiredBy(tree, value);
@@ -104,17 +123,34 @@ function assignment(walk: Walk, node: Node): Term | undefined {
     const owner = isExport ? undefined : qualify(walk.owner, object);
     term = namedValue(walk, right, { name, nameNode, owner, first: statement, last: statement, head: statement });
   }
-  if (!term) walk.visit(left);
+  if (!term && tree.type(left) === "member_expression") walk.mark(walk.visit(left), Mark.assigned);
+  else if (!term) walk.visit(left);
   term ??= castByComment(walk, statement, readValue(walk, right));
   if (tree.type(left) === "identifier") walk.narrowings.forget(object);
 
-  if (isExport) walk.alias(member === undefined ? EXPORTS : qualify(EXPORTS, member), term);
-  else if (tree.type(left) === "identifier") walk.scope.holderOf(object)?.hoist(object, term);
-  else if (object === "this" && member && walk.scope.find(THIS) !== UNKNOWN) {
-    const owner = walk.scope.find(CLASS).step;
-    if (owner.startsWith(Head.entry)) walk.alias(qualify(owner.slice(Head.entry.length), member), term);
+  if (isExport) {
+    walk.alias(member === undefined ? EXPORTS : qualify(EXPORTS, member), term, walk.outline);
+    if (member) declareVariable(walk, EXPORTS, member, right);
+  } else if (tree.type(left) === "identifier") walk.scope.holderOf(object)?.hoist(object, term);
+  else if (object === "this" && member && walk.scope.find(THIS) !== UNKNOWN) setField(walk, member, term, right);
+  else if (member && !isTypeScript(walk)) {
+    // `Parser.defaults = …` adds to a class or an object of this file.
+    const holder = walk.scope.holderOf(object)?.hoisted?.get(object);
+    const isNew = holder?.length === 1 && holder.step.startsWith(Head.entry) && !term.step.startsWith(Head.entry);
+    if (isNew) walk.addField(holder.step.slice(Head.entry.length), member, UNKNOWN);
   }
   return term;
+}
+
+/** In JavaScript, `this.name = …` makes a field. In TypeScript it can only say more of one that is declared. */
+function setField(walk: Walk, name: string, term: Term, value: Node): void {
+  const type = walk.scope.find(CLASS).step;
+  if (!type.startsWith(Head.entry)) return;
+  const owner = type.slice(Head.entry.length);
+  if (!isTypeScript(walk)) {
+    walk.addField(owner, name, term);
+    declareVariable(walk, owner, name, value);
+  } else if (walk.variables.has(qualify(owner, name))) walk.alias(qualify(owner, name), term);
 }
 
 /** Reads a value that is given a name, if it is a function, a class or an object. */
@@ -125,7 +161,10 @@ function namedValue(walk: Walk, wrapped: Node, place: Place, annotation = NONE):
   const around = () => node !== wrapped && walk.visitChildren(wrapped, ancestorBelow(tree, node, wrapped));
   if (tree.type(node) === "class") return defineClass(walk, node, place);
   if (tree.type(node) === "object") {
-    around();
+    const cast = tree.parent(node);
+    const [, type] = /^(as|satisfies)_expression$/.test(tree.type(cast)) && cast === wrapped ? tree.children(cast) : [];
+    if (type === undefined) around();
+    else useTypedLiteral(walk, node, walk.visitType(type), tree.type(cast) === "as_expression" ? NONE : type);
     return readMembers(walk, node, qualify(place.owner ?? walk.owner, place.name));
   }
   if (!isFunction(tree, node)) return undefined;
@@ -225,6 +264,8 @@ function defineType(walk: Walk, node: Node, type: "interface" | "type"): undefin
       enterClass(walk, own);
       walk.visitField(node, "type_parameters");
       for (const base of tree.children(tree.childOfType(node, "extends_type_clause"))) walk.visitBase(own, base);
+      const record = recordOf(tree, node, body);
+      if (record) walk.table.records.set(own, record);
       const parts = [body];
       for (const part of parts) {
         if (tree.type(part) === "intersection_type") parts.push(...tree.children(part));
@@ -240,7 +281,9 @@ function defineType(walk: Walk, node: Node, type: "interface" | "type"): undefin
 function readMembers(walk: Walk, body: Node, holder: string): Term {
   const { tree } = walk;
   walk.inNamespace(holder, () => {
-    for (const member of tree.children(body)) walk.run(() => readMember(walk, member, holder), member);
+    const members = tree.children(body);
+    if (members.length > MAX_KEYS && tree.type(body) === "object") walk.table.dynamic.add(holder);
+    for (const member of members) walk.run(() => readMember(walk, member, holder), member);
   });
   return head(Head.entry + holder);
 }
@@ -250,6 +293,9 @@ function readMember(walk: Walk, node: Node, holder: string): undefined {
   const type = tree.type(node);
   if (type === "decorator") return;
   noteMember(walk, node, holder);
+  const isComputed =
+    tree.type(tree.firstChild(node)) === "computed_property_name" && !tree.source(node).startsWith("[Symbol.");
+  if (isComputed || type === "index_signature" || type === "spread_element") walk.table.dynamic.add(holder);
   if (type === "method_definition" || type.endsWith("method_signature")) {
     const overloads = overloadsOf(tree, node);
     if (overloads) defineFunction(walk, node, overloads, holder);
@@ -265,10 +311,13 @@ function readMember(walk: Walk, node: Node, holder: string): undefined {
     readDecorators(walk, place.first, node);
     // Data may hold thousands of objects, which are not worth a name each.
     const isData = tree.type(value) === "object" && !holdsFunction(tree, value);
+    const isNamed = type !== "pair" || (walk.table === walk.outline && !walk.table.dynamic.has(holder));
+    if (isNamed && !isFunction(tree, value)) declareVariable(walk, holder, place.name, annotation, value);
     if (!isData && namedValue(walk, value, place, annotation)) return;
     const assigned = castByComment(walk, node, readValue(walk, value));
     const term = annotation === NONE ? assigned : walk.visitType(annotation);
-    if (type !== "pair" || term.base || term.scope) walk.alias(qualify(holder, place.name), term);
+    if (annotation !== NONE) useTypedLiteral(walk, value, term, annotation);
+    if (isNamed || term.base || term.scope) walk.alias(qualify(holder, place.name), term);
   } else walk.visit(node);
 }
 

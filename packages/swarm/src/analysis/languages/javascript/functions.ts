@@ -1,12 +1,14 @@
-import { Head } from "../../model/facts.ts";
+import { Head, Mark } from "../../model/facts.ts";
 import type { Parameter, Shape, TypeHash } from "../../model/signatures.ts";
 import { parameterOf } from "../../syntax/compound-terms.ts";
 import { elementOf, head, instanceOf, qualify, resultOf, type Scope, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import { hashNode } from "../../syntax/tokens.ts";
+import { declareVariable } from "../../syntax/variables.ts";
 import type { Walk } from "../../syntax/walk.ts";
 import { expect, expectedOf } from "./callbacks.ts";
 import { commentOn, documentedParameter, documentedType } from "./jsdoc.ts";
+import { useTypedLiteral } from "./literals.ts";
 import { readValue } from "./values.ts";
 
 /** Names that no source can spell, under which a scope keeps its class and its `this`. */
@@ -58,7 +60,9 @@ export function readFunction(walk: Walk, node: Node, context: FunctionContext = 
       else bindPattern(walk, pattern === NONE ? parameter : pattern, term);
       // `constructor(private store: Store)` declares a field.
       const isField = holder !== undefined && pattern !== parameter && pattern > tree.firstChild(parameter);
-      if (isField) walk.alias(qualify(holder, tree.source(pattern)), term, table);
+      if (!isField) continue;
+      walk.alias(qualify(holder, tree.source(pattern)), term, table);
+      declareVariable(walk, holder, tree.source(pattern), type);
     }
 
     const result = tree.child(node, "return_type");
@@ -70,10 +74,21 @@ export function readFunction(walk: Walk, node: Node, context: FunctionContext = 
     if (tree.type(body) === "statement_block") walk.visitChildren(body);
     else {
       expect(walk, body, () => walk.scope.find(RESULT));
+      useReturned(walk, body);
       const value = readValue(walk, body);
       if (own) walk.noteResult(value);
     }
   });
+}
+
+/** A literal that a function returns has that function's type. */
+export function useReturned(walk: Walk, value: Node): void {
+  const { tree } = walk;
+  if (!/^(object|array|parenthesized_expression)$/.test(tree.type(value))) return;
+  let owner = tree.parent(value);
+  while (owner !== NONE && !/function|^method_definition$/.test(tree.type(owner))) owner = tree.parent(owner);
+  const annotation = tree.child(owner, "return_type");
+  if (annotation !== NONE) useTypedLiteral(walk, value, walk.scope.find(RESULT), annotation);
 }
 
 export function enterClass(walk: Walk, qualifiedName: string, isStatic = false): void {
@@ -91,7 +106,7 @@ export function bindPattern(walk: Walk, pattern: Node, value: Term, scope: Scope
     const type = tree.type(node);
     if (type === "identifier") bound.push([tree.source(node), term]);
     else if (type === "shorthand_property_identifier_pattern") {
-      bound.push([tree.source(node), walk.useMember(term, NONE, node)]);
+      bound.push([tree.source(node), walk.mark(walk.useMember(term, NONE, node), Mark.shorthandKey)]);
     } else if (type === "pair_pattern") {
       const isPlain = tree.type(tree.firstChild(node)) === "property_identifier";
       if (!isPlain) walk.visit(tree.firstChild(node));
@@ -116,7 +131,10 @@ export function shapeOf(walk: Walk, node: Node): Shape {
     const typed = tree.child(parameter, "pattern");
     const pattern = typed !== NONE ? typed : hasDefault ? tree.firstChild(parameter) : parameter;
     if (tree.type(pattern) === "this") continue;
-    const isOptional = tree.type(parameter) === "optional_parameter" || tree.child(parameter, "value") !== NONE;
+    const isOptional =
+      tree.type(parameter) === "optional_parameter" ||
+      tree.child(parameter, "value") !== NONE ||
+      /[:|]\s*void\s*(\||$)/.test(tree.source(tree.child(parameter, "type")).replace(/[<({].*[>)}]/s, ""));
     parameters.push({
       name: tree.type(pattern) === "identifier" ? tree.source(pattern) : "",
       type: typeHash(walk, tree.child(parameter, "type")),
@@ -124,6 +142,9 @@ export function shapeOf(walk: Walk, node: Node): Shape {
       by: tree.type(pattern) === "rest_pattern" ? "rest" : undefined,
     });
   }
+  const readsArguments =
+    tree.type(node) !== "arrow_function" && /(?<![\w$]|[^.]\.)arguments(\.length|\[|\))/.test(tree.source(node));
+  if (readsArguments && parameters.at(-1)?.by !== "rest") parameters.push({ name: "arguments", by: "rest" });
   const manner = ["static", "async", "get", "set", "*"].filter((word) => tree.hasToken(node, word)).join(" ");
   return { parameters, result: typeHash(walk, tree.child(node, "return_type")), manner: manner || undefined };
 }
@@ -150,10 +171,4 @@ function memberHash({ tree, tokens }: Walk, type: Node): number {
 function parametersOf(tree: SyntaxTree, node: Node): Node[] {
   const lone = tree.child(node, "parameter");
   return lone === NONE ? tree.children(tree.child(node, "parameters")) : [lone];
-}
-
-/** The name that a key spells, unless it is computed. */
-export function keyName(tree: SyntaxTree, key: Node): string {
-  const text = tree.source(key);
-  return tree.type(key) === "string" ? text.slice(1, -1) : text.replace(/\s+/g, "");
 }

@@ -8,6 +8,10 @@ const EXTENSIONS = [".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs"
 const BUILD_FOLDER = /^(\.\/)?(dist|build|lib|out)(\/(esm|cjs|es|types|src))?\//;
 const MAX_EXTENDS = 8;
 
+/** Globals, besides the rules' `builtins`, that code often imports or defines until it relies on the runtime's own. */
+const AMBIENT =
+  /^(fetch|crypto|performance|structuredClone|navigator|global|self|[ab]to[ab]|queueMicrotask|(set|clear)(Interval|Immediate)|__(dir|file)name|Abort\w+|Text(En|De)coder|URLSearchParams|Headers|Request|Response|FormData|Blob|File|\w*Event|EventTarget|WebSocket|\w+Stream|React|JSX|vi|jest|(before|after)(Each|All)?)$/;
+
 /** A tsconfig's `baseUrl`, and its `paths` with the folder that they start from. */
 interface Mapping {
   baseUrl?: string;
@@ -110,6 +114,14 @@ export function javascriptModules(project: Project): ModuleRules {
 
   return {
     find,
+    isImplicit: (path, name, isInside) =>
+      isInside ? AMBIENT.test(name) : project.has(path.replace(/\.([cm]?)jsx?$|$/, ".d.$1ts")),
+    placeOf(specifier, from) {
+      const path = joinPath(folderOf(from), specifier.replace(/[?#!].*|\/+$/, ""));
+      // React Router and SvelteKit generate `+types` and `$types` in a folder of their own.
+      const isOwn = /^\.\.?\//.test(specifier) && !path.startsWith("..") && !/[+$]types/.test(path);
+      return isOwn ? path.replace(/\.[cm]?[jt]sx?$/, "") : undefined;
+    },
     hasExports: true,
     constructors: ["constructor"],
   };

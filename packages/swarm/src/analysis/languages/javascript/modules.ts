@@ -2,8 +2,9 @@ import { EXPORTS } from "../../model/facts.ts";
 import type { Handler } from "../../syntax/rules.ts";
 import { moduleNamed, qualify, step, type Term } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
+import { declareVariable } from "../../syntax/variables.ts";
 import type { Walk } from "../../syntax/walk.ts";
-import { keyName } from "./functions.ts";
+import { keyName } from "./keys.ts";
 
 export const moduleHandlers: Record<string, Handler> = {
   import_statement(walk, node) {
@@ -12,6 +13,10 @@ export const moduleHandlers: Record<string, Handler> = {
     const source = tree.child(required === NONE ? node : required, "source");
     const specifier = keyName(tree, source);
     const module = moduleNamed(specifier);
+    const bind = (name: string, term: Term): void => {
+      walk.bind(name, term);
+      declareVariable(walk, "", name);
+    };
     walk.defineImport(node, specifier, () => {
       const parts = tree.children(tree.childOfType(node, "import_clause"));
       if (parts.length === 0) walk.use(module, source, "import");
@@ -19,8 +24,8 @@ export const moduleHandlers: Record<string, Handler> = {
       for (const part of parts) {
         const name = tree.lastLeaf(part);
         if (tree.type(part) === "named_imports") {
-          for (const [local, term] of readSpecifiers(walk, part, module)) walk.bind(local, term);
-        } else walk.bind(tree.source(name), walk.use(name === part ? step(module, "default") : module, name, "import"));
+          for (const [local, term] of readSpecifiers(walk, part, module)) bind(local, term);
+        } else bind(tree.source(name), walk.use(name === part ? step(module, "default") : module, name, "import"));
       }
     });
   },

@@ -1,6 +1,6 @@
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import type { Declaration, Walk } from "../../syntax/walk.ts";
-import { keyName } from "./functions.ts";
+import { keyName } from "./keys.ts";
 
 export type Place = Pick<Declaration, "name" | "nameNode" | "first" | "last" | "head" | "owner">;
 

@@ -1,5 +1,5 @@
 // JavaScript, JSX, TypeScript and TSX. Their grammars name the same things the same way.
-import type { CallShape } from "../../model/facts.ts";
+import { type CallShape, Mark } from "../../model/facts.ts";
 import { each, type LanguageRules, words } from "../../syntax/rules.ts";
 import {
   baseOf,
@@ -19,9 +19,11 @@ import type { Walk } from "../../syntax/walk.ts";
 import { expect, expectArguments } from "./callbacks.ts";
 import { applied, methodResult } from "./containers.ts";
 import { declarationHandlers } from "./declarations.ts";
-import { bindPattern, CLASS, isFunction, RESULT, THIS } from "./functions.ts";
+import { guardThrowing, readProgram, tryStatement } from "./dynamic.ts";
+import { bindPattern, CLASS, isFunction, RESULT, THIS, useReturned } from "./functions.ts";
 import { inlineTypeHandlers } from "./inline-types.ts";
 import { castByComment, declareTypes } from "./jsdoc.ts";
+import { useArguments, useTypedLiteral } from "./literals.ts";
 import { moduleHandlers, requiredModule } from "./modules.ts";
 import { narrow, readValue } from "./values.ts";
 
@@ -72,7 +74,10 @@ export const javascript: LanguageRules = {
   handlers: {
     ...declarationHandlers,
     ...moduleHandlers,
-    ...each("identifier shorthand_property_identifier", (walk, node) => narrow(walk, node, walk.useName(node))),
+    program: readProgram,
+    try_statement: tryStatement,
+    identifier: (walk, node) => narrow(walk, node, walk.useName(node)),
+    shorthand_property_identifier: (walk, node) => walk.mark(walk.useName(node), Mark.shorthandValue),
     ...inlineTypeHandlers,
     comment: declareTypes,
     type_identifier: (walk, node) => walk.use(walk.scope.findHoisted(walk.tree.source(node)), node, "type"),
@@ -88,12 +93,19 @@ export const javascript: LanguageRules = {
     return_statement(walk, node) {
       const value = walk.tree.first(node);
       expect(walk, value, () => walk.scope.find(RESULT));
+      useReturned(walk, value);
       walk.noteResult(readValue(walk, value));
+    },
+    satisfies_expression(walk, node) {
+      const [value = NONE, type = NONE] = walk.tree.children(node);
+      useTypedLiteral(walk, value, walk.visitType(type), type);
+      return walk.visit(value);
     },
     new_expression(walk, node) {
       const callee = walk.tree.child(node, "constructor");
       const term = walk.visitCallee(callee, shapeOf(walk, walk.tree.child(node, "arguments")));
       expectArguments(walk, walk.tree.child(node, "arguments"), term);
+      useArguments(walk, walk.tree.child(node, "arguments"), term);
       const types = walk.tree.child(node, "type_arguments");
       const items = walk.tree.children(types).map((item) => walk.visit(item));
       walk.visitField(node, "arguments");
@@ -106,14 +118,17 @@ export const javascript: LanguageRules = {
         ? castByComment(walk, node, readValue(walk, walk.tree.first(node)))
         : walk.visitAround(node, walk.tree.first(node)),
     ...each(
-      `await_expression non_null_expression satisfies_expression instantiation_expression
+      `await_expression non_null_expression instantiation_expression
       type_annotation parenthesized_type readonly_type`,
       (walk, node) => walk.visitAround(node, walk.tree.first(node)),
     ),
     as_expression(walk, node) {
       const value = walk.visit(walk.tree.firstChild(node));
       const type = walk.tree.children(node)[1];
-      return type === undefined ? value : walk.visitType(type);
+      if (type === undefined) return value;
+      const asserted = walk.visitType(type);
+      useTypedLiteral(walk, walk.tree.firstChild(node), asserted, NONE);
+      return asserted;
     },
     ...each("string number regex true false predefined_type", () => OUTSIDE),
     template_string: (walk, node) => walk.visitChildren(node) ?? OUTSIDE,
@@ -177,6 +192,7 @@ function call(walk: Walk, node: Node): Term | undefined {
   if (module) return walk.use(module, tree.first(list), "import");
   if (testBlock(walk, node, list)) return;
 
+  guardThrowing(walk, node);
   const shape = shapeOf(walk, list);
   if (tree.type(callee) === "super") {
     walk.markCall(walk.use(step(baseOf(walk.scope.find(CLASS)), "constructor"), callee), shape);
@@ -185,6 +201,7 @@ function call(walk: Walk, node: Node): Term | undefined {
   const term = walk.visitCallee(callee, shape);
   const receiver = tree.type(callee) === "member_expression" ? term.base : undefined;
   expectArguments(walk, list, term, receiver);
+  useArguments(walk, list, term);
   walk.visitField(node, "type_arguments");
   const argument = walk.visitAround(list, tree.first(list));
   if (tree.is(callee, "Object.values") || (tree.is(callee, "Array.from") && shape.count === 1)) {

@@ -1,8 +1,9 @@
-import { Head } from "../../model/facts.ts";
+import { Head, Mark, Step } from "../../model/facts.ts";
 import type { Parameter, Shape } from "../../model/signatures.ts";
 import { firstOf, parameterOf } from "../../syntax/compound-terms.ts";
 import { head, instanceOf, OUTSIDE, qualify, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
+import { declareVariable, MAX_KEYS } from "../../syntax/variables.ts";
 import type { Walk } from "../../syntax/walk.ts";
 import { annotatedParameters, annotatedType, annotationsOn, nameTable } from "./luacats.ts";
 
@@ -36,17 +37,33 @@ export function assign(walk: Walk, whole: Node, target: Node, value: Node, isLoc
     term = head(Head.entry + qualifiedName);
     nameTable(walk, annotationsOn(walk, whole), term);
   } else {
-    if (!isName) walk.visit(target);
+    const field = isName ? UNKNOWN : walk.mark(walk.visit(target), Mark.assigned);
     // A declaration whose name is still being typed would only come back here.
     term = (tree.type(value) === "function_declaration" ? readFunction(walk, value) : walk.visit(value)) ?? UNKNOWN;
     const declared = annotatedType(walk, annotationsOn(walk, whole), "type");
     if (declared !== UNKNOWN) term = firstOf([declared, term]);
     if (owner !== undefined && name === "__index") walk.addType(owner, term);
     else if (owner !== undefined) walk.alias(qualify(owner, name), term);
+    else setField(walk, field, term, value);
   }
+  if (!isFunction && (owner !== undefined || (isLocal && !walk.scope.parent)))
+    declareVariable(walk, owner ?? "", name, value);
 
   if (isLocal) walk.scope.set(name, term);
   else if (isName) rebind(walk, name, term);
+}
+
+/** Notes what is assigned, anywhere, to a table of this file or to an instance of one. */
+export function setField(walk: Walk, field: Term, term: Term, value: Node): void {
+  const isOfInstance = field.base?.step === Step.instance;
+  const holder = isOfInstance ? field.base?.base : field.base;
+  if (holder?.length !== 1 || holder.scope || !holder.step.startsWith(Head.entry)) return;
+  const owner = holder.step.slice(Head.entry.length);
+  if (field.step === Step.element) walk.outline.dynamic.add(owner);
+  else {
+    walk.addField(owner, field.step, isOfInstance ? term : UNKNOWN);
+    if (isOfInstance) declareVariable(walk, owner, field.step, value);
+  }
 }
 
 function rebind(walk: Walk, name: string, term: Term): void {
@@ -78,8 +95,11 @@ function tableNamed(walk: Walk, node: Node, orNew: boolean): string | undefined 
 /** Its functions are named after `owner`, and its fields can be reached through `holder`. */
 export function readTable(walk: Walk, table: Node, owner: string, holder: string): undefined {
   const { tree } = walk;
-  for (const field of tree.children(table)) {
+  const fields = tree.children(table);
+  const isData = fields.length > MAX_KEYS;
+  for (const field of fields) {
     const name = keyOf(tree, field);
+    if (isData || tree.is(tree.firstChild(field), "[")) walk.table.dynamic.add(holder);
     const value = tree.child(field, "value");
     const qualifiedName = qualify(owner, name);
     let term: Term;
@@ -91,7 +111,9 @@ export function readTable(walk: Walk, table: Node, owner: string, holder: string
       );
     } else {
       term = name ? walk.visit(value) : walk.visit(field);
-      if (name && owner === holder && term !== UNKNOWN && term !== OUTSIDE) walk.alias(qualifiedName, term);
+      if (name && owner === holder && (!isData || (term !== UNKNOWN && term !== OUTSIDE)))
+        walk.alias(qualifiedName, term);
+      if (name && !isData) declareVariable(walk, holder, name, value);
     }
     if (name && owner !== holder) walk.alias(qualify(holder, name), term);
   }

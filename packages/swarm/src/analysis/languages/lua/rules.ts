@@ -1,11 +1,11 @@
-import { EXPORTS, Head } from "../../model/facts.ts";
+import { EXPORTS, Head, Mark } from "../../model/facts.ts";
 import { parameterOf } from "../../syntax/compound-terms.ts";
 import { each, type LanguageRules, words } from "../../syntax/rules.ts";
 import { elementOf, instanceOf, moduleNamed, OUTSIDE, resultOf, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import { Role } from "../../syntax/tokens.ts";
 import type { Walk } from "../../syntax/walk.ts";
-import { assign, defineFunction, keyOf, readFunction, readTable, stringOf } from "./definitions.ts";
+import { assign, defineFunction, keyOf, readFunction, readTable, setField, stringOf } from "./definitions.ts";
 import { declareClass } from "./luacats.ts";
 
 export const lua: LanguageRules = {
@@ -56,8 +56,11 @@ export const lua: LanguageRules = {
       const { tree } = walk;
       const targets = tree.children(tree.firstChild(node));
       const values = tree.children(tree.childOfType(node, "expression_list"));
-      if (targets.length > 1 || values.length > 1) return walk.visitChildren(node);
-      assign(walk, node, targets[0] ?? NONE, values[0] ?? NONE, false);
+      if (targets.length <= 1 && values.length <= 1) assign(walk, node, targets[0] ?? NONE, values[0] ?? NONE, false);
+      else {
+        for (const target of targets) setField(walk, walk.mark(walk.visit(target), Mark.assigned), UNKNOWN, NONE);
+        for (const value of values) walk.visit(value);
+      }
     },
     return_statement(walk, node) {
       const { tree } = walk;
@@ -135,6 +138,7 @@ function call(walk: Walk, node: Node): Term | undefined {
   const specifier = tree.isLeaf(callee) ? requiredBy(tree, node) : undefined;
   if (specifier !== undefined) return walk.use(moduleNamed(specifier), items.at(-1) ?? NONE, "import");
 
+  if (/^(x?pcall|assert\..*errors?)$/.test(tree.source(callee))) walk.guard(list);
   const title = stringOf(tree, first);
   if (
     title &&
@@ -165,6 +169,7 @@ function call(walk: Walk, node: Node): Term | undefined {
   if (index !== undefined) walk.visitChildren(second, index);
   if (object.length > 1 || !object.step.startsWith(Head.entry)) return instanceOf(meta);
   walk.addType(object.step.slice(Head.entry.length), meta);
+  if (meta === UNKNOWN) walk.outline.dynamic.add(object.step.slice(Head.entry.length));
   return object;
 }
 

@@ -1,6 +1,7 @@
-import { Head } from "../../model/facts.ts";
+import { Head, Mark } from "../../model/facts.ts";
 import { moduleNamed, step, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
+import { declareVariable } from "../../syntax/variables.ts";
 import type { Walk } from "../../syntax/walk.ts";
 import { TOP_PACKAGE } from "./module-lookup.ts";
 import { readValue } from "./values.ts";
@@ -18,7 +19,7 @@ export function assignment(walk: Walk, node: Node): Term {
   const declared = walk.visitType(type);
   const value = readValue(walk, right);
   noteListed(walk, node);
-  for (const target of targets) assignTo(walk, target, type === NONE ? value : declared);
+  for (const target of targets) assignTo(walk, target, type === NONE ? value : declared, [type, right]);
   return value;
 }
 
@@ -34,16 +35,21 @@ export function noteListed({ tree, scope, outline }: Walk, node: Node): undefine
   outline.listed = isPlain && !isGrown && earlier ? [...earlier, ...names] : undefined;
 }
 
-export function assignTo(walk: Walk, target: Node, value: Term): Term {
+/** `parts` are the type and the value, where the target has them to itself. */
+export function assignTo(walk: Walk, target: Node, value: Term, parts: Node[] = []): Term {
   const { tree } = walk;
   const type = tree.type(target);
-  if (type === "identifier") assign(walk, tree.source(target), value);
-  else if (/^(pattern_list|tuple|list|parenthesized)/.test(type)) {
+  if (type === "identifier") {
+    assign(walk, tree.source(target), value);
+    if (walk.scope.isShared) declareVariable(walk, walk.scope.owner, tree.source(target), ...parts);
+  } else if (/^(pattern_list|tuple|list|parenthesized)/.test(type)) {
     for (const part of tree.children(target)) walk.run(() => assignTo(walk, part, UNKNOWN), part);
   } else {
-    const term = walk.visit(target);
+    const term = walk.mark(walk.visit(target), Mark.assigned);
     const owner = type === "attribute" && term.base === walk.scope.find(RECEIVER) && walk.scope.find(CLASS).step;
-    if (owner) walk.addField(owner.slice(Head.definition.length), term.step, value);
+    if (!owner) return value;
+    walk.addField(owner.slice(Head.definition.length), term.step, value);
+    declareVariable(walk, owner.slice(Head.definition.length), term.step, ...parts);
   }
   return value;
 }

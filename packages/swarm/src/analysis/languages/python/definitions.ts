@@ -6,6 +6,8 @@ import type { Walk } from "../../syntax/walk.ts";
 import { annotationHash } from "./annotations.ts";
 import { assign, CLASS, firstLeaf, RECEIVER } from "./bindings.ts";
 import { noteClass, noteMethod, overloadsBefore } from "./contracts.ts";
+import { isWrapped, makesMembers } from "./dynamic.ts";
+import { recordOf } from "./fields.ts";
 
 export function definition(walk: Walk, node: Node, whole: Node): undefined {
   const { tree } = walk;
@@ -26,6 +28,9 @@ export function definition(walk: Walk, node: Node, whole: Node): undefined {
         if (tree.type(base) === "keyword_argument") walk.visit(base);
         else walk.visitBase(own, base);
       }
+      const record = recordOf(tree, node, decorators);
+      if (record) walk.table.records.set(own, record);
+      if (makesMembers(tree, body)) walk.table.dynamic.add(own);
       walk.inScope("class", () => walk.visit(body));
     });
     walk.bindDefinition(name, term);
@@ -42,6 +47,7 @@ export function definition(walk: Walk, node: Node, whole: Node): undefined {
   if (marks.includes("overload")) kind = "stub";
   const shape = shapeOf(walk, node, hasReceiver, isProperty);
   if (kind !== "stub") shape.overloads = overloadsBefore(walk, name);
+  shape.isWrapped = isWrapped(marks);
   const isTest = walk.inTestFile && name.startsWith("test");
 
   const term = walk.define({ type: owner ? "method" : "function", kind, shape, isTest, ...place }, (own) => {

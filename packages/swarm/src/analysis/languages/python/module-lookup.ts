@@ -7,6 +7,12 @@ import { dig, entriesOf, type Project, stringsOf } from "../../resolve/project.t
 /** After `a.b.c`, asks for the package `a` that it lies in, as `import a.b.c` binds it. */
 export const TOP_PACKAGE = "^";
 
+/** The built-in names that a project is apt to have had its own version of. */
+const BUILT_IN =
+  /^(aiter|anext|ascii|bin|breakpoint|compile|exit|help|oct|pow|quit|_|(Base)?ExceptionGroup|(Timeout|Connection\w*|Permission|FileNotFound|FileExists|ModuleNotFound|Recursion|BrokenPipe|Interrupted|BlockingIO|IO|Lookup)Error|(Resource|Encoding|Deprecation)Warning|StopAsyncIteration)$/;
+/** By custom, the names of modules that are compiled or generated. */
+const BUILT_MODULE = /^_|_pb2(_grpc)?$/;
+
 const ENDINGS = ["/__init__.py", ".py", "/__init__.pyi", ".pyi"];
 
 export function pythonModules(project: Project): ModuleRules {
@@ -87,6 +93,20 @@ export function pythonModules(project: Project): ModuleRules {
       const folder = joinPath(folderOf(path), name);
       // An unbound name may be a namespace package that holds only other packages.
       return submodule(folder) ?? (isBound ? undefined : joinPath(folder, "__init__.py"));
+    },
+    isImplicit: (path, name, isInside) =>
+      /^__(?!version|all)\w+__$/.test(name) ||
+      (isInside
+        ? BUILT_IN.test(name)
+        : project.has(`${path}i`) || (path.endsWith("__init__.py") && BUILT_MODULE.test(name))),
+    isOwnMember: (name) => /^[A-Z][A-Z\d_]*$/.test(name),
+    placeOf(specifier, from) {
+      const name = specifier.replace(/^\.+/, "");
+      const base = name === specifier ? undefined : ancestors(folderOf(from))[specifier.length - name.length - 1];
+      const parts = name.split(".");
+      return base === undefined || parts.some((part) => BUILT_MODULE.test(part))
+        ? undefined
+        : joinPath(base, parts.join("/"));
     },
     isPrivate: (name) => name.startsWith("_"),
     constructors: ["__init__", "__new__"],

@@ -6,6 +6,8 @@ import { Role } from "../../syntax/tokens.ts";
 import type { Walk } from "../../syntax/walk.ts";
 import { assign, assignment, assignTo, CLASS, firstLeaf, importModules, importNames, noteListed } from "./bindings.ts";
 import { definition, readParameters } from "./definitions.ts";
+import { guardArguments, ifStatement, readModule, tryStatement, withStatement } from "./dynamic.ts";
+import { classPattern, useKeywords } from "./fields.ts";
 import { callResult, readLooped, readValue } from "./values.ts";
 
 /** Generic types whose values have the methods of their first argument, and those that hold many of it. */
@@ -43,6 +45,11 @@ export const python: LanguageRules = {
     },
   },
   handlers: {
+    module: readModule,
+    try_statement: tryStatement,
+    with_statement: withStatement,
+    if_statement: ifStatement,
+    class_pattern: classPattern,
     identifier: (walk, node) => walk.useName(node),
     attribute(walk, node) {
       const object = walk.tree.first(node);
@@ -100,7 +107,11 @@ export const python: LanguageRules = {
       const { scope, tree } = walk;
       const outer = tree.type(node) === "global_statement" ? scope.nearest("module") : scope.parent;
       if (!outer || scope.isShared) return;
-      for (const name of tree.children(node)) scope.hoist(tree.source(name), outer.findHoisted(tree.source(name)));
+      for (const name of tree.children(node).map((child) => tree.source(child))) {
+        scope.hoist(name, outer.findHoisted(name));
+        // The module may get the name from here alone.
+        if (outer.kind === "module") walk.alias(name, UNKNOWN, walk.outline);
+      }
     }),
     type_alias_statement(walk, node) {
       const nameNode = walk.tree.children(node, "left").map((left) => firstLeaf(walk.tree, left))[0] ?? NONE;
@@ -135,6 +146,8 @@ function call(walk: Walk, node: Node): Term {
   // `__new__` is given its class by hand, however it is reached.
   if (shape.count > 0 && tree.is(tree.lastLeaf(callee), "__new__")) shape.count--;
   const term = walk.visitCallee(callee, shape);
+  if (shape.keywords) useKeywords(walk, callee, term, list);
+  guardArguments(walk, callee, list);
   const items = given.map((argument) => walk.visitAs("use", argument));
   return tree.is(callee, "super") ? instanceOf(baseOf(walk.scope.find(CLASS))) : callResult(walk, node, term, items);
 }

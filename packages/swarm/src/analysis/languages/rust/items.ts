@@ -10,10 +10,13 @@ import {
   UNKNOWN,
 } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
+import { declareVariable } from "../../syntax/variables.ts";
 import type { Walk } from "../../syntax/walk.ts";
+import { attributesOf, isRewritten, makesItems } from "./attributes.ts";
 import { noteItems } from "./contracts.ts";
+import { readFields, readVariants } from "./fields.ts";
 import { FILE_MODULE, PATH_MODULE } from "./module-lookup.ts";
-import { bindPattern, fieldOf, payloadKey, readPath } from "./paths.ts";
+import { bindPattern, readPath } from "./paths.ts";
 
 export const itemHandlers: Record<string, Handler> = {
   ...each("source_file declaration_list", readItems),
@@ -27,17 +30,12 @@ export const itemHandlers: Record<string, Handler> = {
   impl_item: (walk, node) => defineImpl(walk, node, new Set()),
   ...each("const_item static_item", (walk, node) => {
     walk.bind(nameOf(walk.tree, node), walk.visitType(walk.tree.child(node, "type")));
+    if (walk.scope.isShared) declareConstant(walk, node, walk.scope.owner);
     walk.visitField(node, "value");
   }),
-  enum_variant(walk, node) {
-    const { tree } = walk;
-    const body = tree.child(node, "body");
-    if (tree.type(body) !== "ordered_field_declaration_list") return walk.visitChildren(node, tree.child(node, "name"));
-    for (const [index, field] of tree.children(body, "type").entries()) {
-      const key = fieldOf(UNKNOWN, payloadKey(nameOf(tree, node), index)).step;
-      walk.alias(qualify(walk.owner, key), walk.visitType(field));
-    }
-    walk.visitField(node, "value");
+  macro_definition(walk, node) {
+    // A `use` can name it. Its name hides no function, so only the outline learns of it.
+    if (walk.scope.isShared) walk.alias(qualify(walk.scope.owner, nameOf(walk.tree, node)), UNKNOWN);
   },
   mod_item: module,
   use_declaration(walk, node) {
@@ -73,6 +71,7 @@ function readItems(walk: Walk, list: Node): undefined {
     }
   }
   for (const item of items) {
+    if (walk.scope.isShared && makesItems(tree, item)) walk.table.dynamic.add(walk.scope.owner);
     if (tree.type(item) === "impl_item") walk.run(() => defineImpl(walk, item, repeated), item);
     else walk.visit(item);
   }
@@ -96,6 +95,7 @@ function defineFunction(walk: Walk, node: Node, owner?: string): Term {
     })),
     result: walk.hash(result) ?? 0,
     manner: [...modifiers, ...receiver].join(" ") || undefined,
+    isWrapped: isRewritten(tree, node) ?? (tree.source(tree.child(node, "parameters")).includes("#[cfg") || undefined),
   };
   const place = placeOf(tree, node);
   const isTest = /#\[\s*(\w+::)*(test|rstest|bench|test_case)\b/.test(
@@ -150,15 +150,8 @@ function defineType(walk: Walk, node: Node, type: "struct" | "enum" | "trait" | 
       for (const base of tree.children(tree.child(node, "bounds"))) walk.visitBase(own, base);
       if (type === "type") walk.addType(own, walk.visitField(node, "type"));
       else if (type === "trait") readMethods(walk, body, () => own);
-      else if (type === "enum") walk.visit(body);
-      else {
-        const fields = isTuple ? tree.children(body, "type") : tree.children(body);
-        for (const [index, field] of fields.entries()) {
-          const value = walk.visitType(isTuple ? field : tree.child(field, "type"));
-          const name = isTuple ? String(index) : nameOf(tree, field);
-          if (name) walk.alias(qualify(own, fieldOf(UNKNOWN, name).step), value);
-        }
-      }
+      else if (type === "enum") readVariants(walk, body, own);
+      else readFields(walk, node, own);
     });
   });
   walk.bindDefinition(place.name, term);
@@ -191,8 +184,18 @@ function readMethods(walk: Walk, body: Node, ownerOf: (method: string) => string
   noteItems(walk, body);
   for (const member of tree.children(body)) {
     if (tree.type(member).startsWith("function_")) defineFunction(walk, member, ownerOf(nameOf(tree, member)));
-    else walk.visitChildren(member, tree.child(member, "name"));
+    else if (tree.type(member) === "const_item") {
+      const owner = ownerOf("");
+      walk.alias(qualify(owner, nameOf(tree, member)), walk.visitType(tree.child(member, "type")));
+      declareConstant(walk, member, owner);
+      walk.visitField(member, "value");
+    } else walk.visitChildren(member, tree.child(member, "name"));
   }
+}
+
+function declareConstant(walk: Walk, node: Node, owner: string): void {
+  const { tree } = walk;
+  declareVariable(walk, owner, nameOf(tree, node), tree.child(node, "type"), tree.child(node, "value"));
 }
 
 function module(walk: Walk, node: Node): undefined {
@@ -204,6 +207,7 @@ function module(walk: Walk, node: Node): undefined {
     walk.bindDefinition(name, term);
     return;
   }
+  if (/\bcfg/.test(attributesOf(tree, node))) walk.guard(node);
   const path = /#\[path\s*=\s*"([^"]+)"/.exec(tree.text.slice(tree.start(first), tree.start(node)))?.[1];
   const term = moduleNamed(path ? PATH_MODULE + path : FILE_MODULE + qualifiedName.replaceAll(".", "/"));
   walk.defineImport(node, name, () => walk.bind(name, walk.use(term, nameNode, "import")), first);

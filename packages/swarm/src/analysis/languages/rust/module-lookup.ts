@@ -8,6 +8,10 @@ import { dig, entriesOf, type Project, stringsOf } from "../../resolve/project.t
 export const FILE_MODULE = "mod ";
 export const PATH_MODULE = "path ";
 
+/** What every module has, besides the rules' `builtins`. Projects often hide these with their own. */
+const PRELUDE =
+  /^(Result|ToString|ToOwned|TryFrom|TryInto|FromIterator|Extend|AsMut|Unpin|Future|IntoFuture|\w+Iterator|(size|align)_of(_val)?)$/;
+
 export function rustModules(project: Project): ModuleRules {
   const manifest = project.remember((folder) => project.readConfig(joinPath(folder, "Cargo.toml"), parse));
 
@@ -16,11 +20,13 @@ export function rustModules(project: Project): ModuleRules {
     return paths.filter((path) => project.has(path));
   }
 
+  /** Where a file's modules are. A crate's root, whatever its name, keeps them beside it. */
+  function folderBelow(path: string): string {
+    return baseName(path) === "mod.rs" || parentOf(path) === undefined ? folderOf(path) : path.replace(/\.rs$/, "");
+  }
+
   function declared(path: string, name: string): string | undefined {
-    const beside = joinPath(folderOf(path), name);
-    const below = joinPath(path.replace(/\.rs$/, ""), name);
-    // A crate's root, whatever its name, keeps its modules beside it.
-    const base = baseName(path) === "mod.rs" || parentOf(path) === undefined ? beside : below;
+    const base = joinPath(folderBelow(path), name);
     project.lookups.add(moduleKey(baseName(name)));
     return [`${base}.rs`, `${base}/mod.rs`].find((file) => project.has(file));
   }
@@ -79,6 +85,19 @@ export function rustModules(project: Project): ModuleRules {
       return specifier === "crate" || specifier === "self" ? rootOf(from) : crateNamed(specifier, from);
     },
     child: (path, name) => (name === "super" ? parentOf(path) : crateNamed(name, path)),
+    // `#[macro_export]` puts a macro at the crate's root, wherever it is defined.
+    isImplicit: (path, name, isInside) =>
+      isInside ? PRELUDE.test(name) : /^[a-z_]/.test(name) && rootOf(path) === path,
+    isOwnMember: (name) => /^[.A-Z]/.test(name),
+    placeOf(specifier, from) {
+      if (!specifier.startsWith(FILE_MODULE)) return undefined;
+      const name = specifier.slice(FILE_MODULE.length);
+      // Cargo.toml or a `#[path]` above may have put this file's modules elsewhere.
+      const isElsewhere = [...project.view.paths()].some(
+        (path) => stemOf(path.replace(/\/mod\.rs$/, ".rs")) === baseName(name),
+      );
+      return isElsewhere || name.includes("#") ? undefined : joinPath(folderBelow(from), name);
+    },
     methodFolders: (path) => [folderOf(path), path.replace(/\.rs$/, "")],
   };
 }

@@ -13,16 +13,8 @@ import {
 } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import type { Walk } from "../../syntax/walk.ts";
-
 import { methodResult } from "./containers.ts";
-
-/** A field may have the name of a method, so its own is kept behind a dot. */
-export function fieldOf(base: Term, name: string): Term {
-  return step(base, `.${name}`);
-}
-
-/** The key of a variant's field among the fields of its enum. */
-export const payloadKey = (variant: string, field: string | number): string => `${variant}/${field}`;
+import { fieldOf, holderOf, payloadKey, useField, useNamed, useTuple } from "./fields.ts";
 
 /** Reads `a::b::C`. Modules on the way are not uses, since a function may have the name of one. */
 export function readPath(walk: Walk, node: Node, kind: EdgeKind | undefined, base?: Term): Term {
@@ -75,19 +67,25 @@ export function bindPattern(walk: Walk, pattern: Node, value: Term): void {
     const named = tree.child(node, "type");
     if (type === "identifier" && !/^[A-Z]/.test(tree.source(node))) walk.scope.set(tree.source(node), term);
     else if (type === "parameter") pending.push([tree.child(node, "pattern"), walk.visitType(named)]);
-    else if (type === "field_pattern") {
-      const name = tree.source(tree.child(node, "name"));
-      const inner = tree.child(node, "pattern");
-      if (inner === NONE) walk.scope.set(name, fieldOf(term, name));
-      else pending.push([inner, fieldOf(term, name)]);
+    else if (type === "struct_pattern") {
+      const holder = holderOf(tree, named, walk.visitAs("type", named));
+      const fields = tree.children(node).filter((child) => tree.type(child) === "field_pattern");
+      for (const field of fields) {
+        const [key, inner] = [tree.child(field, "name"), tree.child(field, "pattern")];
+        const held = useField(walk, holder, key, inner === NONE);
+        if (inner === NONE) walk.scope.set(tree.source(key), held);
+        else pending.push([inner, held]);
+      }
+      const keys = fields.map((field) => tree.child(field, "name"));
+      useNamed(walk, holder, keys, tree.childOfType(node, "remaining_field_pattern") !== NONE);
     } else if (type.endsWith("_pattern")) {
-      const holder = type === "struct_pattern" ? walk.visitType(named) : walk.visit(named);
+      const holder = walk.visit(named);
+      if (type === "tuple_struct_pattern") useTuple(walk, named, holder, node);
       const isSame = /^(ref|mut|reference)_/.test(type) || /^(Some|Ok)$/.test(tree.source(named));
       const inner = isSame ? term : type === "slice_pattern" ? elementOf(term) : UNKNOWN;
       const isPositional = !isSame && type.startsWith("tuple_");
       for (const child of tree.children(node).filter((each) => each !== named)) {
-        if (isPositional) pending.push([child, partOf(tree, child, term, holder)]);
-        else pending.push([child, type === "struct_pattern" ? holder : inner]);
+        pending.push([child, isPositional ? partOf(tree, child, term, holder) : inner]);
       }
     } else walk.visit(node);
   }
@@ -134,7 +132,8 @@ export function readMacro(walk: Walk, list: Node): undefined {
     else term = tree.is(next, "::") ? startOfPath(walk, name) : walk.scope.find(name);
 
     // A bare word in lower case may be anything that the macro makes of it.
-    if (isCall || (!receiver && !isModule && (isInPath || /^[A-Z]/.test(name)) && !tree.is(next, "!"))) {
+    const isField = receiver !== undefined && !tree.is(next, "::") && !tree.is(next, "!") && name !== "await";
+    if (isCall || isField || (!receiver && !isModule && (isInPath || /^[A-Z]/.test(name)) && !tree.is(next, "!"))) {
       walk.use(term, node, "use", (receiver || isInPath) && qualifier === node - 2 ? qualifier : NONE);
     }
     qualifier = node;

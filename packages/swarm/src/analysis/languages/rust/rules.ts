@@ -5,8 +5,9 @@ import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import { Role } from "../../syntax/tokens.ts";
 import type { Walk } from "../../syntax/walk.ts";
 import { applied, closureFor, methodResult } from "./containers.ts";
+import { fieldOf, structExpression, useTuple } from "./fields.ts";
 import { itemHandlers } from "./items.ts";
-import { bindPattern, fieldOf, readMacro, readPath } from "./paths.ts";
+import { bindPattern, readMacro, readPath } from "./paths.ts";
 
 export const rust: LanguageRules = {
   topLevel: "module",
@@ -38,17 +39,20 @@ export const rust: LanguageRules = {
   },
   handlers: {
     ...itemHandlers,
-    ...each("attribute_item inner_attribute_item macro_definition lifetime label visibility_modifier", () => undefined),
+    ...each("attribute_item inner_attribute_item lifetime label visibility_modifier", () => undefined),
     identifier: (walk, node) => walk.useName(node),
     self: (walk) => walk.scope.find("self"),
     type_identifier: (walk, node) => readPath(walk, node, "type"),
     scoped_type_identifier: (walk, node) => readPath(walk, node, "type"),
     scoped_identifier: (walk, node) => readPath(walk, node, "use"),
-    field_expression: (walk, node) =>
-      fieldOf(walk.visit(walk.tree.firstChild(node)), walk.tree.source(walk.tree.lastLeaf(node))),
+    field_expression(walk, node) {
+      const name = walk.tree.lastLeaf(node);
+      const field = fieldOf(walk.visit(walk.tree.firstChild(node)), walk.tree.source(name));
+      return walk.tree.type(name) === "field_identifier" ? walk.use(field, name, "use") : field;
+    },
     call_expression: call,
     macro_invocation: (walk, node) => readMacro(walk, walk.tree.childOfType(node, "token_tree")),
-    struct_expression: (walk, node) => instanceOf(walk.visitAround(node, walk.tree.firstChild(node))),
+    struct_expression: structExpression,
     index_expression: (walk, node) => elementOf(walk.visitAround(node, walk.tree.firstChild(node))),
     ...each(
       "try_expression await_expression parenthesized_expression unary_expression generic_function bounded_type",
@@ -144,6 +148,7 @@ function call(walk: Walk, node: Node): Term {
   }
   const term = walk.visitCallee(callee, shape);
   expectClosures(walk, items, (index) => parameterOf(term, index));
+  useTuple(walk, callee, term, list);
   const argument = walk.visitAround(list, items[0] ?? NONE);
   if (/^(Some|Ok|(Box|Rc|Arc|RefCell|Mutex|RwLock)::new)$/.test(tree.source(callee))) return argument;
   // `default` is seldom written out, so there is no return type to read.

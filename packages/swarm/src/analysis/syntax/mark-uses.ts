@@ -1,0 +1,44 @@
+import { Mark } from "../model/facts.ts";
+import type { Scope, Term } from "./scope.ts";
+import type { Use, Walk } from "./walk.ts";
+
+/** Gives uses the marks that depend on the rest of the file, and returns those that tell anything new. */
+export function markUses({ uses, guards, tree }: Walk): Use[] {
+  /** The use that spells each member. A variable that holds the member has the very same term. */
+  const origins = new Map<Term, Use>();
+  for (const use of uses) {
+    const at = tree.start(use.node);
+    for (const { start, end, onlyImports } of guards) {
+      if (at >= start && at < end && (!onlyImports || use.kind === "import")) use.marks |= Mark.guarded;
+    }
+    if (!use.term.scope && (use.term.base || use.kind === "import") && !origins.has(use.term))
+      origins.set(use.term, use);
+  }
+  return uses.filter((use) => {
+    const origin = origins.get(use.term.scope ? (boundIn(use.term.scope, use.term.step) ?? use.term) : use.term);
+    if (!origin || origin === use) return true;
+    if (origin.kind === "import") {
+      use.marks |= origin.marks & Mark.guarded;
+      return true;
+    }
+    use.marks |= Mark.indirect;
+    return use.kind !== "use" || use.from !== origin.from;
+  });
+}
+
+/** Guards the line that each match of a comment is on, or the line that many below it. */
+export function guardLines({ tree: { text }, guards }: Walk, comment: RegExp, below: 0 | 1): void {
+  const endOfLine = (from: number): number => (text.includes("\n", from) ? text.indexOf("\n", from) : text.length);
+  for (const { index } of text.matchAll(comment)) {
+    const start = below ? endOfLine(index) + 1 : text.lastIndexOf("\n", index) + 1;
+    guards.push({ start, end: endOfLine(start) });
+  }
+}
+
+function boundIn(from: Scope, name: string): Term | undefined {
+  for (let scope: Scope | undefined = from; scope; scope = scope.parent) {
+    const term = scope.hoisted?.get(name);
+    if (term) return term;
+  }
+  return undefined;
+}
