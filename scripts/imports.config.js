@@ -39,6 +39,7 @@ const SWARM_LAYERS = [
   "indexing",
   "buffers",
   "proposals",
+  "review",
   "backends",
   "runner",
   "api",

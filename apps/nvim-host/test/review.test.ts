@@ -34,6 +34,26 @@ onEachNeovim(({ edit }) => {
     await nvim.holds(DATES);
   });
 
+  it("accepts what is left after a drop and an edit, also when the keys are typed ahead", async () => {
+    const proposed = DATES_WITH_ZONE.replace("%H:%M", "%H.%M");
+    const { nvim, project } = await edit({ setup: "{ edits = 'review' }", model: [rewrite(proposed)] });
+    await nvim.keys("2G");
+    await nvim.selects("dates.py");
+    await nvim.keys(":RemoraChat add timezone support<CR>");
+    await nvim.sees("waits for :RemoraReview");
+    await nvim.keys(":RemoraReview<CR>");
+    await nvim.sees("2 changes");
+    await nvim.keys("Rr");
+    await nvim.sees("Reject it instead");
+    await nvim.keys("ruJe");
+    await nvim.sees("Proposed dates.py");
+    await nvim.keys(":%s/None/'UTC'/<CR>:wq<CR>");
+    await nvim.sees("The proposal has your edit.");
+    expect(project.read("dates.py")).toBe(DATES);
+    await nvim.keys("Gra");
+    await nvim.holds(DATES_WITH_ZONE.replace("None", "'UTC'"), "^dates.py");
+  });
+
   it("rejects with a reason that the agent remembers", async () => {
     const { nvim, model } = await edit({ setup: "{ edits = 'review' }", model: [rewrite(WITH_ZONE)] });
     await nvim.keys(":RemoraChat add timezone support<CR>");
@@ -117,6 +137,10 @@ onEachNeovim(({ edit }) => {
     await nvim.sees(/1\/2 (reminder|week).py/);
     await nvim.keys("<Tab>");
     await nvim.sees(/2\/2 (reminder|week).py/);
+    await nvim.keys("R");
+    await nvim.sees(/Broken \(1\)\s+! week.py:5/);
+    await nvim.keys("u");
+    await nvim.sees("2 changes");
     await nvim.keys("a");
     await nvim.sees("unsaved changes in reminder.py");
     expect(project.read("week.py")).toBe(fixed(WEEK));

@@ -40,6 +40,9 @@ export const DATES_WITH_ZONE = DATES.replace(/def format_date.*\n.*/, WITH_ZONE)
 
 export const rewrite = (source: string): ModelReply => ({ calls: [{ name: "rewrite_self", input: { source } }] });
 
+/** Asks for bracketed paste, as the terminal agents do, and records every byte that it gets. */
+export const RECORDER = `printf '\\033[?2004h'; stty raw -echo; exec cat > "$1"`;
+
 /** A promise that holds the model's reply until the test opens it. */
 export function gate() {
   let open = () => {};

@@ -6,10 +6,7 @@ import { AGENT_STATUS } from "@remora/test-kit/status";
 import { TestTmux } from "@remora/test-kit/tmux";
 import { until } from "@remora/test-kit/until";
 import { expect, it } from "vitest";
-import { onEachNeovim } from "./rig.ts";
-
-/** Asks for bracketed paste, as the terminal agents do, and records every byte that it gets. */
-const RECORDER = `printf '\\033[?2004h'; stty raw -echo; exec cat > "$1"`;
+import { onEachNeovim, RECORDER } from "./rig.ts";
 
 onEachNeovim(({ edit }) => {
   it("pastes the agent with its callers, notes and diagnostics into the chosen pane, with no Enter", async () => {

@@ -15,7 +15,7 @@ export const bufferSchema = z.object({
 export type EditorBuffer = z.infer<typeof bufferSchema>;
 
 /** Replaces `count` lines from `start_line` on. A count of 0 inserts before that line. */
-const lineEditSchema = z.object({ start_line: z.number(), count: z.number(), lines: z.array(z.string()) });
+export const lineEditSchema = z.object({ start_line: z.number(), count: z.number(), lines: z.array(z.string()) });
 
 const agentId = z.string();
 

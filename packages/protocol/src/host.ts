@@ -13,6 +13,7 @@ import { bufferSchema } from "./editor.ts";
 import { feedbackEventSchema, feedbackSchema } from "./feedback.ts";
 import type { MethodTable } from "./methods.ts";
 import { appliedSchema, proposalDetailSchema, proposalSchema, turnResultSchema } from "./proposal.ts";
+import { reviewMethods } from "./review.ts";
 
 const MAX_MESSAGE_LENGTH = 100_000;
 
@@ -248,5 +249,6 @@ export const hostMethods = {
     params: proposal.partial(),
     result: appliedSchema,
   },
+  ...reviewMethods,
 } as const satisfies MethodTable;
 export type HostMethods = typeof hostMethods;

@@ -6,5 +6,6 @@ export { type Feedback, type FeedbackEvent, feedbackEventSchema, type ToolUse } 
 export { nextVersions, versionsOf } from "./note-versions.ts";
 export { printable } from "./printable.ts";
 export { turnResultSchema } from "./proposal.ts";
+export type { ChangeList, MadeChanges, ReviewMethods, RevisedFile } from "./review.ts";
 export { type OpenRequest, waitReasonSchema } from "./status.ts";
 export { chatMessageSchema } from "./turn.ts";

@@ -25,6 +25,7 @@ import type { Notify } from "./notify.ts";
 import { Forecast } from "./proposals/forecast.ts";
 import { Proposals } from "./proposals/proposals.ts";
 import { Staging } from "./proposals/staging.ts";
+import { Reviews } from "./review/reviews.ts";
 import { Poll } from "./runner/poll.ts";
 import { AgentRunner } from "./runner/runner.ts";
 import { Scheduler } from "./runner/scheduler.ts";
@@ -144,6 +145,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
     sessions,
   );
   const forecast = new Forecast({ store, checkout, indexer });
+  const reviews = new Reviews({ store, checkout, parser, terminalSessions, proposals, forecast });
   const scheduler = new Scheduler({ store, config, notify, closing: closing.signal });
   const backend = options.backend ?? createOpenAiBackend(settings.model);
   const runner = new AgentRunner(
@@ -194,7 +196,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
       const session = createSession(client);
       sessions.add(session);
       const handlers = createHandlers(
-        { store, checkout, env, config, indexer, scheduler, runner, proposals, forecast, listener, saves },
+        { store, checkout, env, config, indexer, scheduler, runner, proposals, forecast, listener, saves, reviews },
         session,
       );
       return {

@@ -16,6 +16,11 @@ end
 
 for name, options in pairs({
   RemoraCancel = { desc = "Stop this agent's turn, else all that this editor started; with !, all", bang = true },
+  RemoraChanges = {
+    desc = "Review a terminal agent's last turn; with !, its session; or all since a revision",
+    nargs = "?",
+    bang = true,
+  },
   RemoraChat = { desc = "Chat with the agent under the cursor", nargs = "?", range = true },
   RemoraChildren = { desc = "Choose one of this agent's children" },
   RemoraClear = { desc = "Clear all mail in the project" },

@@ -12,12 +12,14 @@ import type { Indexer } from "../indexing/indexer.ts";
 import type { Forecast } from "../proposals/forecast.ts";
 import { jujutsuLog } from "../proposals/jujutsu.ts";
 import type { Proposals } from "../proposals/proposals.ts";
+import type { Reviews } from "../review/reviews.ts";
 import type { AgentRunner, Request } from "../runner/runner.ts";
 import type { Scheduler } from "../runner/scheduler.ts";
 import { letter } from "../store/event-table.ts";
 import type { Store } from "../store/store.ts";
 import { brokenBy, callersOf, unseenUsersOf } from "./breakage.ts";
 import { describeAgents, describeInDetail, inboxOf } from "./describe.ts";
+import { createReviewHandlers } from "./review-methods.ts";
 import { exportStates, importStates } from "./transfer.ts";
 
 /** The host's methods that are the swarm's work. The rest concern the host's process and its sockets. */
@@ -50,6 +52,7 @@ interface Parts {
   listener: ListenerParts;
   /** When an editor last saved each file, in Unix milliseconds. */
   saves: Map<string, number>;
+  reviews: Reviews;
 }
 
 function statusOf({ store, checkout, indexer, scheduler }: Parts): SwarmStatus {
@@ -227,6 +230,7 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
       });
     },
 
+    ...createReviewHandlers(parts, session),
     "proposal.list": async ({ all }) => ({ proposals: proposals.list(all) }),
     "proposal.get": async ({ proposal_id }) => {
       const detail = await proposals.detail(session, proposal_id);

@@ -11,6 +11,7 @@ import { fileTextOf, MAX_FILE_BYTES, readSourceFile, TOO_LARGE } from "./source-
 /** A tree's id, the empty tree of a repository with no commit, git's index, or the files on disk. */
 export type Revision = { tree: string } | "empty" | "staged" | "disk";
 
+const EXECUTABLE = "100755";
 const SYMLINK = "120000";
 const SUBMODULE = "160000";
 
@@ -81,6 +82,17 @@ export async function committedTexts(
   paths: string[],
 ): Promise<(FileText | undefined)[]> {
   return textsOf(checkout, await list(checkout, commit && paths.length > 0 ? { tree: commit } : "empty")).read(paths);
+}
+
+/** A file's bytes in a tree, with the mode that a checkout would ask for. */
+export async function storedFile(
+  checkout: Checkout,
+  tree: string,
+  path: string,
+): Promise<{ bytes: Buffer; mode: number } | undefined> {
+  const { mode, id = "" } = (await list(checkout, { tree })).get(path) ?? {};
+  const bytes = mode?.startsWith("100") && (await readBlobs(checkout, [id])).get(id);
+  return bytes instanceof Buffer ? { bytes, mode: mode === EXECUTABLE ? 0o777 : 0o666 } : undefined;
 }
 
 async function list(checkout: Checkout, revision: Exclude<Revision, "disk">): Promise<Listing> {

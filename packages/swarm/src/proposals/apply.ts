@@ -1,5 +1,5 @@
 import { type Applied, type EditorBuffer, errorMessage, RemoraError } from "@remora/protocol";
-import { isSameText, reversed } from "../analysis/merge/merge-edit.ts";
+import { isSameText } from "../analysis/merge/merge-edit.ts";
 import type { SourceParser } from "../analysis/syntax/parser.ts";
 import { hunksBetween, splitLines } from "../analysis/text/hunks.ts";
 import { firstConflictLine } from "../analysis/text/rebase.ts";
@@ -9,7 +9,8 @@ import type { Checkout } from "../files/checkout.ts";
 import { readSourceFile } from "../files/source-file.ts";
 import type { FileChange } from "../store/proposal-table.ts";
 import { mergeInto } from "./merge.ts";
-import type { Staging } from "./staging.ts";
+import type { Staging, Write } from "./staging.ts";
+import { planWholeFile, undoOf } from "./whole-file.ts";
 
 /** Each failed try means that a file changed in the few milliseconds that it took. */
 const MAX_TRIES = 20;
@@ -20,7 +21,10 @@ const NO_VERSION = -1;
 type Current = { text: string } & ({ buffer: EditorBuffer } | { buffer?: undefined; bytes: Buffer; hash: string });
 
 /** A change as it will be made: `base` is the file now, and `content` the file afterwards. */
-type Step = FileChange & { current: Current; keptImports: string[] };
+type Step = FileChange & { keptImports: string[] } & (
+    | { buffer: EditorBuffer; write?: undefined }
+    | { buffer?: undefined; write: Write }
+  );
 
 export interface Tools {
   checkout: Checkout;
@@ -60,10 +64,10 @@ export async function applyChanges(tools: Tools, application: Application): Prom
   }
   const steps = application.changes.flatMap(({ path }) => progress.landed.find((step) => step.path === path) ?? []);
   return {
-    files: steps.map(({ path, current }) => ({
+    files: steps.map(({ path, buffer }) => ({
       path,
-      target: current.buffer ? "buffer" : "disk",
-      saved: !current.buffer || session.buffer(path)?.modified === false,
+      target: buffer ? "buffer" : "disk",
+      saved: !buffer || session.buffer(path)?.modified === false,
     })),
     notices: steps.flatMap(({ path, keptImports }) =>
       keptImports.map((statement) => `${path} keeps \`${statement}\`, since later code uses it.`),
@@ -98,43 +102,47 @@ async function attempt(tools: Tools, application: Application, progress: Progres
   for (const change of changes) if (!landed.has(change.path)) steps.push(await plan(tools, application, change));
   const all = [...progress.landed, ...steps];
   application.check(all);
-  for (const { path, current } of steps) if (!current.buffer) refuseIfUnsaved(others, path);
+  for (const { path, buffer } of steps) if (!buffer) refuseIfUnsaved(others, path);
 
-  const edits = steps.flatMap(({ path, base, content, current: { buffer } }) =>
+  const edits = steps.flatMap(({ path, base, content, buffer }) =>
     buffer ? { path, version: buffer.version, edits: lineEdits(base, content), save: saves && !buffer.modified } : [],
   );
-  staging.prepare(
-    steps.flatMap(({ path, content, current }) =>
-      current.buffer ? [] : { path, hash: current.hash, bytes: encodeLike(current.bytes, content, path) },
-    ),
-  );
+  staging.prepare(steps.flatMap(({ write }) => write ?? []));
   if (staging.isOvertaken()) return;
   if (edits.length > 0) {
     if (!(await askEditor(checkout, session, edits))) return;
-    progress.landed.push(...steps.filter(({ current }) => current.buffer));
+    progress.landed.push(...steps.filter(({ buffer }) => buffer));
     if (staging.isOvertaken()) return;
   }
 
   staging.commit(() => application.record(all));
   progress.isRecorded = true;
-  for (const step of steps) if (!step.current.buffer && staging.place(step.path)) progress.landed.push(step);
+  for (const step of steps) if (step.write && staging.place(step.path)) progress.landed.push(step);
 }
 
 async function plan({ checkout, parser }: Tools, { session, markers }: Application, change: FileChange): Promise<Step> {
-  const current = currentOf(checkout, session, change.path);
+  const { path, credits, whole } = change;
+  if (whole) {
+    if (session.buffer(path)?.modified)
+      throw new RemoraError("conflict", `${path} cannot be ${whole.is}: it has unsaved changes. Nothing was applied.`);
+    return { ...planWholeFile(checkout, change, whole), keptImports: [], buffer: undefined };
+  }
+  const current = currentOf(checkout, session, path);
   const { text, conflict, keptImports = [] } = await mergeInto(parser, change, current.text);
   if (conflict && !markers) {
-    const where = `${change.path}:${firstConflictLine(text)}`;
+    const where = `${path}:${firstConflictLine(text)}`;
     throw new RemoraError("conflict", `${where}: conflict, because ${conflict}. Nothing was applied.`);
   }
-  return { ...change, base: current.text, content: text, current, keptImports };
+  const step = { path, credits, base: current.text, content: text, keptImports };
+  if (current.buffer) return { ...step, buffer: current.buffer };
+  return { ...step, write: { path, hash: current.hash, bytes: encodeLike(current.bytes, text, path) } };
 }
 
 /** Restores the files that had changed by the time that another turned out not to take its change. */
 async function takeBack(tools: Tools, application: Application, landed: Step[], cause: unknown): Promise<void> {
   if (landed.length === 0) return;
   const nothing = (): void => {};
-  const changes = landed.map(reversed);
+  const changes = landed.map(undoOf);
   try {
     const progress = { landed: [], isRecorded: false };
     await land(tools, { ...application, changes, markers: false, check: nothing, record: nothing }, progress);
@@ -168,8 +176,10 @@ function refuseIfUnsaved(others: Session[], path: string): void {
 
 /** After a branch switch a clean buffer is behind its file, and a change must not be refused for what it shows. */
 async function refreshStaleBuffers(checkout: Checkout, { session, changes }: Application): Promise<void> {
-  const stale = changes.filter(({ path }) => {
+  const stale = changes.filter(({ path, whole }) => {
     const buffer = session.buffer(path);
+    // An editor stops sending the text of a file that has no agents, so only it knows what is unsaved there.
+    if (buffer && whole) return true;
     if (!buffer || buffer.modified) return false;
     const file = readSourceFile(checkout.root, path);
     return file.state === "read" && !isSameText(file.text, buffer.text);

@@ -1,8 +1,8 @@
 import type { Config } from "@remora/protocol";
 import { type Applied, type Change, type Proposal, type ProposalDetail, RemoraError } from "@remora/protocol";
+import type { RevisedFile } from "@remora/protocol/internal";
 import type { Credit } from "../analysis/identity/identify.ts";
 import { languageOf } from "../analysis/languages/index.ts";
-import { isSameText, reversed } from "../analysis/merge/merge-edit.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { hasConflictMarkers } from "../analysis/text/rebase.ts";
 import type { Session } from "../buffers/session.ts";
@@ -16,8 +16,13 @@ import { type Application, applyChanges, type Outcome } from "./apply.ts";
 import type { Drafting } from "./forecast.ts";
 import { commitToJujutsu, type JujutsuTools } from "./jujutsu.ts";
 import { mergeInto } from "./merge.ts";
+import { planRevision } from "./revise.ts";
 import { Staging } from "./staging.ts";
+import { changesNothing, undoOf } from "./whole-file.ts";
 import { Workspace } from "./workspace.ts";
+
+/** Stands in place of an agent's id in a proposal that the user made. */
+const USER = "user";
 
 interface Tools extends JujutsuTools {
   store: Store;
@@ -150,6 +155,46 @@ export class Proposals {
     });
   }
 
+  /**
+   * Applies a change that the user asked for, such as a revert. It is stored as an accepted proposal, so that undo takes
+   * it back, and it is saved, so that terminal agents see it. If it fails, no proposal is left pending.
+   */
+  applyOwn(session: Session, summary: string, changes: FileChange[]): Promise<Applied> {
+    return this.#decisions.run(async () => {
+      const { store, checkout } = this.#tools;
+      let proposal: StoredProposal | undefined;
+      const stored = (): StoredProposal => {
+        proposal ??= store.proposals.create({ agent_id: USER, summary, head: checkout.head(), doubt: null }, []);
+        return proposal;
+      };
+      const outcome = await this.#apply(session, {
+        changes,
+        markers: false,
+        saves: true,
+        check: (planned) => {
+          if (planned.every(changesNothing)) throw new RemoraError("nothing_to_do", "That has been done already.");
+        },
+        record: (applied) =>
+          store.proposals.decide(stored(), "accepted", { changes: applied.filter((each) => !changesNothing(each)) }),
+        retract: () => store.proposals.decide(stored(), "rejected"),
+      });
+      return this.#conclude(stored().id, outcome);
+    });
+  }
+
+  /** Replaces a pending proposal's edit of these files, and gives the edits that they had. */
+  revise(id: string, files: RevisedFile[]): Promise<RevisedFile[]> {
+    return this.#decisions.run(() => {
+      const { proposals } = this.#tools.store;
+      const proposal = proposals.get(id);
+      if (proposal.status !== "pending") throw wrongStatus(proposal, "changed");
+      const { revised, replaced } = planRevision(proposals.changes(id, { withDropped: true }), files);
+      proposals.revise(id, revised);
+      this.#announce(id);
+      return replaced;
+    });
+  }
+
   /** Without an id, it passes over the proposals that the user has been told are not there, if they still are not. */
   undo(session: Session, id: string | undefined): Promise<Applied> {
     return this.#decisions.run(async () => {
@@ -209,7 +254,8 @@ export class Proposals {
     for (const { path, credits } of changes) this.#credits.set(path, credits);
     let lacking: string[] = [];
     const outcome = await this.#apply(session, {
-      changes: changes.map(reversed),
+      changes: changes.map(undoOf),
+      ...(proposal.agent_id === USER && { saves: true }),
       markers: false,
       check: (planned) => {
         lacking = pathsThatLack(changes, planned);
@@ -235,11 +281,14 @@ export class Proposals {
     return applied;
   }
 
-  #apply(session: Session, application: Omit<Application, "session" | "others" | "saves">): Promise<Outcome> {
+  #apply(
+    session: Session,
+    application: Omit<Application, "session" | "others" | "saves"> & { saves?: boolean },
+  ): Promise<Outcome> {
     const { store, checkout, parser } = this.#tools;
     const others = [...this.#sessions].filter((other) => other !== session);
     // One file is left unsaved for the user to look at. Several are saved together, so that tests never see half.
-    const saves = application.changes.length > 1;
+    const saves = application.saves ?? application.changes.length > 1;
     const staging = new Staging(store.staged, checkout);
     return applyChanges({ checkout, parser, staging }, { ...application, session, others, saves });
   }
@@ -272,9 +321,8 @@ export class Proposals {
 
 /** The files that an accepted proposal changed, and that its undo would leave as they are. */
 function pathsThatLack(accepted: FileChange[], undoing: FileChange[]): string[] {
-  const isIdle = ({ base, content }: FileChange): boolean => isSameText(base, content);
-  const changed = new Set(accepted.filter((change) => !isIdle(change)).map(({ path }) => path));
-  return undoing.filter((change) => changed.has(change.path) && isIdle(change)).map(({ path }) => path);
+  const changed = new Set(accepted.filter((change) => !changesNothing(change)).map(({ path }) => path));
+  return undoing.filter((change) => changed.has(change.path) && changesNothing(change)).map(({ path }) => path);
 }
 
 /** The refusal of an undo, because all or a part of the edit is missing. */

@@ -4,24 +4,31 @@ import {
   chownSync,
   constants,
   existsSync,
+  mkdirSync,
   readFileSync,
   renameSync,
   rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
-import { posix } from "node:path";
+import { dirname, posix } from "node:path";
 import { errorCode, errorMessage, RemoraError } from "@remora/protocol";
 import type { Checkout } from "../files/checkout.ts";
 import { hashOf } from "../files/source-file.ts";
 import { randomId } from "../store/ids.ts";
 import type { StagedFile, StagedTable } from "../store/staged-table.ts";
 
+/** The hash of a file that is not there, and the draft of one that is to be removed. */
+export const NO_FILE = "";
+
 export interface Write {
   path: string;
   /** The hash of the bytes that it replaces. */
   hash: string;
-  bytes: Buffer;
+  /** Without them, the file is removed. */
+  bytes?: Buffer;
+  /** For a new file. The umask applies. */
+  mode?: number | undefined;
 }
 
 /**
@@ -42,13 +49,16 @@ export class Staging {
   prepare(writes: Write[]): void {
     const drafts = writes.map((write) => ({
       ...write,
-      draft: posix.join(posix.dirname(write.path), `${randomId(".remora-")}~`),
+      draft: write.bytes ? posix.join(posix.dirname(write.path), `${randomId(".remora-")}~`) : NO_FILE,
     }));
     this.#table.add(drafts);
     this.#staged = new Map(drafts.map((file) => [file.path, file]));
-    for (const { path, draft, bytes } of drafts) {
+    for (const { path, draft, hash, bytes, mode } of drafts) {
+      const target = this.#checkout.absolute(path);
       try {
-        writeDraft(this.#checkout.absolute(path), this.#checkout.absolute(draft), bytes);
+        if (bytes && hash === NO_FILE) writeNewDraft(this.#checkout.absolute(draft), bytes, mode);
+        else if (bytes) writeDraft(target, this.#checkout.absolute(draft), bytes);
+        else if (hash !== NO_FILE) accessSync(dirname(target), constants.W_OK);
       } catch (error) {
         throw explain(error, path);
       }
@@ -70,7 +80,7 @@ export class Staging {
     const file = this.#staged.get(path);
     if (!file || !this.#canPlace(file)) return false;
     try {
-      renameSync(this.#checkout.absolute(file.draft), this.#checkout.absolute(path));
+      this.#move(file);
       return true;
     } catch (error) {
       throw explain(error, path);
@@ -81,7 +91,7 @@ export class Staging {
   discard(): void {
     const files = [...this.#staged.values()];
     this.#staged.clear();
-    for (const { draft } of files) rmSync(this.#checkout.absolute(draft), { force: true });
+    for (const { draft } of files) if (draft !== NO_FILE) rmSync(this.#checkout.absolute(draft), { force: true });
     if (files.length > 0) this.#table.clear();
   }
 
@@ -90,10 +100,14 @@ export class Staging {
     const rows = this.#table.all();
     const notices: string[] = [];
     for (const row of rows) {
+      if (row.draft === NO_FILE) {
+        if (row.committed && this.#canPlace(row)) this.#move(row);
+        continue;
+      }
       const draft = this.#checkout.absolute(row.draft);
       if (!existsSync(draft)) continue;
       if (!row.committed) rmSync(draft);
-      else if (this.#canPlace(row)) renameSync(draft, this.#checkout.absolute(row.path));
+      else if (this.#canPlace(row)) this.#move(row);
       else
         notices.push(
           `${row.path} changed before an accepted proposal reached it, and was left alone. The proposal's text is in ${row.draft}.`,
@@ -105,8 +119,19 @@ export class Staging {
 
   #canPlace({ path, draft, hash }: StagedFile): boolean {
     const target = this.#checkout.absolute(path);
-    return existsSync(this.#checkout.absolute(draft)) && existsSync(target) && hashOf(readFileSync(target)) === hash;
+    if (draft !== NO_FILE && !existsSync(this.#checkout.absolute(draft))) return false;
+    return (existsSync(target) ? hashOf(readFileSync(target)) : NO_FILE) === hash;
   }
+
+  #move({ path, draft }: StagedFile): void {
+    if (draft === NO_FILE) rmSync(this.#checkout.absolute(path), { force: true });
+    else renameSync(this.#checkout.absolute(draft), this.#checkout.absolute(path));
+  }
+}
+
+function writeNewDraft(draft: string, bytes: Buffer, mode = 0o666): void {
+  mkdirSync(dirname(draft), { recursive: true });
+  writeFileSync(draft, bytes, { flag: "wx", mode: mode & 0o777, flush: true });
 }
 
 function writeDraft(target: string, draft: string, bytes: Buffer): void {

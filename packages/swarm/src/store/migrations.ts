@@ -99,6 +99,9 @@ export const INDEX_MIGRATIONS = [
   -- An Intent as JSON.
   ALTER TABLE proposals ADD COLUMN intent TEXT NOT NULL DEFAULT '{}';
   CREATE INDEX methods_by_name ON agents (name) WHERE type = 'method';
+  -- JSON, for a change that makes or removes its file.
+  ALTER TABLE changes ADD COLUMN whole TEXT;
+  ALTER TABLE changes ADD COLUMN dropped INTEGER NOT NULL DEFAULT 0;
   `,
 ];
 

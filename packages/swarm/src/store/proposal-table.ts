@@ -10,6 +10,8 @@ export interface FileChange {
   path: string;
   base: string;
   content: string;
+  /** Set when it makes or removes the file. The side with no file is empty. `bytes` are the file's, in base64. */
+  whole?: { is: "created" | "removed"; bytes?: string | undefined; mode?: number | undefined } | undefined;
   /** Once it is accepted, each holds the broken uses that its edit may have dealt with, for an undo. */
   credits: (Credit & { suspects?: Suspect[] })[];
 }
@@ -32,7 +34,7 @@ export interface Intent {
 }
 
 const SELECT = `SELECT id, agentId AS agent_id, summary, status, head, doubt, time AS created_at,
-  (SELECT json_group_array(path) FROM changes WHERE proposalId = proposals.id) AS paths FROM proposals`;
+  (SELECT json_group_array(path) FROM changes WHERE proposalId = proposals.id AND NOT dropped) AS paths FROM proposals`;
 const CREDITED = "SELECT proposalId FROM changes, json_each(credits) WHERE value ->> 'id' = ?";
 const MAX_LISTED = 500;
 
@@ -94,14 +96,25 @@ export class ProposalTable {
     return this.#db.value("SELECT 1 FROM proposals WHERE status = 'pending' AND agentId = ?", agentId) !== undefined;
   }
 
-  changes(id: string): FileChange[] {
-    type Row = { path: string; credits: string; base: Buffer; content: Buffer };
-    return this.#db.all<Row>("SELECT * FROM changes WHERE proposalId = ? ORDER BY path", id).map((row) => ({
+  changes(id: string, { withDropped = false } = {}): FileChange[] {
+    type Row = { path: string; credits: string; base: Buffer; content: Buffer; whole: string | null };
+    const sql = `SELECT * FROM changes WHERE proposalId = ? ${withDropped ? "" : "AND NOT dropped"} ORDER BY path`;
+    return this.#db.all<Row>(sql, id).map((row) => ({
+      ...(row.whole && { whole: JSON.parse(row.whole) }),
       path: row.path,
       credits: JSON.parse(row.credits),
       base: inflateRawSync(row.base).toString(),
       content: inflateRawSync(row.content).toString(),
     }));
+  }
+
+  /** A file whose edit changes nothing is dropped. It keeps its credits, for the user may put the edit back. */
+  revise(id: string, changes: FileChange[]): void {
+    this.#db.durably(() => {
+      this.#putChanges(id, changes);
+      for (const { path } of changes.filter(({ base, content }) => base === content))
+        this.#db.run("UPDATE changes SET dropped = 1 WHERE proposalId = ? AND path = ?", id, path);
+    });
   }
 
   /** An accepted proposal's `changes` are the files just before and just after, which is what undo needs. */
@@ -138,9 +151,17 @@ export class ProposalTable {
   }
 
   #putChanges(id: string, changes: FileChange[]): void {
-    for (const { path, credits, base, content } of changes) {
-      const sql = "INSERT OR REPLACE INTO changes VALUES (?, ?, ?, ?, ?)";
-      this.#db.run(sql, id, path, JSON.stringify(credits), deflateRawSync(base), deflateRawSync(content));
+    for (const { path, credits, base, content, whole } of changes) {
+      const sql = "INSERT OR REPLACE INTO changes VALUES (?, ?, ?, ?, ?, ?, 0)";
+      this.#db.run(
+        sql,
+        id,
+        path,
+        JSON.stringify(credits),
+        deflateRawSync(base),
+        deflateRawSync(content),
+        whole ? JSON.stringify(whole) : null,
+      );
     }
   }
 

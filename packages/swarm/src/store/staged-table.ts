@@ -2,9 +2,9 @@ import type { Database } from "./database.ts";
 
 export interface StagedFile {
   path: string;
-  /** The path of the file that is to replace it. */
+  /** The path of the file that is to replace it. Empty for a file that is to be removed. */
   draft: string;
-  /** Of the bytes that it replaces. */
+  /** Of the bytes that it replaces. Empty for a new file. */
   hash: string;
 }
 

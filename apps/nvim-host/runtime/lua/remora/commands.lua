@@ -14,6 +14,10 @@ function M.RemoraCancel(args)
   require("remora.actions.turn").cancel(args.bang)
 end
 
+function M.RemoraChanges(args)
+  require("remora.actions.changes").open(args.args:match("%S+.*"), args.bang)
+end
+
 function M.RemoraChat(args)
   if args.args:find("%S") then
     require("remora.actions.chat").send(args.args, lines_of(args))

@@ -86,6 +86,10 @@ M["proposal.updated"] = function(project, proposal)
   panel.refresh()
 end
 
+M["session.turn_ended"] = function(_, params)
+  require("remora.actions.changes").tell_of_turn(params)
+end
+
 M["swarm.files_changed"] = function(project, params)
   for _, path in ipairs(params.paths) do
     local state = buffer.find(project, path)

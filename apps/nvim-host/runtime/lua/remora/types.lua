@@ -88,7 +88,33 @@
 ---@field needs_review? string
 ---@field changes {path: string, current: string, merged: string, conflict: boolean}[]
 
+---@class remora.Change
+---@field id string
+---@field path string
+---@field name string
+---@field node_type string
+---@field change "added"|"removed"|"modified"|"renamed"|"moved"
+---@field old_path? string
+---@field old_name? string
+---@field old_signature? string
+---@field new_signature? string
+---@field old_lines? integer[]
+---@field lines? integer[]
+---@field without remora.LineEdit[] Turns its file's text into that text without this change
+---@field breaks integer
+---@field notes string[]
+---@field remark? string
+
+---@class remora.ChangeList
+---@field changes remora.Change[]
+---@field files {path: string, text: string, base?: string}[]
+---@field broken {path: string, line: integer, column: integer, summary: string, certain: boolean}[]
+---@field unchecked {path: string, reason: string}[]
+---@field warnings string[]
+---@field hides_seen boolean
+
 ---@class remora.Applied
+---@field proposal_id string
 ---@field files {path: string, target: "buffer"|"disk", saved: boolean}[]
 ---@field notices string[]
 

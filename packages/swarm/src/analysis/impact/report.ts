@@ -16,7 +16,7 @@ export async function report(pair: TextPair, tools: Tools): Promise<CodeReport> 
   };
 }
 
-function describeChange({ kind, before, after }: ConstructChange): CodeChange {
+export function describeChange({ kind, before, after }: ConstructChange): CodeChange {
   const agent = after ? after : before;
   const hasBoth = before !== undefined && after !== undefined;
   const showsSignature = agent.type !== "file" && (!hasBoth || hasNewSignature(before, after));

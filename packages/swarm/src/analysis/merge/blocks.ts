@@ -15,6 +15,8 @@ export interface Block {
   /** The same in each version of the file that has this construct. */
   key: string;
   agent: CodeAgent;
+  /** The index of its first line in the file. */
+  start: number;
   lines: string[];
   /** Its lines, with one placeholder in place of each block inside it. */
   own: string[];
@@ -49,6 +51,18 @@ export function versionOf(path: string, { text, parsed }: Source, base?: Version
     // By name, so that a construct which both sides have added is one block.
     return id.startsWith("base") ? id : `${qualifiedName} ${type === "import" ? lines[spans[index]?.start ?? 0] : ""}`;
   });
+  return { text, parsed, agents, blocks: cut(lines, spans, agents, keys) };
+}
+
+/** A text's blocks, by their agents' ids. The constructs in `uncut` stay lines of the block around them. */
+export function blocksById(source: Source, agents: CodeAgent[], uncut: ReadonlySet<string>): Map<string, Block> {
+  const lines = splitLines(source.text);
+  const ids = agents.map(({ id }) => id);
+  const spans = spansOf(source, lines.length, (index) => uncut.has(ids[index] ?? ""));
+  return cut(lines, spans, agents, ids);
+}
+
+function cut(lines: string[], spans: (Span | undefined)[], agents: CodeAgent[], keys: string[]): Map<string, Block> {
   const blocks = new Map<string, Block>();
   for (const [index, agent] of agents.entries()) {
     const [span, key] = [spans[index], keys[index]];
@@ -61,9 +75,9 @@ export function versionOf(path: string, { text, parsed }: Source, base?: Version
       at = inner.end;
     }
     const own = [...pieces.flat(), ...lines.slice(at, span.end)];
-    blocks.set(key, { key, agent, lines: lines.slice(span.start, span.end), own });
+    blocks.set(key, { key, agent, start: span.start, lines: lines.slice(span.start, span.end), own });
   }
-  return { text, parsed, agents, blocks };
+  return blocks;
 }
 
 /** Lines `start` up to `end`, from 0. */
@@ -75,12 +89,16 @@ interface Span {
 }
 
 /** A construct that shares a line with its parent's head or with the one before it has no span of its own. */
-function spansOf({ text, parsed: { constructs } }: Source, lineCount: number): (Span | undefined)[] {
+function spansOf(
+  { text, parsed: { constructs } }: Source,
+  lineCount: number,
+  isUncut = (_index: number) => false,
+): (Span | undefined)[] {
   const offsets = new Lines(text);
   const spans: (Span | undefined)[] = [{ index: 0, start: 0, end: lineCount, inside: [] }];
   for (const [index, construct] of constructs.entries()) {
     const parent = spans[construct.parent];
-    if (!parent) continue;
+    if (!parent || isUncut(index)) continue;
     const floor = parent.inside.at(-1)?.end ?? (construct.parent > 0 ? constructs[construct.parent]?.nameLine : 0) ?? 0;
     if (construct.startLine <= floor || construct.endLine > parent.end) continue;
     // Comments above an import are as often about the file.

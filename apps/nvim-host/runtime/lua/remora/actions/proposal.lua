@@ -11,7 +11,7 @@ local M = {}
 ---@param project remora.Project
 ---@param verb string
 ---@param applied remora.Applied
-local function report(project, verb, applied)
+function M.report(project, verb, applied)
   local said = #applied.files == 0 and "That was done already."
     or ("%s in %s."):format(verb, text.count(#applied.files, "file"))
   local unsaved = vim.tbl_filter(function(file)
@@ -47,7 +47,7 @@ function M.accept(project, proposal_id, on_settled, markers)
   buffer.flush(project)
   project:request("proposal.accept", { proposal_id = proposal_id, markers = markers }, function(applied)
     on_settled(proposal_id)
-    report(project, "Applied", applied)
+    M.report(project, "Applied", applied)
   end, function(failure)
     if failure.code ~= "conflict" or markers then
       return notice.error(failure.message)
@@ -79,7 +79,7 @@ function M.undo()
   if project then
     buffer.flush(project)
     project:request("proposal.undo", {}, function(applied)
-      report(project, "Undone", applied)
+      M.report(project, "Undone", applied)
     end)
   end
 end

@@ -1,7 +1,7 @@
--- Shows a proposal as a diff, file by file, in a tab page of its own. Its buffers are copies: only a key accepts.
-local buffer = require("remora.buffer")
+-- :RemoraReview. A proposal in the review's view, where parts can be dropped or edited. Only a key accepts.
+local Review = require("remora.actions.reviewer")
+local Tab = require("remora.view.review_tab")
 local float = require("remora.editor.float")
-local keyboard = require("remora.editor.keyboard")
 local notice = require("remora.editor.notice")
 local prompt = require("remora.editor.prompt")
 local proposals = require("remora.actions.proposal")
@@ -10,122 +10,106 @@ local text = require("remora.editor.text")
 
 local M = {}
 
----@class remora.Review
----@field project remora.Project
----@field proposal remora.ProposalDetail
----@field windows integer[] Before, and after
----@field origin integer The window to go back to
----@field index integer
+M.close = Review.close
 
----@type remora.Review?
-local open
-
----@param proposal_id? string Closes the review only if it is of this proposal
-function M.close(proposal_id)
-  local review = open
-  if not review or proposal_id and review.proposal.id ~= proposal_id then
-    return
-  end
-  open = nil
-  local was_inside = vim.list_contains(review.windows, vim.api.nvim_get_current_win())
-  for _, win in ipairs(review.windows) do
-    -- The editor's last window cannot close.
-    if not pcall(float.close, win) then
-      vim.api.nvim_win_set_buf(win, vim.api.nvim_create_buf(true, false))
-    end
-  end
-  if was_inside and vim.api.nvim_win_is_valid(review.origin) then
-    vim.api.nvim_set_current_win(review.origin)
+---@param action fun(project: remora.Project, proposal_id: string, on_settled: fun(proposal_id: string))
+local function decide(action)
+  ---@param review remora.Review
+  return function(review)
+    action(review.subject.project, review.subject.source.proposal_id, Review.close)
   end
 end
 
----@param win integer
----@param name string
----@param path string
----@param content string
----@param heading string
+---Changes the proposal, and remembers how to change it back.
+---@param review remora.Review
+---@param method "proposal.drop"|"proposal.revise"
+---@param params table
+---@param said string
+---@param on_failure? fun()
+local function revise(review, method, params, said, on_failure)
+  local proposal_id = review.subject.source.proposal_id
+  review:request(method, vim.tbl_extend("error", params, { proposal_id = proposal_id }), function(result)
+    table.insert(review.undos, function()
+      review:request("proposal.revise", { proposal_id = proposal_id, files = result.replaced }, function()
+        review:reload()
+      end)
+    end)
+    notice.info(said)
+    review:reload()
+  end, on_failure)
+end
+
+---@param whole_file boolean
+local function drop(whole_file)
+  ---@param review remora.Review
+  return function(review)
+    local change = review:row().change
+    if change then
+      local said = ("Dropped %s. u puts it back."):format(whole_file and change.path or change.name)
+      revise(review, "proposal.drop", { ids = review:ids(whole_file) }, said)
+    end
+  end
+end
+
+---Opens the proposed text in a tab page of its own, where the review's keys are the editor's again.
+---@param review remora.Review
+---@param file {path: string, text: string, base?: string}
+---@param line integer
 ---@return integer buf
-local function fill(win, name, path, content, heading)
+local function open_editor(review, file, line)
   local buf = float.scratch("")
-  vim.api.nvim_win_set_buf(win, buf)
-  float.name(buf, ("remora://%s/%s"):format(name, path))
-  vim.api.nvim_buf_set_lines(buf, 0, -1, false, text.lines((content:gsub("\n$", ""))))
-  -- An autosave plugin may write any buffer. Here that does nothing, without an error.
-  vim.bo[buf].buftype = "acwrite"
-  vim.api.nvim_create_autocmd("BufWriteCmd", { buffer = buf, command = '"' })
-  vim.bo[buf].modified, vim.bo[buf].modifiable = false, false
-  vim.bo[buf].filetype = vim.filetype.match({ filename = path, buf = buf }) or ""
-  vim.wo[win][0].winbar = " " .. text.one_line(heading):gsub("%%", "%%%%") .. "%<"
-  vim.api.nvim_win_call(win, vim.cmd.diffthis)
+  vim.api.nvim_buf_set_name(buf, ("remora://edit/%d/%s"):format(buf, file.path))
+  vim.bo[buf].undolevels = -1
+  vim.api.nvim_buf_set_lines(buf, 0, -1, false, Tab.lines_of(file.text))
+  vim.bo[buf].buftype, vim.bo[buf].undolevels, vim.bo[buf].modified = "acwrite", vim.go.undolevels, false
+  local back = vim.api.nvim_get_current_win()
+  vim.cmd("tab sbuffer " .. buf)
+  vim.cmd.diffoff()
+  vim.bo[buf].filetype = vim.filetype.match({ filename = file.path, buf = buf }) or ""
+  vim.fn.cursor(line, 1)
+  Tab.set_heading(0, "Proposed " .. file.path, ":wq keeps your edit in the proposal · :q! drops it")
+
+  vim.api.nvim_create_autocmd("BufWriteCmd", {
+    buffer = buf,
+    callback = function()
+      local written = table.concat(vim.api.nvim_buf_get_lines(buf, 0, -1, false), "\n") .. "\n"
+      local at = vim.fn.line(".")
+      vim.bo[buf].modified = false
+      local files = { { path = file.path, base = file.base, content = written } }
+      revise(review, "proposal.revise", { files = files }, "The proposal has your edit.", function()
+        -- After :wq, the text is nowhere else.
+        local holder = vim.api.nvim_buf_is_loaded(buf) and buf
+          or open_editor(review, vim.tbl_extend("force", file, { text = written }), at)
+        vim.bo[holder].modified = true
+      end)
+    end,
+  })
+  vim.api.nvim_create_autocmd("BufWipeout", {
+    buffer = buf,
+    callback = vim.schedule_wrap(function()
+      if vim.api.nvim_win_is_valid(back) then
+        vim.api.nvim_set_current_win(back)
+      end
+    end),
+  })
   return buf
 end
 
 ---@param review remora.Review
----@param index integer
-local function show(review, index)
-  local changes = review.proposal.changes
-  review.index = (index - 1) % #changes + 1
-  local change = changes[review.index]
-  vim.cmd.diffoff({ bang = true })
-  local place = ("%d/%d %s%s"):format(review.index, #changes, change.path, change.conflict and " (conflict)" or "")
-  local hint = "a accept · x reject · " .. (#changes > 1 and "<Tab> next · " or "") .. "q close"
-
-  ---@param action fun(project: remora.Project, proposal_id: string, on_settled: fun(proposal_id: string))
-  local function decide(action)
-    return function()
-      action(review.project, review.proposal.id, M.close)
-    end
-  end
-  ---@param by integer
-  local function step(by)
-    return function()
-      show(review, review.index + by)
-    end
-  end
-  for _, buf in ipairs({
-    fill(review.windows[1], "now", change.path, change.current, place),
-    fill(review.windows[2], "proposed", change.path, change.merged, hint),
-  }) do
-    float.map(buf, {
-      a = { decide(proposals.accept), "Accept the whole proposal" },
-      x = { decide(proposals.reject), "Reject the whole proposal" },
-      q = { M.close, "Close, and leave it pending" },
-      ["<Tab>"] = { step(1), "Next file" },
-      ["<S-Tab>"] = { step(-1), "Previous file" },
-    })
-  end
-  vim.api.nvim_set_current_win(review.windows[2])
-  if vim.fn.diff_hlID(1, 1) == 0 and vim.fn.diff_filler(1) == 0 then
-    vim.cmd("silent! normal! ]c")
+local function edit(review)
+  if review.change then
+    open_editor(review, review:file(review.change.path), vim.api.nvim_win_get_cursor(review.tab.new)[1])
   end
 end
 
----@param project remora.Project
----@param proposal remora.ProposalDetail
-local function open_tab(project, proposal)
-  M.close()
-  local origin = vim.api.nvim_get_current_win()
-  -- The new windows take their options from this one, which should not be the panel.
-  vim.api.nvim_set_current_win(selection.file_window())
-  vim.cmd("tab sbuffer " .. float.scratch(""))
-  local before = vim.api.nvim_get_current_win()
-  local after = vim.api.nvim_open_win(0, true, { split = "right" })
-  open = { project = project, proposal = proposal, windows = { before, after }, origin = origin, index = 1 }
-  show(open, 1)
-  vim.api.nvim_create_autocmd("WinClosed", {
-    group = vim.api.nvim_create_augroup("remora.review", {}),
-    pattern = { tostring(before), tostring(after) },
-    callback = function()
-      local closing = open
-      vim.schedule(function()
-        if open == closing then
-          M.close()
-        end
-      end)
-    end,
-  })
-  notice.info(proposal.needs_review or proposal.summary)
-end
+---@type remora.ReviewKey[]
+local KEYS = {
+  { "a", "Accept the proposal, as it now is", decide(proposals.accept) },
+  { "x", "Reject the whole proposal", decide(proposals.reject) },
+  { "r", "Drop this change from the proposal", drop(false) },
+  { "R", "Drop this file from the proposal", drop(true) },
+  { "e", "Edit the proposed text", edit },
+}
 
 ---@param proposal remora.Proposal
 local function describe(proposal)
@@ -141,12 +125,14 @@ function M.open()
 
   ---@param proposal remora.Proposal
   local function review(proposal)
-    buffer.flush(project)
-    project:request("proposal.get", { proposal_id = proposal.id }, function(detail)
-      keyboard.at_pause(function()
-        open_tab(project, detail)
-      end)
-    end)
+    Review.open({
+      project = project,
+      source = { proposal_id = proposal.id },
+      title = "Proposal: " .. proposal.summary,
+      sides = { "now", "proposed" },
+      hint = "a accept · x reject · r drop · e edit",
+      keys = KEYS,
+    })
   end
 
   project:request("proposal.list", {}, function(result)

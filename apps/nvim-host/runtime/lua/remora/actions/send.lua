@@ -1,7 +1,4 @@
 -- :RemoraSend. Hands an agent's code, and what the swarm knows of it, to a terminal agent.
-local notice = require("remora.editor.notice")
-local prompt = require("remora.editor.prompt")
-local roots = require("remora.host.root")
 local selection = require("remora.buffer.selection")
 local terminal = require("remora.actions.terminal")
 
@@ -60,8 +57,7 @@ local function composer(selected, lines)
   local unsaved = vim.bo[state.buf].modified and ", with unsaved changes" or ""
 
   return function(detail, target)
-    -- An agent that works in another folder needs whole paths.
-    local prefix = target.cwd and roots.real(target.cwd) ~= state.project.root and state.project.root .. "/" or ""
+    local prefix = terminal.path_prefix(target, state.project.root)
     local place = ("%s%s:%d-%d"):format(prefix, agent.file_path, range.start_line, range.end_line)
     local subject = ("%s%s %s"):format(lines and "Part of the " or "The ", agent.node_type, agent.qualified_name)
     local parts = { ("%s (%s%s):\n%s"):format(subject, place, unsaved, source) }
@@ -81,49 +77,15 @@ local function composer(selected, lines)
   end
 end
 
----@param agent remora.TerminalAgent
-local function describe(agent)
-  local folder = agent.cwd and "  " .. vim.fn.fnamemodify(agent.cwd, ":~") or ""
-  return ("%s in %s %s (%s)%s"):format(agent.agent, agent.session, agent.pane, agent.reason or agent.state, folder)
-end
-
----Claude Code folds a long paste away, and tells its model that it was pasted. So the user's words go by themselves.
----@param target remora.TerminalAgent
----@param message string
----@param context string
-local function deliver(target, message, context)
-  terminal.paste(target, message ~= "" and message .. "\n\n" or context, function(problem)
-    if problem then
-      notice.error(problem)
-    elseif message ~= "" then
-      deliver(target, "", context)
-    else
-      notice.info(("Pasted into %s in %s. Press Enter there to send it."):format(target.agent, target.session))
-    end
-  end)
-end
-
 ---@param message string Goes before the code
 ---@param lines? remora.Range
 function M.start(message, lines)
   selection.resolve(lines, function(selected)
     local compose = composer(selected, lines)
-
-    ---@param target remora.TerminalAgent
-    local function send_to(target)
-      if target.reason == "permission" then
-        return notice.warn(target.agent .. " is asking for permission. Answer that first.")
-      end
+    terminal.choose(function(target)
       selected.state.project:request("agent.select", { agent_id = selected.agent.id }, function(detail)
-        deliver(target, vim.trim(message), compose(detail, target))
+        terminal.deliver(target, vim.trim(message), compose(detail, target))
       end)
-    end
-
-    terminal.list(function(agents)
-      if #agents == 0 then
-        return notice.warn("No terminal agent is running in tmux. `remora setup` makes them known.")
-      end
-      prompt.choose("Paste into", agents, describe, send_to)
     end)
   end)
 end

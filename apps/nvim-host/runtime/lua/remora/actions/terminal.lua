@@ -1,4 +1,7 @@
 -- Terminal agents: who they are, from the status daemon, and pasting into their panes.
+local notice = require("remora.editor.notice")
+local prompt = require("remora.editor.prompt")
+local roots = require("remora.host.root")
 local rpc = require("remora.host.rpc")
 local text = require("remora.editor.text")
 
@@ -72,6 +75,61 @@ function M.paste(agent, content, done)
     done(exit.code ~= 0 and "tmux could not paste: " .. vim.trim(exit.stderr) or nil)
   end)
   vim.system(argv, { stdin = text.printable(content), timeout = 10000 }, on_exit)
+end
+
+---@param agent remora.TerminalAgent
+local function describe(agent)
+  local folder = agent.cwd and "  " .. vim.fn.fnamemodify(agent.cwd, ":~") or ""
+  return ("%s in %s %s (%s)%s"):format(agent.agent, agent.session, agent.pane, agent.reason or agent.state, folder)
+end
+
+---Asks which agent to paste into, unless `is_wanted` knows one that is still running.
+---@param on_choice fun(target: remora.TerminalAgent) Not called for one that would take a paste for its answer
+---@param is_wanted? fun(agent: remora.TerminalAgent): boolean
+function M.choose(on_choice, is_wanted)
+  ---@param target remora.TerminalAgent
+  local function take(target)
+    if target.reason == "permission" then
+      return notice.warn(target.agent .. " is asking for permission. Answer that first.")
+    end
+    on_choice(target)
+  end
+  M.list(function(agents)
+    local wanted = is_wanted and vim.iter(agents):find(is_wanted)
+    if wanted then
+      take(wanted)
+    elseif #agents == 0 then
+      notice.warn("No terminal agent is running in tmux. `remora setup` makes them known.")
+    else
+      prompt.choose("Paste into", agents, describe, take)
+    end
+  end)
+end
+
+---What goes before a project's paths. An agent that works in another folder needs whole ones.
+---@param target remora.TerminalAgent
+---@param root string
+function M.path_prefix(target, root)
+  return target.cwd and roots.real(target.cwd) ~= root and root .. "/" or ""
+end
+
+---Claude Code folds a long paste away, and tells its model that it was pasted. So the user's words go by themselves.
+---@param target remora.TerminalAgent
+---@param message string
+---@param context string
+---@param on_pasted? fun()
+function M.deliver(target, message, context, on_pasted)
+  M.paste(target, message ~= "" and message .. "\n\n" or context, function(problem)
+    if problem then
+      return notice.error(problem)
+    elseif message ~= "" then
+      return M.deliver(target, "", context, on_pasted)
+    end
+    notice.info(("Pasted into %s in %s. Press Enter there to send it."):format(target.agent, target.session))
+    if on_pasted then
+      on_pasted()
+    end
+  end)
 end
 
 return M

@@ -1,0 +1,102 @@
+// Where a review's changes come from. Each kind of source becomes the same two sets of texts.
+import { type ProposalDetail, RemoraError } from "@remora/protocol";
+import type { Unchecked } from "../analysis/impact/snapshot.ts";
+import type { TextPair } from "../analysis/impact/text-comparison.ts";
+import type { Texts } from "../analysis/impact/text-search.ts";
+import type { ChangedFile, Side } from "../analysis/review/pieces.ts";
+import type { SourceParser } from "../analysis/syntax/parser.ts";
+import type { Checkout } from "../files/checkout.ts";
+import { resolveRange } from "../files/revision-range.ts";
+import { diskTexts, pairOf } from "../files/revisions.ts";
+import { fileTextOf, readSourceFile } from "../files/source-file.ts";
+import { mergeInto } from "../proposals/merge.ts";
+
+const MAX_FILES = 2000;
+
+export interface Origin {
+  /** The same for each round of one review. */
+  key: string;
+  pair: TextPair;
+  unchecked?: Unchecked[];
+  /** The git tree that has a removed file's encoding and mode. By default, HEAD's. */
+  tree?: string | undefined;
+  /** The files that hold a conflict, and are not cut into constructs. */
+  conflicts?: string[];
+}
+
+export async function sinceRevision(checkout: Checkout, base: string | undefined): Promise<Origin> {
+  const range = await resolveRange(checkout, { base });
+  const { unchecked, ...pair } = await pairOf(checkout, ...range);
+  if (pair.touched.length > MAX_FILES) {
+    const message = `${pair.touched.length} files differ from ${base ?? "HEAD"}, and a review takes at most ${MAX_FILES}.`;
+    throw new RemoraError("too_many_files", `${message} \`remora diff\` lists them.`);
+  }
+  return {
+    key: JSON.stringify(range),
+    pair,
+    unchecked,
+    tree: typeof range[0] === "string" ? undefined : range[0].tree,
+  };
+}
+
+/**
+ * A session's changes, with whatever has happened to its files since carried into both sides. So lines are where they
+ * now are, a break that has been mended is not listed, and nobody else's work is part of a change.
+ */
+export async function ofSession(
+  { checkout, parser }: { checkout: Checkout; parser: SourceParser },
+  key: string,
+  recorded: ChangedFile[],
+): Promise<Origin> {
+  const files: ChangedFile[] = [];
+  for (const file of recorded) {
+    const onDisk = readSourceFile(checkout.root, file.path);
+    const now = onDisk.state === "missing" ? undefined : onDisk.text;
+    const older = await carry(parser, { path: file.path, before: file.after, after: file.before }, now);
+    files.push(older ? { path: file.path, before: older.text, after: now } : file);
+  }
+  return { key, pair: await overDisk(checkout, files) };
+}
+
+export async function ofProposal(checkout: Checkout, { id, changes }: ProposalDetail): Promise<Origin> {
+  const files = changes.map(({ path, current, merged }) => ({ path, before: current, after: merged }));
+  const conflicts = changes.filter(({ conflict }) => conflict).map(({ path }) => path);
+  return { key: id, pair: await overDisk(checkout, files), conflicts };
+}
+
+/** What a change makes of another version of its file. Undefined if the two collide. */
+export async function carry(
+  parser: SourceParser,
+  { path, before, after }: ChangedFile,
+  onto: string | undefined,
+): Promise<{ text: string | undefined } | undefined> {
+  if (onto === before || onto === after) return { text: after };
+  if (before === undefined || after === undefined || onto === undefined) return undefined;
+  const { text, conflict } = await mergeInto(parser, { path, base: before, content: after }, onto);
+  return conflict ? undefined : { text };
+}
+
+/** Some texts, with one side of these files in place of their own. */
+export function overlaid(texts: Texts, files: ChangedFile[], side: Side): Texts {
+  const own = new Map(files.map((file) => [file.path, file[side]]));
+  return {
+    rootName: texts.rootName,
+    paths: [...new Set([...texts.paths, ...own.keys()])].filter(
+      (path) => !own.has(path) || own.get(path) !== undefined,
+    ),
+    async read(paths) {
+      const rest = (await texts.read(paths.filter((path) => !own.has(path)))).values();
+      return paths.map((path) => {
+        const text = own.get(path);
+        if (!own.has(path)) return rest.next().value;
+        return text === undefined ? undefined : fileTextOf(path, Buffer.from(text));
+      });
+    },
+  };
+}
+
+async function overDisk(checkout: Checkout, files: ChangedFile[]): Promise<TextPair> {
+  const disk = diskTexts(checkout, await checkout.files());
+  const touched = files.map(({ path }) => path);
+  return { before: overlaid(disk, files, "before"), after: overlaid(disk, files, "after"), touched };
+}
