@@ -14,6 +14,13 @@ onEachNeovim(({ edit, stage }) => {
     await expect.poll(nvim.panel).toContain("← import in agenda.py");
   });
 
+  it("lists a method's declarations and overrides after its parent", async () => {
+    const classes = ["A", "B(A)", "C(B)"].map((head) => `class ${head}:\n    def run(self):\n        pass\n`);
+    const { nvim } = await edit({ files: { "dates.py": classes.join("") } });
+    await nvim.keys("6G\\ra");
+    await expect.poll(() => rightOf(nvim.screen())).toContain("CONNECTIONS (3)\n↑ B\n△ A.run\n▽ C.run");
+  });
+
   it("shows the agent under the cursor, and jumps along a connection", async () => {
     const { nvim, host } = await edit({ model: [{ text: "It formats a day." }] });
     const agent_id = "dates.py::format_date";

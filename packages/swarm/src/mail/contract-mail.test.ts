@@ -55,6 +55,14 @@ it("badges a Go type while it is used as an interface that it does not fit", asy
   expect(await badges()).toEqual({});
 });
 
+it("tells a method's turn what it overrides, and what overrides it", async () => {
+  const { chat, model } = await rig(python);
+  await chat("number.py::Number.convert");
+  const { prompt } = model.requests[0];
+  expect(prompt).toContain("You override or implement:\n- base.py::Kind.convert: def convert(self, value)");
+  expect(prompt).toContain("You are overridden or implemented by:\n- port.py::Port.convert");
+});
+
 it("connects a method to its declarations and implementations", async () => {
   const { select } = await rig({
     ...python,

@@ -60,6 +60,16 @@ describe("remora mcp", () => {
     expect(await call("list_callers", { agent })).toMatch(/NEEDS UPDATING report.py:5/);
   });
 
+  it("shows a method's overrides, as `remora show` does", async () => {
+    const context = setUp();
+    context.project.write({ "jobs.py": "class A:\n    def run(self): ...\nclass B(A):\n    def run(self): ...\n" });
+    const { call } = await connect(context);
+    await expect
+      .poll(() => call("read_agent", { agent: "jobs.py::A.run" }))
+      .toContain("Overridden or implemented by: jobs.py:4 B.run");
+    expect((await context.cli(["show", "jobs.py::B.run"])).stdout).toContain("declaration A.run  jobs.py:2");
+  });
+
   it("shares notes and mail with the user, across a restart of the host", async () => {
     const context = setUp();
     const { call } = await connect(context);

@@ -58,9 +58,15 @@ const EXCUSES_FOR_FITS: Record<string, (it: Case) => boolean> = {
   "no call can be upset by the change": ({ before, after }) => !isBreaking(before, after),
   "it may be another method of that name": ({ isGuess }) => isGuess,
   "it does not rely on what changed": ({ call, before, after }) => !!call && isUnaffected(call, before, after),
-  "an overload that it fitted is still there": ({ call, before, after }) =>
+  "an overload that it fitted still gives all that it relies on": ({ call, before, after }) =>
     Boolean(before.overloads ?? after.overloads) &&
-    (before.overloads ?? [before]).some((old) => (!call || callFits(old, call)) && !isBreaking(old, after)),
+    (before.overloads ?? [before]).some((old) =>
+      (after.overloads ?? [after]).some((now) =>
+        call
+          ? callFits(old, call) && callFits(now, call) && (!isBreaking(old, now) || isUnaffected(call, old, now))
+          : !isBreaking(old, now),
+      ),
+    ),
   "its user changed together with the function": ({ suspect }) => suspect.isAccompanied,
   "it was written for the new signature": ({ suspect, call, before }) =>
     !!call && (!callFits(before, call) || !suspect.calls.some(({ hash }) => hash === call.hash)),

@@ -20,6 +20,9 @@ export type Breach =
   /** A method has to override something, and does not. */
   | { kind: "stray"; user: CodeAgent; declaration?: undefined };
 
+/** Methods that a class may have from its language's root class, which it need not name. */
+const OF_ROOT_CLASS = /^(__\w+__|toString|toLocaleString|valueOf)$/;
+
 export function overridesOf({ type, rules, declarers, suppliers }: Standing): Override[] {
   return declarers.flatMap((declarer) =>
     [...declarer.members].flatMap(([name, declaration]) => {
@@ -62,7 +65,8 @@ function missingFrom(standing: Standing): Breach[] {
     const isInherited = rules.boundBy === "bases" && suppliers.includes(declarer);
     if (isInherited ? hasMark(type, "abstract") : standing.hasHiddenMembers) continue;
     for (const [name, declaration] of declarer.members) {
-      if (!isOwed(declaration, rules) || missing.has(name)) continue;
+      const isFromRoot = rules.boundBy === "bases" && !isInherited && OF_ROOT_CLASS.test(name);
+      if (!isOwed(declaration, rules) || isFromRoot || missing.has(name)) continue;
       const nearest = suppliers.find(({ members }) => members.has(name))?.members.get(name);
       const isMissing = rules.boundBy === "use" ? !nearest : !nearest || nearest.known.id === declaration.known.id;
       if (isMissing) missing.set(name, { kind: "missing", user, declaration });
@@ -81,10 +85,7 @@ function straysOf({ type, rules, declarers, hasHiddenDeclarations }: Standing): 
   return [...type.members].flatMap(([name, member]) => {
     const mustOverride = rules.boundBy === "block" || hasMark(member, "override");
     const isStray = mustOverride && !declarers.some(({ members }) => members.has(name));
-    // Every class has the methods of the language's root class.
-    return isStray && member.agent && !/^(__\w+__|toString|valueOf)$/.test(name)
-      ? { kind: "stray", user: member.agent }
-      : [];
+    return isStray && member.agent && !OF_ROOT_CLASS.test(name) ? { kind: "stray", user: member.agent } : [];
   });
 }
 

@@ -130,6 +130,11 @@ describe("Python", () => {
       "app.py": "from lib import get\ndef one(): get('a')\ndef two(): get('a', 1)\n",
     };
     expect(await places(overloaded, ["lib.py", "default: int", "default: int, strict: bool"])).toEqual(["app.py:3:11"]);
+    const optional = {
+      ...overloaded,
+      "lib.py": overloaded["lib.py"].replace("key: str)", "key: str, unit: str = '')"),
+    };
+    expect(await places(optional, ["lib.py", "unit: str", "unit: bytes"])).toEqual([]);
   });
 });
 
@@ -183,6 +188,12 @@ describe("TypeScript and JavaScript", () => {
     const open =
       'import { Base } from "lib";\nimport type { Shape } from "./shape";\nclass A extends Base implements Shape { area() { return 1; } }';
     expect(await places({ ...files, "open.ts": open }, ["open.ts", "area() { return 1; }", ""])).toEqual([]);
+  });
+
+  it("is not sure of a missing member beside a syntax error, and knows what every object has", async () => {
+    const damaged = await places(files, ["cube.ts", "area(scale: number) {", "(((scale: number) {"]);
+    expect(damaged.filter((place) => !place.endsWith("?"))).toEqual([]);
+    expect(await places(files, ["shape.ts", "  name?", "  toString(): string;\n  name?"])).toEqual([]);
   });
 
   it("only guesses at a misfit in JavaScript", async () => {

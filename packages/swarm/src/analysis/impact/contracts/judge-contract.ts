@@ -95,12 +95,21 @@ async function judgeBreach(breach: Breach, it: Case): Promise<Fault | undefined>
     // A class that nothing creates may be one more abstract class.
     if (isExcusable && witnesses.length === 0 && (isLeftBehind || contract.isNew)) return undefined;
     const summary = `${user.name} does not implement ${declared.qualifiedName} of ${declared.path}`;
-    return { ...fault(summary, !isExcusable), ...(isLeftBehind && { isEcho: true }) };
+    return { ...fault(summary, !isExcusable && !(await mayHideMembers(it))), ...(isLeftBehind && { isEcho: true }) };
   }
   const isCertain = breach.kind === "misfit" && (await isSureMisfit(breach, it));
   // Where overrides may differ, one that is written so is meant so.
   if (!isCertain && contract.isNew) return undefined;
-  return fault(`${user.signature} does not fit ${declared.qualifiedName}, which is ${declared.signature}`, isCertain);
+  const relation = breach.kind === "misfit" ? "does not fit" : "has other types than";
+  return fault(`${user.signature} ${relation} ${declared.qualifiedName}, which is ${declared.signature}`, isCertain);
+}
+
+/** A syntax error can hide a member that is there. */
+async function mayHideMembers({ standing, hierarchy }: Case): Promise<boolean> {
+  const { type, suppliers, rules } = standing;
+  const files = await Promise.all(suppliers.map(({ path }) => hierarchy.finder.snapshot.file(path)));
+  const beside = rules.boundBy === "use" ? await hierarchy.packageOf(type.path) : [];
+  return [...files, ...beside].some((file) => file?.errorLine);
 }
 
 async function isSureMisfit({ user, declaration }: Breach, { standing, contract, hierarchy }: Case): Promise<boolean> {
