@@ -40,6 +40,7 @@ export const Step = {
   instance: "!",
   /** A list, map or other collection of this. */
   collection: "+",
+  /** A number may follow, for a place in a tuple. */
   element: "[",
   /** The base classes. */
   base: "^",
@@ -62,7 +63,7 @@ export function isName(step: string): boolean {
 
 /** Whether a step from something outside the project leads outside. What is ours may be held by a library, passed on by one, or called a mere `Object` in a comment. */
 export function staysOutside(step: string): boolean {
-  return step !== Step.element && step !== Step.documented && step[0] !== Step.parameter;
+  return step[0] !== Step.element && step !== Step.documented && step[0] !== Step.parameter;
 }
 
 /**

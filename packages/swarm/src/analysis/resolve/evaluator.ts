@@ -215,7 +215,7 @@ export class Evaluator {
         // A named type may be a collection too.
         const holder = from.depth > 0 ? from : this.lineage(from).find(({ depth }) => depth > 0);
         if (holder) return [{ ...holder, isInstance: from.isInstance, depth: holder.depth - 1 }];
-        return from.isInstance ? NOTHING : [from];
+        return from.isInstance ? this.inlineStep(from, step) : [from];
       }
       case Step.bounded:
         return [from];

@@ -40,6 +40,8 @@ describe("TypeScript", () => {
     ["literal().run()", ["literal"]],
     ["shorthand().run()", ["shorthand"]],
     ["named().run()", ["named.api"]],
+    ["const [, job] = x as [Other, Job]; job.run()", ["Job"]],
+    ["(x as Job | string).run()", []],
     ["props.job.run()", ["Job"]],
     ["props.load().run()", ["Other"]],
     ["new Map<string, Job>().get('a').run()", ["Job"]],
@@ -101,6 +103,7 @@ describe("Python", () => {
         def get(self): return Other()
         @property
         def first(self): return self.job
+    def pair() -> tuple[Other, Job]: pass
     def make(): return Pool(None)`;
 
   it.each([
@@ -113,6 +116,9 @@ describe("Python", () => {
     ["for name, job in jobs.items(): job.run()", ["Job"]],
     ["for name, job in jobs.items(): name.run()", []],
     ["for at, job in enumerate(jobs.values()): job.run()", ["Job"]],
+    ["_, job = pair(); job.run()", ["Job"]],
+    ["pair()[0].run()", ["Other"]],
+    ["for job in [Job()]: job.run()", ["Job"]],
     ["cast(Job, x).run()", ["Job"]],
     ["if isinstance(x, Job): x.run()", ["Job"]],
     ["if not isinstance(x, Job): return\n  x.run()", ["Job"]],
@@ -120,7 +126,7 @@ describe("Python", () => {
     ["assert isinstance(x, Job)\n  x.run()", ["Job"]],
     ["if isinstance(x, Job): x = x.parent; x.run()", []],
   ])("%s", async (code, expected) => {
-    const app = `from typing import cast\nfrom lib import Job, make\ndef user(x, jobs: dict[str, Job]):\n  ${code}\n`;
+    const app = `from typing import cast\nfrom lib import Job, make, pair\ndef user(x, jobs: dict[str, Job]):\n  ${code}\n`;
     expect(await runsOf({ "lib.py": lib, "app.py": app }, "app.py::user")).toEqual(expected);
   });
 });

@@ -16,6 +16,8 @@ export function functionType(parameters: Term[], result: Term): Term {
   return inlineType([[Step.result, result], ...steps]);
 }
 
+export const tupleOf = (items: Term[]): Term => inlineType(items.map((term, index) => [Step.element + index, term]));
+export const elementAt = (tuple: Term, index: number): Term => step(tuple, Step.element + index);
 export const parameterOf = (callee: Term, index: number): Term => step(callee, Step.parameter + index);
 export const documentedAs = (type: Term): Term => step(type, Step.documented);
 /** What a method gives, where a collection's method of that name would give an element. */

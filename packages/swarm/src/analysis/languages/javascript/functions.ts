@@ -1,7 +1,7 @@
 import { Head, Mark } from "../../model/facts.ts";
 import type { Parameter, Shape, TypeHash } from "../../model/signatures.ts";
-import { parameterOf } from "../../syntax/compound-terms.ts";
-import { elementOf, head, instanceOf, qualify, resultOf, type Scope, type Term, UNKNOWN } from "../../syntax/scope.ts";
+import { elementAt, parameterOf } from "../../syntax/compound-terms.ts";
+import { head, instanceOf, qualify, resultOf, type Scope, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import { hashNode } from "../../syntax/tokens.ts";
 import { declareVariable } from "../../syntax/variables.ts";
@@ -114,8 +114,14 @@ export function bindPattern(walk: Walk, pattern: Node, value: Term, scope: Scope
     } else if (type === "assignment_pattern" || type === "object_assignment_pattern") {
       walk.visitField(node, "right");
       pending.push([tree.firstChild(node), term]);
+    } else if (type === "array_pattern") {
+      let index = 0;
+      for (let child = tree.firstChild(node); child !== NONE; child = tree.next(child)) {
+        if (tree.is(child, ",")) index++;
+        else if (tree.type(child) !== "") pending.push([child, elementAt(term, index)]);
+      }
     } else if (type.endsWith("_pattern")) {
-      const inner = type === "object_pattern" ? term : type === "array_pattern" ? elementOf(term) : UNKNOWN;
+      const inner = type === "object_pattern" ? term : UNKNOWN;
       for (const child of tree.children(node)) pending.push([child, inner]);
     } else walk.visit(node);
   }

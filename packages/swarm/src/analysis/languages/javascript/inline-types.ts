@@ -1,5 +1,5 @@
-// Types that are written in place: `(event: Event) => void` and `{ store: Store }`.
-import { functionType, inlineType } from "../../syntax/compound-terms.ts";
+// Types that are written in place: `(event: Event) => void`, `[Key, Value]` and `{ store: Store }`.
+import { functionType, inlineType, tupleOf } from "../../syntax/compound-terms.ts";
 import type { Handler } from "../../syntax/rules.ts";
 import type { Term } from "../../syntax/scope.ts";
 
@@ -15,6 +15,7 @@ export const inlineTypeHandlers: Record<string, Handler> = {
       return functionType(parameters, walk.visitType(tree.child(node, "return_type")));
     });
   },
+  tuple_type: (walk, node) => tupleOf(walk.tree.children(node).map((item) => walk.visitType(item))),
   object_type(walk, node) {
     const { tree } = walk;
     const members: [string, Term][] = [];

@@ -255,7 +255,7 @@ function union(walk: Walk, node: Node): Term | undefined {
   const terms: Term[] = [];
   for (let at = node; at < tree.skip(node); ) {
     const isSide = tree.type(at) !== "union_type" && tree.type(at) !== "" && !tree.isComment(at);
-    if (isSide && !/^(literal|predefined)_type$/.test(tree.type(at))) terms.push(walk.visit(at));
+    if (isSide && !/^(null|undefined|void|false)$/.test(tree.source(at))) terms.push(walk.visit(at));
     at = isSide ? tree.skip(at) : at + 1;
   }
   return terms.length === 1 ? terms[0] : undefined;

@@ -1,4 +1,5 @@
 import { Head, Mark } from "../../model/facts.ts";
+import { elementAt } from "../../syntax/compound-terms.ts";
 import { moduleNamed, step, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import { declareVariable } from "../../syntax/variables.ts";
@@ -43,7 +44,11 @@ export function assignTo(walk: Walk, target: Node, value: Term, parts: Node[] = 
     assign(walk, tree.source(target), value);
     if (walk.scope.isShared) declareVariable(walk, walk.scope.owner, tree.source(target), ...parts);
   } else if (/^(pattern_list|tuple|list|parenthesized)/.test(type)) {
-    for (const part of tree.children(target)) walk.run(() => assignTo(walk, part, UNKNOWN), part);
+    const items = tree.children(target);
+    const isPlain = items.length > 1 && items.every((item) => !tree.type(item).includes("splat"));
+    for (const [index, item] of items.entries()) {
+      walk.run(() => assignTo(walk, item, isPlain ? elementAt(value, index) : UNKNOWN), item);
+    }
   } else {
     const term = walk.mark(walk.visit(target), Mark.assigned);
     const owner = type === "attribute" && term.base === walk.scope.find(RECEIVER) && walk.scope.find(CLASS).step;

@@ -1,4 +1,5 @@
 import type { CallShape } from "../../model/facts.ts";
+import { elementAt, tupleOf } from "../../syntax/compound-terms.ts";
 import { each, type LanguageRules, words } from "../../syntax/rules.ts";
 import { baseOf, collectionOf, elementOf, instanceOf, OUTSIDE, step, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node } from "../../syntax/syntax-tree.ts";
@@ -61,14 +62,19 @@ export const python: LanguageRules = {
     },
     call,
     keyword_argument: (walk, node) => walk.visitChildren(node, walk.tree.firstChild(node)),
-    ...each("parenthesized_expression await type", (walk, node) => walk.visit(walk.tree.first(node))),
+    ...each("parenthesized_expression await type", (walk, node) => readValue(walk, walk.tree.first(node))),
     ...each("subscript generic_type", subscript),
     binary_operator: (walk, node) => (walk.inType ? union(walk, node) : arithmetic(walk, node)),
     union_type: union,
     member_type: (walk, node) => walk.useMember(walk.visit(walk.tree.firstChild(node)), NONE, walk.tree.lastLeaf(node)),
     string,
     ...each("integer float true false", () => OUTSIDE),
-    ...each("list dictionary set tuple", (walk, node) => walk.visitChildren(node) ?? OUTSIDE),
+    list(walk, node) {
+      const first = walk.visitAround(node, walk.tree.first(node));
+      const isOfOneKind = walk.tree.children(node).length === 1 && first !== UNKNOWN && !walk.inType;
+      return isOfOneKind ? collectionOf(first) : OUTSIDE;
+    },
+    ...each("dictionary set tuple", (walk, node) => walk.visitChildren(node) ?? OUTSIDE),
 
     ...each("function_definition class_definition", (walk, node) => definition(walk, node, node)),
     decorated_definition: (walk, node) => definition(walk, walk.tree.child(node, "definition"), node),
@@ -156,11 +162,18 @@ function subscript(walk: Walk, node: Node): Term {
   const { tree } = walk;
   const [object = NONE, ...rest] = tree.children(node);
   const base = walk.visit(object);
-  if (!walk.inType) return walk.visitChildren(node, object) ?? elementOf(base);
+  if (!walk.inType) {
+    const place = rest.length === 1 ? tree.source(rest[0] ?? NONE) : "";
+    walk.visitChildren(node, object);
+    if (/^\d$/.test(place)) return elementAt(base, Number(place));
+    return elementOf(base);
+  }
   const name = tree.source(tree.lastLeaf(object));
   if (name === "Literal") return OUTSIDE;
   const items = tree.type(node) === "generic_type" ? tree.children(rest[0] ?? NONE) : rest;
-  const [first = UNKNOWN, second = UNKNOWN] = items.map((item) => walk.visit(item));
+  const terms = items.map((item) => walk.visit(item));
+  const [first = UNKNOWN, second = UNKNOWN] = terms;
+  if (/^[tT]uple$/.test(name) && !tree.is(items[1] ?? NONE, "...")) return tupleOf(terms.map(instanceOf));
   if (WRAPPERS.test(name)) return first;
   if (MAPPINGS.test(name)) return collectionOf(second);
   return COLLECTIONS.test(name) ? collectionOf(first) : base;
