@@ -111,6 +111,11 @@ export const ALL_BASES = -1;
 /** The last step of the trail that a literal or a pattern of a record uses. A variant's name may follow. */
 export const LITERAL = "{}";
 
+/** An entry of an outline's table. One that came from JSON would also answer to names such as `constructor`. */
+export function own<T>(record: Record<string, T> | undefined, key: string): T | undefined {
+  return record && Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
 /** Languages with explicit exports keep them as aliases below this name, which is also that of a lone export. */
 export const EXPORTS = "export";
 

@@ -3,12 +3,14 @@ import {
   Head,
   isName,
   type Outline,
+  own,
   type RecordShape,
   Step,
   staysOutside,
   type Trail,
 } from "../model/facts.ts";
 import { baseName, folderOf } from "../model/paths.ts";
+import { CompoundHeads } from "./compound-heads.ts";
 import { Consulted, folderKey, miss } from "./lookups.ts";
 import type { ModuleRules } from "./module-rules.ts";
 import type { NameIndex } from "./name-index.ts";
@@ -28,7 +30,7 @@ export class Evaluator {
   /** The imports that have led to a file, as the source spells them. */
   modulesFound = new Set<string>();
   private readonly trails = new Map<Trail, readonly Value[]>();
-  private readonly compounds = new Map<string, Record<string, Trail>>();
+  private readonly compounds = new CompoundHeads(this);
   private readonly lineages = new Map<string, Value[]>();
   private readonly outlines = new Map<string, Outline | undefined>();
   private readonly consulted = new Map<string, string>();
@@ -57,19 +59,10 @@ export class Evaluator {
       }
       case Head.globals:
         return GLOBALS;
-      case Head.anyOf: {
-        // The function in `callback ?? fallback` is seldom the one that a later call is written for.
-        const found = merge(Object.values(this.partsOf(path, head)).map((trail) => this.follow(path, trail)));
-        return found.filter(({ kind, isInstance }) => isInstance || !["function", "method", "property"].includes(kind));
-      }
+      case Head.anyOf:
       case Head.firstOf:
-        for (const trail of Object.values(this.partsOf(path, head))) {
-          const found = this.follow(path, trail);
-          if (found.some(({ kind }) => kind !== "outside")) return found;
-        }
-        return NOTHING;
       case Head.inline:
-        return [{ ...value("inline", path, head), isInstance: true }];
+        return this.compounds.valuesOf(path, head);
       case Head.unknown:
         return NOTHING;
       default:
@@ -215,7 +208,7 @@ export class Evaluator {
         // A named type may be a collection too.
         const holder = from.depth > 0 ? from : this.lineage(from).find(({ depth }) => depth > 0);
         if (holder) return [{ ...holder, isInstance: from.isInstance, depth: holder.depth - 1 }];
-        return from.isInstance ? this.inlineStep(from, step) : [from];
+        return from.isInstance ? this.compounds.step(from, step) : [from];
       }
       case Step.bounded:
         return [from];
@@ -228,7 +221,7 @@ export class Evaluator {
 
   private resultOf(callee: Value, index: number): readonly Value[] {
     if (callee.kind === "outside") return OUTSIDE;
-    if (callee.isInstance) return this.inlineStep(callee, Step.result);
+    if (callee.isInstance) return this.compounds.step(callee, Step.result);
     if (callee.kind === "class" || callee.kind === "namespace") return [{ ...callee, isInstance: true }];
     const trail = this.typesOf(callee)[index];
     const declared = trail ? this.follow(callee.path, trail) : NOTHING;
@@ -240,7 +233,7 @@ export class Evaluator {
 
   private parameterOf(callee: Value, step: string): readonly Value[] {
     if (callee.kind === "outside" || callee.isUnbound) return NOTHING;
-    if (callee.isInstance) return this.inlineStep(callee, step);
+    if (callee.isInstance) return this.compounds.step(callee, step);
     const [declarer] = callee.kind === "class" ? this.constructorOf(callee) : [callee];
     const trail = declarer && this.ofFunction(declarer, "parameters")[Number(step.slice(1))];
     return declarer && trail ? this.follow(declarer.path, trail) : NOTHING;
@@ -249,21 +242,6 @@ export class Evaluator {
   private ofFunction({ path, name }: Value, part: "parameters" | "returned"): Trail[] {
     this.consult(path, Consulted[part]);
     return own(this.outline(path)?.[part], name) ?? ((path === this.home && own(this.local[part], name)) || []);
-  }
-
-  /** Takes a step from a type that is written in place, or from a name for one. */
-  private inlineStep(from: Value, step: string): readonly Value[] {
-    const type = from.depth > 0 ? undefined : this.lineage(from).find(({ kind, depth }) => kind === "inline" && !depth);
-    const trail = type && own(this.partsOf(type.path, type.name), step);
-    return type && trail ? this.follow(type.path, trail) : NOTHING;
-  }
-
-  /** The trails in a compound head. They are kept, since a trail is known again by its identity. */
-  private partsOf(path: string, head: string): Record<string, Trail> {
-    const key = `${path}\0${head}`;
-    const parts: Record<string, Trail> = this.compounds.get(key) ?? JSON.parse(head.slice(1));
-    this.compounds.set(key, parts);
-    return parts;
   }
 
   private member(from: Value, name: string): readonly Value[] {
@@ -292,7 +270,7 @@ export class Evaluator {
       const holder = lineage[at];
       if (!holder || holder.kind === "outside" || holder.depth > 0) continue;
       // Its members of no known type are left out, so it may have any.
-      if (holder.kind === "inline") return this.inlineStep(holder, name);
+      if (holder.kind === "inline") return this.compounds.step(holder, name);
       const found =
         holder.kind === "module"
           ? this.inScope(holder, name, [])
@@ -421,7 +399,7 @@ export class Evaluator {
   }
 
   /** A trail that leads back to itself is nothing on the way round. */
-  private follow(path: string, trail: Trail): readonly Value[] {
+  follow(path: string, trail: Trail): readonly Value[] {
     const known = this.trails.get(trail);
     if (known) return known;
     this.trails.set(trail, NOTHING);
@@ -442,8 +420,4 @@ export class Evaluator {
     this.depth--;
     return values;
   }
-}
-
-function own<T>(record: Record<string, T> | undefined, key: string): T | undefined {
-  return record && Object.hasOwn(record, key) ? record[key] : undefined;
 }

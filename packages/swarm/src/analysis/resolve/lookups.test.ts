@@ -60,6 +60,16 @@ const PROJECTS = {
       "export class A { run() {} }\nexport type B = () => A;",
     ],
   },
+  "lua, through LuaCATS": {
+    "lua/app.lua": ['require("lib")\n---@param job app.Job\nlocal function m(job) job:run(); job.after:run() end'],
+    "lua/lib.lua": ["return {}", "---@class app.Job\nlocal M = {}\nfunction M:run() end\nreturn M"],
+    "lua/app/job.lua": [
+      "local M = {}\nfunction M:run() end\nreturn M",
+      "---@class app.Job\nlocal M = {}\nfunction M:run() end\nreturn M",
+      "---@class app.Job\n---@field after app.Job\nlocal M = {}\nfunction M:run() end\nreturn M",
+      "---@class app.Job\nreturn {}",
+    ],
+  },
   go: {
     "go.mod": ["module m", "module other"],
     "main.go": ['package main\nimport "m/lib"\nfunc main() { lib.F().Go(); near() }\n'],

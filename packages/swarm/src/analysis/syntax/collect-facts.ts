@@ -91,8 +91,9 @@ export function collectFacts(
       const settled = settle(term, hops);
       return isInformative(settled) ? [[key, settled.trail()]] : [];
     });
+    if (known.length === 0) return unknown;
     const text = JSON.stringify(Object.fromEntries(known));
-    return known.length === 0 || text.length > MAX_COMPOUND ? unknown : root.to(step + text);
+    return text.length > MAX_COMPOUND ? unknown : root.to(step + text);
   }
 
   function isInformative(settled: Settled): boolean {

@@ -53,7 +53,7 @@ export function readFunction(walk: Walk, node: Node, context: FunctionContext = 
       const isRest = tree.type(pattern === NONE ? parameter : pattern) === "rest_pattern";
       const isInferred = type === NONE && declared === UNKNOWN && !isRest && expected !== UNKNOWN;
       const term = isInferred ? parameterOf(expected, parameters.length) : declared;
-      if (tree.type(pattern) !== "this") parameters.push(declared);
+      if (tree.type(pattern) !== "this") parameters.push(mayHoldCallback(tree, type) ? declared : UNKNOWN);
       for (const decorator of tree.children(parameter, "decorator")) walk.visit(decorator);
       walk.visitField(parameter, "value");
       if (tree.type(pattern) === "this") walk.scope.set(THIS, term);
@@ -68,7 +68,7 @@ export function readFunction(walk: Walk, node: Node, context: FunctionContext = 
     const result = tree.child(node, "return_type");
     const term = result === NONE ? documentedType(walk, comment, "returns") : walk.visitType(result);
     if (own && (result !== NONE || term !== UNKNOWN)) walk.addType(own, term, table);
-    if (own) table.parameters.set(own, parameters);
+    if (own && parameters.some((type) => type !== UNKNOWN)) table.parameters.set(own, parameters);
     walk.scope.set(RESULT, term === UNKNOWN && expected !== UNKNOWN ? resultOf(expected) : term);
     const body = tree.child(node, "body");
     if (tree.type(body) === "statement_block") walk.visitChildren(body);
@@ -89,6 +89,11 @@ export function useReturned(walk: Walk, value: Node): void {
   while (owner !== NONE && !/function|^method_definition$/.test(tree.type(owner))) owner = tree.parent(owner);
   const annotation = tree.child(owner, "return_type");
   if (annotation !== NONE) useTypedLiteral(walk, value, walk.scope.find(RESULT), annotation);
+}
+
+/** Only such a parameter's type is of use to callers, so the outline is spared the others. */
+function mayHoldCallback(tree: SyntaxTree, annotation: Node): boolean {
+  return annotation !== NONE && !/^(array|tuple|readonly)_type$/.test(tree.type(tree.first(annotation)));
 }
 
 export function enterClass(walk: Walk, qualifiedName: string, isStatic = false): void {

@@ -52,6 +52,7 @@ export function declareTypes(walk: Walk, node: Node): undefined {
   const { tree, scope } = walk;
   if (!isJsDoc(walk, node)) return;
   const comment = tree.source(node);
+  if (!comment.includes("@typedef") && !comment.includes("@import")) return;
   for (const [, text = "", name = ""] of comment.matchAll(TYPEDEF)) scope.hoist(typeKey(name), readType(walk, text));
   for (const [, list = "", specifier = ""] of comment.matchAll(IMPORT)) {
     for (const [, name = "", alias = name] of list.matchAll(/([\w$]+)(?:\s+as\s+([\w$]+))?/g)) {
