@@ -1,4 +1,5 @@
 // Reads the types that comments spell. JSDoc and LuaCATS agree on names, `A|B`, `A[]`, `A<B>` and `A?`.
+import { unionOf } from "../syntax/compound-terms.ts";
 import { collectionOf, type Term, UNKNOWN } from "../syntax/scope.ts";
 
 /** In characters. It also bounds how deep a type can nest. */
@@ -12,7 +13,7 @@ export function readCommentType(text: string, named: (name: string, items: Term[
     .map((side) => side.trim().replace(/^[?!]|[?!=]$/g, ""))
     .filter((side) => !NO_VALUE.test(side));
   const [type] = sides;
-  if (type === undefined || sides.length > 1) return UNKNOWN;
+  if (type === undefined || sides.length > 1) return unionOf(sides.map((side) => readCommentType(side, named)));
   if (type.endsWith("[]")) return collectionOf(readCommentType(type.slice(0, -2), named));
   if (type.startsWith("(") && type.endsWith(")")) return readCommentType(type.slice(1, -1), named);
   const [, name, list] = /^((?:import\([^()]*\)|[\w$])[\w$.-]*?)(?:\.?<(.*)>)?$/s.exec(type) ?? [];

@@ -21,9 +21,11 @@ export const Head = {
   /** Where names that nothing here binds are looked for. They are kept for `mentions`. */
   globals: "~",
   unknown: "?",
-  // After each of the next three comes a JSON object of trails.
+  // After each of the next four comes a JSON object of trails.
   /** Any of them. */
   anyOf: "|",
+  /** The sides of a declared union. It is known only if they all are. */
+  union: "+",
   /** The first of them that leads into the project. */
   firstOf: "/",
   /** A value of a type that is written in place, such as a callback's. Each key is a step that can be taken from it. */
@@ -31,7 +33,7 @@ export const Head = {
 } as const;
 
 export function isCompound(head: string): boolean {
-  return head[0] === Head.anyOf || head[0] === Head.firstOf || head[0] === Head.inline;
+  return head[0] === Head.anyOf || head[0] === Head.union || head[0] === Head.firstOf || head[0] === Head.inline;
 }
 
 export const Step = {

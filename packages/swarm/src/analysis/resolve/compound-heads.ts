@@ -1,16 +1,24 @@
 import { Head, own, type Trail } from "../model/facts.ts";
-import type { Evaluator } from "./evaluator.ts";
-import { merge, NOTHING, type Value, value } from "./value.ts";
+import { merge, NOTHING, narrowable, type Value, value } from "./value.ts";
+
+interface Follower {
+  follow(path: string, trail: Trail): readonly Value[];
+  lineage(type: Value): Value[];
+}
 
 /** Follows the heads that hold other trails: alternatives, and types that are written in place. */
 export class CompoundHeads {
   readonly #parts = new Map<string, Record<string, Trail>>();
 
-  constructor(private readonly evaluator: Pick<Evaluator, "follow" | "lineage">) {}
+  constructor(private readonly evaluator: Follower) {}
 
   valuesOf(path: string, head: string): readonly Value[] {
     if (head[0] === Head.inline) return [{ ...value("inline", path, head), isInstance: true }];
     const trails = Object.values(this.#partsOf(path, head));
+    if (head[0] === Head.union) {
+      const sides = trails.map((trail) => this.evaluator.follow(path, trail));
+      return sides.every(([first]) => first && first.kind !== "outside") ? narrowable(merge(sides)) : NOTHING;
+    }
     if (head[0] === Head.anyOf) {
       const found = merge(trails.map((trail) => this.evaluator.follow(path, trail)));
       // The function in `callback ?? fallback` is seldom the one that a later call is written for.

@@ -15,7 +15,7 @@ export interface Edge {
   toName: string;
   /** The strongest of its uses, which also gives `line` and `written`. */
   kind: EdgeKind;
-  /** False for a method that was matched by name alone, on a value of unknown type. */
+  /** False for a method that was matched by name alone, or that several sides of a union have. */
   certain: boolean;
   line: number;
   /** The name as this file spells it, with the word before its dot. */

@@ -15,7 +15,7 @@ import { Consulted, folderKey, miss } from "./lookups.ts";
 import type { ModuleRules } from "./module-rules.ts";
 import type { NameIndex } from "./name-index.ts";
 import type { Project } from "./project.ts";
-import { isSame, type Lack, lacking, merge, NOTHING, OUTSIDE, type Value, value } from "./value.ts";
+import { isSame, type Lack, lacking, merge, NOTHING, narrowable, OUTSIDE, type Value, value } from "./value.ts";
 
 /** How many imports and variables a name is followed through. */
 export const MAX_DEPTH = 64;
@@ -60,6 +60,7 @@ export class Evaluator {
       case Head.globals:
         return GLOBALS;
       case Head.anyOf:
+      case Head.union:
       case Head.firstOf:
       case Head.inline:
         return this.compounds.valuesOf(path, head);
@@ -73,7 +74,8 @@ export class Evaluator {
   step(values: readonly Value[], step: string): readonly Value[] {
     const [only] = values;
     if (values.length <= 1) return only ? this.stepFrom(only, step) : NOTHING;
-    return merge(values.map((each) => this.stepFrom(each, step)));
+    const found = merge(values.map((each) => this.stepFrom(each, step)));
+    return values.some(({ isNarrowable }) => isNarrowable) ? narrowable(found) : found;
   }
 
   /** What a module is when it is called or extended: its lone export. Anything else is itself. */
@@ -124,7 +126,7 @@ export class Evaluator {
       return !this.project.has(holder.path) || this.wildcardSources(holder).some(({ kind }) => kind !== "module");
     }
     const hasUnknownBase = (type: Value) =>
-      this.typesOf(type).some((base) => this.follow(type.path, base).length === 0);
+      this.typesOf(type).some((base) => this.basesAt(type.path, base).length === 0);
     return this.lineage(holder).some((type) => type.kind === "outside" || hasUnknownBase(type));
   }
 
@@ -334,7 +336,7 @@ export class Evaluator {
 
   /** What each of the bases that a class names may be. */
   basesOf(type: Value): (readonly Value[])[] {
-    return this.typesOf(type).map((trail) => this.unwrap(this.follow(type.path, trail)));
+    return this.typesOf(type).map((trail) => this.unwrap(this.basesAt(type.path, trail)));
   }
 
   /** A class and then its bases, each after all that derive from it. */
@@ -352,6 +354,11 @@ export class Evaluator {
     const isLast = (base: Value, at: number) => inherited.findLastIndex((other) => isSame(base, other)) === at;
     lineage.push(...inherited.filter(isLast).slice(0, MAX_LINEAGE));
     return lineage;
+  }
+
+  /** A name for a union does not inherit from its sides. */
+  private basesAt(path: string, trail: Trail): readonly Value[] {
+    return this.follow(path, trail).filter(({ isNarrowable }) => !isNarrowable);
   }
 
   /** All that a qualified name is bound to in a file, or in its package. Undefined if it is not bound at all. */

@@ -11,7 +11,7 @@ export interface Target {
   path: string;
   /** Its qualified name, or `""` for the file. */
   name: string;
-  /** False for a method that was matched by name alone, on a value of unknown type. */
+  /** False for a method that was matched by name alone, or that several sides of a union have. */
   certain: boolean;
   /** The arguments as this target gets them. */
   call: CallShape | undefined;
@@ -121,6 +121,6 @@ export class FileResolution {
       for (const method of this.evaluator.constructorOf(found)) this.#link(use, method, true, targets);
     }
     const call = use.call && isUnbound ? { ...use.call, count: Math.max(0, use.call.count - 1) } : use.call;
-    targets.push({ path, name: kind === "module" ? "" : found.name, certain: true, call, isImplied });
+    targets.push({ path, name: kind === "module" ? "" : found.name, certain: !found.isNarrowable, call, isImplied });
   }
 }

@@ -64,6 +64,21 @@ describe("TypeScript", () => {
   });
 });
 
+it("is sure of a union's method only if just one side has it", async () => {
+  const { calls } = await resolveProject({
+    "a.ts": `
+      import { Foreign } from "library";
+      class A { run() {} close() {} }
+      class B { run() {} }
+      type Either = A | B;
+      function both(x: A | B | null) { x.run(); x.close(); }
+      function foreign(x: A | Foreign) { x.run(); }
+      function named(x: Either) { x.run(); }`,
+  });
+  expect(calls("a.ts::both")).toEqual(["call a.ts::A.close", "call? a.ts::A.run", "call? a.ts::B.run"]);
+  expect([...calls("a.ts::foreign"), ...calls("a.ts::named")]).toEqual([]);
+});
+
 describe("JSDoc", () => {
   const lib = `
     export class Job { run() {} }
@@ -83,6 +98,10 @@ describe("JSDoc", () => {
     ["function user(x) { /** @type {Job} */ const job = x; job.run(); }", ["Job"]],
     ["function user(x) { return /** @type {Job} */ (x).run(); }", ["Job"]],
     ["async function user() { for (const job of await load()) job.run(); }", ["Job"]],
+    [
+      "class A { constructor() { /** @type {Job} */ this.x = 0; this.x = this; } run() {} }\nfunction user() { new A().x.run(); }",
+      ["Job"],
+    ],
     ["function user() { vague().run(); }", ["Job"]],
   ])("%s", async (code, expected) => {
     const app = `import { Job, load, vague } from "./lib.js";\n${code}`;

@@ -16,6 +16,8 @@ export interface Value {
   depth: number;
   /** A method reached through its class, whose first argument is the receiver. */
   isUnbound: boolean;
+  /** One of the sides of a declared union. A test that we cannot read may have ruled it out. */
+  isNarrowable: boolean;
   /** Set if we came here only because the project does not have what the code names. */
   lack: Lack | undefined;
 }
@@ -31,11 +33,16 @@ export const OUTSIDE: readonly Value[] = [value("outside", "", "")];
 export const NOTHING: readonly Value[] = [];
 
 export function value(kind: Value["kind"], path: string, name: string): Value {
-  return { kind, path, name, isInstance: false, depth: 0, isUnbound: false, lack: undefined };
+  return { kind, path, name, isInstance: false, depth: 0, isUnbound: false, isNarrowable: false, lack: undefined };
 }
 
 export function lacking(lack: Lack): readonly Value[] {
   return [{ ...value("outside", "", ""), lack }];
+}
+
+/** Marks the sides of a union, or what a step from them leads to. Where that is one thing, there is no doubt left. */
+export function narrowable(values: readonly Value[]): readonly Value[] {
+  return values.map((each) => ({ ...each, isNarrowable: values.length > 1 }));
 }
 
 export function isSame(a: Value, b: Value): boolean {

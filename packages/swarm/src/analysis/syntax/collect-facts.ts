@@ -91,7 +91,7 @@ export function collectFacts(
       const settled = settle(term, hops);
       return isInformative(settled) ? [[key, settled.trail()]] : [];
     });
-    if (known.length === 0) return unknown;
+    if (known.length < (step === Head.union ? parts.length : 1)) return unknown;
     const text = JSON.stringify(Object.fromEntries(known));
     return text.length > MAX_COMPOUND ? unknown : root.to(step + text);
   }
@@ -140,7 +140,9 @@ export function collectFacts(
       if (trails.some(([first]) => first !== Head.unknown)) outline.types[name] = trails;
     }
     for (const [name, terms] of table.aliases) {
-      const known = alternatives(terms, name.endsWith("*") ? Infinity : MAX_ALTERNATIVES);
+      // A field's declared type stands, whatever else is assigned to it.
+      const declared = terms.find(isDeclaredByComment);
+      const known = alternatives(declared ? [declared] : terms, name.endsWith("*") ? Infinity : MAX_ALTERNATIVES);
       if (known.every(isData)) variables.add(name);
       if (known.length > 0 || table === walk.outline) outline.aliases[name] = known.map((each) => each.trail());
     }
@@ -244,6 +246,10 @@ export function collectFacts(
   });
   if (contracts) references.contracts = contracts;
   return { outline, references };
+}
+
+function isDeclaredByComment({ step, parts = [] }: Term): boolean {
+  return step === Head.firstOf && parts.some(([, part]) => part.step === Step.documented);
 }
 
 function lookUp(from: Scope, name: string, walk: Walk): Term {

@@ -3,9 +3,15 @@ import { Head, Step } from "../model/facts.ts";
 import { OUTSIDE, step, type Term, UNKNOWN } from "./scope.ts";
 
 const MAX_PARTS = 16;
+const MAX_SIDES = 8;
 
 /** A value that may be any of these, as that of `a ? b : c`. */
 export const anyOf = (terms: Term[]): Term => compound(Head.anyOf, Object.entries(terms));
+export function unionOf(sides: Term[]): Term {
+  if (sides.length < 2) return sides[0] ?? UNKNOWN;
+  const isKnown = sides.length <= MAX_SIDES && sides.every((side) => side !== UNKNOWN && side !== OUTSIDE);
+  return isKnown ? compound(Head.union, Object.entries(sides)) : UNKNOWN;
+}
 /** The first of these that leads into the project. */
 export const firstOf = (terms: Term[]): Term => compound(Head.firstOf, Object.entries(terms));
 /** A type that is written in place, given by where each step from it leads. */

@@ -1,5 +1,6 @@
 // JavaScript, JSX, TypeScript and TSX. Their grammars name the same things the same way.
 import { type CallShape, Mark } from "../../model/facts.ts";
+import { unionOf } from "../../syntax/compound-terms.ts";
 import { each, type LanguageRules, words } from "../../syntax/rules.ts";
 import {
   baseOf,
@@ -258,7 +259,7 @@ function union(walk: Walk, node: Node): Term | undefined {
     if (isSide && !/^(null|undefined|void|false)$/.test(tree.source(at))) terms.push(walk.visit(at));
     at = isSide ? tree.skip(at) : at + 1;
   }
-  return terms.length === 1 ? terms[0] : undefined;
+  return unionOf(terms);
 }
 
 function roleOf(tree: SyntaxTree, node: Node): Role | undefined {

@@ -1,5 +1,5 @@
 import type { CallShape } from "../../model/facts.ts";
-import { elementAt, tupleOf } from "../../syntax/compound-terms.ts";
+import { elementAt, tupleOf, unionOf } from "../../syntax/compound-terms.ts";
 import { each, type LanguageRules, words } from "../../syntax/rules.ts";
 import { baseOf, collectionOf, elementOf, instanceOf, OUTSIDE, step, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node } from "../../syntax/syntax-tree.ts";
@@ -183,7 +183,7 @@ function subscript(walk: Walk, node: Node): Term {
 function union(walk: Walk, node: Node): Term {
   const sides = walk.tree.children(node).filter((side) => !walk.tree.is(side, "None"));
   const terms = sides.map((side) => walk.visit(side));
-  return (terms.length === 1 && terms[0]) || UNKNOWN;
+  return unionOf(terms);
 }
 
 /** Reads a chain of operators in a loop, since a long one is as deep as it is long. */
