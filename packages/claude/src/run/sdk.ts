@@ -1,4 +1,4 @@
-import type { McpServerConfig, Options } from "@anthropic-ai/claude-agent-sdk";
+import type { HookCallback, McpServerConfig, Options } from "@anthropic-ai/claude-agent-sdk";
 import { errorCode, type TurnTool } from "@remora/protocol";
 import { ClaudeError } from "../events.ts";
 import { loginSettings } from "./login.ts";
@@ -49,6 +49,7 @@ export function sdkOptions(sdk: Sdk, options: ClaudeOptions): Options {
     permissionMode,
     allowDangerouslySkipPermissions: skipsPermissions,
     canUseTool: askPermission && !skipsPermissions ? permissionCallback(askPermission) : undefined,
+    hooks: options.afterTools && { PostToolBatch: [{ hooks: [batchHook(options.afterTools)] }] },
     maxTurns: options.maxTurns,
     maxBudgetUsd: options.maxBudgetUsd,
     extraArgs: options.extraArgs,
@@ -64,6 +65,14 @@ function permissionCallback(ask: NonNullable<ClaudeOptions["askPermission"]>): O
   return async (tool, input, { signal }) => {
     const answer = await ask({ tool, input, signal });
     return answer.allow ? { behavior: "allow", updatedInput: input } : { behavior: "deny", message: answer.reason };
+  };
+}
+
+function batchHook(afterTools: NonNullable<ClaudeOptions["afterTools"]>): HookCallback {
+  return async (event) => {
+    if (event.hook_event_name !== "PostToolBatch") return {};
+    const text = await afterTools(event.tool_calls.map((call) => ({ name: call.tool_name, input: call.tool_input })));
+    return text ? { hookSpecificOutput: { hookEventName: "PostToolBatch", additionalContext: text } } : {};
   };
 }
 

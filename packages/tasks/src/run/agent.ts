@@ -1,22 +1,21 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ClaudeError, type ClaudeEvent, SessionManager, type SessionOptions, type Signal } from "@remora/claude";
+import { parseSignals, type Signal } from "@remora/claude";
+import { RemoraError } from "@remora/protocol";
+import type { Driver, DriverEvent, Turn } from "../drivers/driver.ts";
+import { driverOf } from "../drivers/index.ts";
 import { Discoveries } from "../store/discoveries.ts";
 import type { Run } from "./context.ts";
-import { permissions, toolDetail } from "./permissions.ts";
+import { permissions } from "./permissions.ts";
 import { unvettedSettings } from "./project-settings.ts";
 import { iterationPrompt, signalFeedback, systemPrompt } from "./prompt.ts";
 import { isStop, stopSignals } from "./stop-signals.ts";
 
 /** Without this an agent that only ever calls tools would never reach the cap on iterations. */
-const MAX_REQUESTS = 200;
+const MAX_STEPS = 200;
 const FIRST_WAIT_SECONDS = 2;
 const LONGEST_WAIT_SECONDS = 300;
-/** How long Claude Code has to end a turn whose last text stops the task. Its Stop hooks run in that time. */
-const RESULT_MS = 30_000;
 const MAX_SIGNAL_ERRORS = 5;
 const MAX_LOGGED_LENGTH = 20_000;
-/** These would take the agent out of its worktree, or have it woken after its turn has ended. */
-const UNFIT_TOOLS = "EnterWorktree,ExitWorktree,EnterPlanMode,AskUserQuestion,CronCreate,ScheduleWakeup";
 
 export interface Report {
   /** The COMPLETE, BLOCKED and PENDING that count. */
@@ -31,7 +30,7 @@ export interface Report {
 /** The task's agent, for the length of one run. */
 export class Agent {
   readonly #run: Run;
-  readonly #sessions: SessionManager;
+  readonly #driver: Driver;
   readonly #discoveries: Discoveries;
   readonly #knownDiscoveries = new Set<string>();
   #lastText = "";
@@ -40,37 +39,45 @@ export class Agent {
 
   constructor(run: Run) {
     this.#run = run;
-    this.#sessions = new SessionManager(run.store.path(run.task.id, "sessions"));
+    this.#driver = driverOf(run.config);
     this.#discoveries = new Discoveries(run.store.folder, run.task.repository);
   }
 
-  /** One turn of Claude Code. A rate limit is waited out within it. */
+  /** One turn of the agent. A rate limit is waited out within it. */
   async iterate(): Promise<Report> {
     const { task, signal, emit } = this.#run;
     this.#hasAnswered = false;
     this.#isResolved = false;
     for (let attempt = 0; ; attempt++) {
-      this.#lastText = "";
-      try {
-        const key = { task: task.id, agent: task.persona.name };
-        for await (const event of this.#sessions.run(key, this.#options())) this.#read(event);
-        return this.#report(false);
-      } catch (error) {
-        signal.throwIfAborted();
-        if (!(error instanceof ClaudeError)) throw error;
-        const isOutOfMoney = error.code === "max_budget" || task.cost_usd >= (task.budget_usd ?? Infinity);
-        if (error.code === "max_turns" || error.code === "max_budget") return this.#report(isOutOfMoney);
-        if (stopSignals(this.#lastText).length > 0) {
-          emit({ type: "notice", message: `After the agent's last reply, which stands: ${error.message}` });
-          return this.#report(isOutOfMoney);
-        }
-        if (error.code !== "rate_limited" && error.code !== "overloaded") throw error;
-        if (isOutOfMoney) return this.#report(true);
-        const wait_seconds = waitSeconds(attempt, error.resetsAt);
-        emit({ type: "rate_limited", wait_seconds });
-        await sleep(wait_seconds * 1000, undefined, { signal });
-      }
+      const last = await this.#takeTurn();
+      if (last?.type !== "busy" && last?.type !== "capped") return this.#report(false);
+      const isOutOfMoney = task.cost_usd >= (task.budget_usd ?? Infinity);
+      if (last.type === "capped") return this.#report(isOutOfMoney || last.by === "money");
+      if (this.#lastReplyStands(last.message) || isOutOfMoney) return this.#report(isOutOfMoney);
+      const wait_seconds = waitSeconds(attempt, last.resetsAt);
+      emit({ type: "rate_limited", wait_seconds });
+      await sleep(wait_seconds * 1000, undefined, { signal });
     }
+  }
+
+  /** Returns the turn's last event. */
+  async #takeTurn(): Promise<DriverEvent | undefined> {
+    this.#lastText = "";
+    let last: DriverEvent | undefined;
+    try {
+      for await (last of this.#driver.runTurn(this.#turn())) this.#read(last);
+    } catch (error) {
+      this.#run.signal.throwIfAborted();
+      if (!(error instanceof RemoraError && this.#lastReplyStands(error.message))) throw error;
+    }
+    return last;
+  }
+
+  /** A failure that follows COMPLETE, BLOCKED or PENDING is only worth a notice. */
+  #lastReplyStands(failure: string): boolean {
+    if (stopSignals(this.#lastText).length === 0) return false;
+    this.#run.emit({ type: "notice", message: `After the agent's last reply, which stands: ${failure}` });
+    return true;
   }
 
   #report(isOutOfMoney: boolean): Report {
@@ -81,22 +88,22 @@ export class Agent {
     return { stops, reply, isOutOfMoney, isResolved: this.#isResolved };
   }
 
-  #options(): SessionOptions {
-    const { task, config, options, env, signal } = this.#run;
+  #turn(): Turn {
+    const { task, store, options, env, signal } = this.#run;
     return {
       prompt: (isContinued) => this.#prompt(isContinued),
       systemPrompt: systemPrompt(task, options.tools?.guide),
       cwd: task.worktree,
-      model: task.model ?? undefined,
-      executable: config.executable ?? undefined,
-      baseEnv: env,
-      ...permissions(this.#run),
-      settingSources: this.#usesProjectSettings() ? ["user", "project", "local"] : ["user"],
-      tools: options.tools?.list,
-      extraArgs: { "disallowed-tools": UNFIT_TOOLS },
-      lastWord: { test: (text) => stopSignals(text).length > 0, patienceMs: RESULT_MS },
-      maxTurns: MAX_REQUESTS,
-      maxBudgetUsd: task.budget_usd === null ? undefined : task.budget_usd - task.cost_usd,
+      env,
+      model: task.model,
+      conversation: { folder: store.path(task.id, "sessions"), task: task.id, persona: task.persona.name },
+      usesProjectSettings: this.#usesProjectSettings(),
+      permissions: permissions(this.#run),
+      tools: options.tools?.list ?? [],
+      afterTools: options.afterTools,
+      isLastWord: (text) => stopSignals(text).length > 0,
+      maxSteps: MAX_STEPS,
+      maxUsd: task.budget_usd === null ? null : task.budget_usd - task.cost_usd,
       signal,
     };
   }
@@ -104,9 +111,13 @@ export class Agent {
   #usesProjectSettings(): boolean {
     const { task, options, emit } = this.#run;
     if (!options.trusted) return false;
-    const path = unvettedSettings(task);
+    const { title, projectSettings } = this.#driver;
+    const path = unvettedSettings(task, projectSettings);
     if (path)
-      emit({ type: "notice", message: `${path} is not as you trusted it, so the project's Claude settings are off.` });
+      emit({
+        type: "notice",
+        message: `${path} is not as you trusted it, so the project's ${title} settings are off.`,
+      });
     return path === undefined;
   }
 
@@ -131,46 +142,51 @@ export class Agent {
     this.#run.save();
   }
 
-  #read(event: ClaudeEvent): void {
+  #read(event: DriverEvent): void {
     const { task, emit, save } = this.#run;
     switch (event.type) {
       case "started":
         task.session_id = event.sessionId;
         break;
-      case "text": {
-        this.#countIteration();
-        this.#lastText = event.text;
-        const text = withoutSignals(event.text.slice(0, MAX_LOGGED_LENGTH));
-        if (text === "") break;
-        task.summary = text;
-        emit({ type: "text", text });
+      case "text":
+        this.#readText(event.text);
         break;
-      }
-      case "tool_call": {
+      case "tool_call":
         this.#countIteration();
-        const detail = toolDetail(event.input, task.worktree);
         if (!event.bySubagent) this.#lastText = "";
-        emit({ type: "tool", name: event.name, detail: detail.slice(0, MAX_LOGGED_LENGTH) });
+        emit({ type: "tool", name: event.name, detail: event.detail.slice(0, MAX_LOGGED_LENGTH) });
         break;
-      }
-      case "tool_result":
-        if (event.isError) emit({ type: "tool_error", name: event.name, message: event.content.slice(0, 2000) });
+      case "tool_error":
+        emit({ ...event, message: event.message.slice(0, 2000) });
         break;
-      case "signal":
-        if (!isStop(event.signal)) this.#readSignal(event.signal);
-        break;
-      case "signal_error":
-        if (task.feedback.length >= MAX_SIGNAL_ERRORS) break;
-        task.feedback.push(signalFeedback(event.error));
-        emit({ type: "notice", message: signalFeedback(event.error) });
+      case "for_next_prompt":
+        task.feedback.push(event.text);
         break;
       case "cost":
         task.cost_usd = Number((task.cost_usd + event.usd).toFixed(8));
         save();
         break;
-      case "retry":
-        emit({ type: "notice", message: `The request failed (${event.code.replaceAll("_", " ")}). Trying again.` });
+      case "notice":
+        emit(event);
         break;
+    }
+  }
+
+  #readText(whole: string): void {
+    const { task, emit } = this.#run;
+    this.#countIteration();
+    this.#lastText = whole;
+    const text = withoutSignals(whole.slice(0, MAX_LOGGED_LENGTH));
+    if (text !== "") {
+      task.summary = text;
+      emit({ type: "text", text });
+    }
+    const { signals, errors } = parseSignals(whole);
+    for (const signal of signals) if (!isStop(signal)) this.#readSignal(signal);
+    for (const error of errors) {
+      if (task.feedback.length >= MAX_SIGNAL_ERRORS) break;
+      task.feedback.push(signalFeedback(error));
+      emit({ type: "notice", message: signalFeedback(error) });
     }
   }
 

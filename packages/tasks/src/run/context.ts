@@ -1,5 +1,6 @@
 import type { PermissionAnswer, PermissionRequest } from "@remora/claude";
 import type { TasksConfig, TurnTool } from "@remora/protocol";
+import type { AfterTools } from "../drivers/driver.ts";
 import type { Worktree } from "../git/worktree.ts";
 import type { TaskStore } from "../store/store.ts";
 import type { TaskEvent, TaskRecord } from "../task.ts";
@@ -20,6 +21,8 @@ export interface RunOptions {
   skipPermissions?: boolean;
   /** @internal More tools for the agent, and what its system prompt says about them. */
   tools?: { list: TurnTool[]; guide: string };
+  /** @internal What to tell the agent after a batch of its tool calls. */
+  afterTools?: AfterTools;
   /** @internal Finds what the task has certainly broken, at COMPLETE and in a merge. */
   analyse?: Analyser;
   onEvent?: (event: TaskEvent) => void;

@@ -3,15 +3,17 @@ import { join } from "node:path";
 import type { Task } from "../task.ts";
 
 /**
- * The first of the worktree's Claude Code files that is not as in the checkout. The user trusted the checkout's, and
+ * The first of the worktree's files under `settings` that is not as in the checkout. The user trusted the checkout's, and
  * another base or the agent itself may have changed these. Claude Code could take them from the checkout instead,
  * but would then run their hooks there too.
  */
-export function unvettedSettings({ root, worktree }: Task): string | undefined {
-  return [".mcp.json", ...pathsUnder(worktree, ".claude", new Set())].find((path) => {
-    const own = contentOf(join(worktree, path));
-    return own !== undefined && own !== contentOf(join(root, path));
-  });
+export function unvettedSettings({ root, worktree }: Task, settings: string[]): string | undefined {
+  return settings
+    .flatMap((path) => pathsUnder(worktree, path, new Set()))
+    .find((path) => {
+      const own = contentOf(join(worktree, path));
+      return own !== undefined && own !== contentOf(join(root, path));
+    });
 }
 
 /** Links are followed, but into each folder only once. */
