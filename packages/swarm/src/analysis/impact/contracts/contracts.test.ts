@@ -74,6 +74,7 @@ describe("Python", () => {
     expect(broken).toMatchObject([
       { user: { qualifiedName: "Number.hint" }, line: 7, column: 8, certain: true, isLoss: true },
     ]);
+    expect(broken[0].rename).toEqual({ from: "hint", to: "advice", text: "advice" });
     expect([broken[0].knew.name, broken[0].target.name]).toEqual(["hint", "advice"]);
     const abstract = await check(files, ["base.py", "def convert", "def parse"]);
     expect(abstract.broken.filter(({ isEcho }) => !isEcho).map(({ user }) => user.qualifiedName)).toEqual([

@@ -52,7 +52,7 @@ export async function judgeContract(
 
   const own = { ...fault, ...(await placeOfName(user, snapshot)) };
   const summary = `${type.name} is ${usedAs ? `used as ${usedAs.name}` : "created"} here, but ${fault.summary}`;
-  const echoes = breach && fault.certain ? witnesses.slice(0, MAX_ECHOES) : [];
+  const echoes = breach && fault.certain && !fault.rename ? witnesses.slice(0, MAX_ECHOES) : [];
   return [own, ...echoes.map(({ user, line, column }) => ({ ...own, user, line, column, summary, isEcho: true }))];
 }
 
@@ -67,7 +67,8 @@ async function judgeLeftBehind({ user, knew, target, standing, hierarchy }: Case
     if (!isBelow) return undefined;
   }
   const summary = `${knew.qualifiedName} was renamed to ${target.name} in ${target.path}, so ${user.qualifiedName} no longer overrides it`;
-  return { summary, certain: true, target, isLoss: true };
+  const rename = { from: user.name, to: target.name, text: target.name };
+  return { summary, certain: true, target, isLoss: true, rename };
 }
 
 /** The override has been renamed. That is an error only if something required it, and its type then hears of that. */
