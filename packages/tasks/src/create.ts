@@ -16,7 +16,7 @@ export interface NewTask extends TaskSettings {
   root: string;
   /** A branch or a commit. By default HEAD, or that of the first task in `after`. */
   base?: string;
-  /** It is queued until these tasks are done, and starts from their work. */
+  /** Its run is queued until these tasks are done, and starts from their work. */
   after?: string[];
   persona?: Pick<Persona, "name" | "prompt">;
   /** More for the first prompt. */
@@ -89,7 +89,7 @@ export async function createTask(store: TaskStore, env: NodeJS.ProcessEnv, reque
     iterations: 0,
     cost_usd: 0,
     elapsed_seconds: 0,
-    status: after.length > 0 ? "queued" : "interrupted",
+    status: "interrupted",
     reason: null,
     progress: null,
     summary: "",

@@ -40,8 +40,9 @@ export function reviseTask(store: TaskStore, task: TaskRecord, revision: Revisio
     appendLog(store, task.id, { type: "user", text: message });
   }
   const cap = reachedCap(task);
+  // Resuming is how the user lets it go on without a parent that was thrown away.
   task.awaits = task.awaits.filter((parent) => store.has(parent) || handedOver(store, task.id, parent));
-  task.status = cap?.status ?? (task.awaits.length > 0 ? "queued" : "interrupted");
+  task.status = cap?.status ?? "interrupted";
   task.reason = cap?.reason ?? null;
   task.verified = false;
   task.verified_tree = null;

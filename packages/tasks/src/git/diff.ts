@@ -29,7 +29,8 @@ export async function diffTask(
 }
 
 /** The base, or a later commit of its branch that has since been merged into the task. */
-export async function forkPoint(git: Git, { base_commit, base_branch, branch }: TaskRecord): Promise<string> {
+export async function forkPoint(git: Git, { base_commit, base_branch, branch, catch_up }: TaskRecord): Promise<string> {
+  if (catch_up !== null && (await git.commitOf("MERGE_HEAD")) === catch_up) return catch_up;
   if (base_branch === null) return base_commit;
   const shared = await git.ask(["merge-base", `refs/heads/${branch}`, `refs/heads/${base_branch}`]);
   if (!shared || shared === base_commit) return base_commit;

@@ -9,7 +9,7 @@ const FLAGS = ["--no-squash", "--no-edit", "--no-autostash", "--no-overwrite-ign
 
 /** Merges up to the commit, and returns the paths that conflict. */
 export async function startMerge(git: Git, args: string[]): Promise<string[]> {
-  const { exitCode, output } = await merge(git, ["--quiet", "--no-commit", "--no-verify-signatures", ...args]);
+  const { exitCode, output } = await mergeToTheEnd(git, ["--no-commit", "--no-verify-signatures", ...args]);
   if (exitCode === 0) return [];
   if (!(await git.commitOf("MERGE_HEAD")))
     throw new RemoraError("git_failed", `git merge failed in ${git.cwd}: ${output}`);
@@ -34,8 +34,12 @@ export async function commitMerge(git: Git, tip: string, args: string[]): Promis
 
 /** Moves a checkout's branch and files to `commit`, unless uncommitted work is in the way. Returns what git said. */
 export async function fastForward(git: Git, commit: string): Promise<string> {
-  // Killed halfway, git would leave the checkout half changed and locked. So it outlives us, and prints nothing.
-  return (await merge(git, ["--quiet", "--ff-only", commit], { detached: true })).output;
+  return (await mergeToTheEnd(git, ["--ff-only", commit])).output;
+}
+
+/** Killed halfway, git would leave the folder half changed and locked. So it outlives us, and is quiet. */
+function mergeToTheEnd(git: Git, args: string[]): ReturnType<typeof merge> {
+  return merge(git, ["--quiet", ...args], { detached: true });
 }
 
 async function merge(

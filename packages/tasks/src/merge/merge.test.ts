@@ -107,15 +107,25 @@ it("starts no agent that has reached a cap", async () => {
   expect([tasks.get(task.id).status, server.requests]).toEqual(["done", []]);
 });
 
+it("keeps the branch of a task whose agent gives a fix up, and shows only its own work", async () => {
+  const { project, tasks, server, done, commit, head } = await setUp();
+  const task = await done([{ "a.txt": "task" }]);
+  const before = [commit({ "a.txt": "mine", "c.txt": "c" }), project.git("rev-parse", task.branch)];
+  server.play([{ text: "<axiom>BLOCKED:too hard</axiom>" }]);
+  await expect(tasks.merge(task.id, { verify: {}, fix: true })).rejects.toThrow("is now blocked. too hard");
+  expect([head(), project.git("rev-parse", task.branch)]).toEqual(before);
+  expect(String(await tasks.diff(task.id)).match(/^\+\+\+ .*/gm)).toEqual(["+++ b/a.txt"]);
+});
+
 it("starts a dependent from the work of all its parents, also of one that was merged and removed", async () => {
   const { project, tasks, done, merge, resume, server } = await setUp();
   const [first, second] = [await done([{ "b.txt": "b" }]), await done([{ "c.txt": "c" }])];
   const request = { description: "Both", root: project.root, checks: ["cat b.txt c.txt"] };
-  const { id, status } = await tasks.create({ ...request, after: [first.id, second.id] });
+  const { id } = await tasks.create({ ...request, after: [first.id, second.id] });
   await merge(first.id);
   await tasks.clean(first.id);
   server.play([{ text: "<axiom>COMPLETE</axiom>" }]);
-  expect([status, (await resume(id)).verified, String(await tasks.diff(id))]).toEqual(["queued", true, ""]);
+  expect([(await resume(id)).verified, String(await tasks.diff(id))]).toEqual([true, ""]);
   await expect(merge(id)).rejects.toMatchObject({ code: "parent_not_merged" });
 });
 
