@@ -36,6 +36,20 @@ export async function checkOutSubmodules(git: Git, source: Git): Promise<void> {
   }
 }
 
+/** Moves submodules to the commits that a merge has staged. Git leaves them behind, and `git add` would then undo that. */
+export async function followMerge(git: Git, source: Git): Promise<void> {
+  for (const { path, checkout } of await submodulesOf(git)) {
+    const [before, merged] = [await git.ask(["rev-parse", `HEAD:${path}`]), await git.ask(["rev-parse", `:0:${path}`])];
+    if (!checkout || !merged || merged === before || (await checkout.commitOf("HEAD")) !== before) continue;
+    for (const remote of [checkoutAt(source, path)?.cwd, "origin"]) {
+      if (remote && !(await checkout.commitOf(merged)))
+        await checkout.attempt(["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", remote, merged]);
+    }
+    await checkout.run(["checkout", "--quiet", "--detach", merged]);
+  }
+  await checkOutSubmodules(git, source);
+}
+
 /** The paths of those that are not checked out, at any depth. */
 export async function emptySubmodules(git: Git): Promise<string[]> {
   const paths: string[] = [];

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { write } from "@remora/test-kit/anthropic";
 import { sandbox } from "@remora/test-kit/vitest";
 import { expect, it } from "vitest";
 import { repositoryWithTasks } from "../fixtures/repository.ts";
@@ -115,6 +116,21 @@ it("keeps the branch of a task whose agent gives a fix up, and shows only its ow
   await expect(tasks.merge(task.id, { verify: {}, fix: true })).rejects.toThrow("is now blocked. too hard");
   expect([head(), project.git("rev-parse", task.branch)]).toEqual(before);
   expect(String(await tasks.diff(task.id)).match(/^\+\+\+ .*/gm)).toEqual(["+++ b/a.txt"]);
+});
+
+it("runs setup on what a fix resolved, and keeps a submodule where the branch has moved it", async () => {
+  const { project, tasks, server, run, commit, addSubmodules, at } = await setUp();
+  addSubmodules();
+  const config = { setup: ["! grep '<<<' a.txt && cp a.txt a.gen"] };
+  const task = await run("echo task > a.txt; cp a.txt a.gen", { checks: ["cmp a.txt a.gen"] }, { config });
+  const lib = at(project.path("lib"));
+  lib.write({ "lib.txt": "newer" });
+  lib.commit("Newer");
+  commit({ "a.txt": "mine" });
+  server.play([write("a.txt", "both"), { text: "<axiom>RESOLVED</axiom>" }]);
+  await tasks.merge(task.id, { verify: { config }, fix: true });
+  expect([project.read("a.txt"), project.git("rev-parse", "HEAD:lib")]).toEqual(["both", lib.git("rev-parse", "HEAD")]);
+  expect(tasks.get(task.id)).toMatchObject({ iterations: 2, verified: true });
 });
 
 it("starts a dependent from the work of all its parents, also of one that was merged and removed", async () => {

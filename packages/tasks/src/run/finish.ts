@@ -9,11 +9,11 @@ import { Git } from "../git/git.ts";
 import { changedFiles, type LooseFile } from "../git/loose-files.ts";
 import { shareSubmoduleCommits } from "../git/submodules.ts";
 import { breakage, keyOf, listBroken } from "./breakage.ts";
-import { conflictMarkers } from "./catch-up.ts";
+import { unfinishedMerge } from "./catch-up.ts";
 import { inFreshWorktree, runChecks } from "./checks.ts";
 import { commit, type Refusal } from "./commit.ts";
 import type { Run } from "./context.ts";
-import { brokenFeedback, failureFeedback, markerFeedback } from "./prompt.ts";
+import { brokenFeedback, failureFeedback } from "./prompt.ts";
 
 /** One round each for a check's rewrite, a hook's first and its second, and one to find that all is at rest. */
 const MAX_ROUNDS = 4;
@@ -34,9 +34,9 @@ export async function finish(run: Run): Promise<Finish> {
     const advice = "Bring its work to that branch, switch back there, and resume.";
     throw new RemoraError("wrong_branch", `${task.worktree} is no longer on ${task.branch}. ${advice}`);
   }
+  const feedback = await unfinishedMerge(run);
+  if (feedback.length > 0) return { type: "unfinished", feedback };
   const work = await worktree.snapshot();
-  const markers = await conflictMarkers(run, work);
-  if (markers.length > 0) return { type: "unfinished", feedback: [markerFeedback(markers)] };
   const broken = await brokenIn(run, work);
   const strays = await straysOf(run);
   const setback = (await holdForBroken(run, broken)) ?? (await checkAndCommit(run, work));

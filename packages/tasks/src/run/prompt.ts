@@ -60,7 +60,7 @@ export function mergeFeedback(branch: string, problem: string, outputs: string[]
 }
 
 export function conflictFeedback(statusLines: string[]): string {
-  return `These files conflict, as \`git status --short\` shows them:\n${statusLines.join("\n")}
+  return `The merge left conflicts in these files, as \`git status --short\` shows them:\n${statusLines.join("\n")}
 Between the conflict markers, HEAD is your side. With a D, one side deleted the file: keep it or delete it. If you cannot join a binary file, signal BLOCKED.`;
 }
 

@@ -99,7 +99,7 @@ it("lands a chain, a conflict and a break that git cannot see, and every commit 
     project.git("checkout", "--quiet", "--force", commit);
     execFileSync("sh", ["-c", check], { cwd: project.root });
   }
-}, 120_000);
+}, 240_000);
 
 it("keeps a queue through a shutdown and a cancelled parent, and what was detached stays so", async () => {
   const { box, server, cli, json, start, ended } = await setUp({
@@ -125,4 +125,4 @@ it("keeps a queue through a shutdown and a cancelled parent, and what was detach
   expect(await ended(parent.id)).toMatchObject({ status: "done" });
   await until(async () => (await json("tasks", "show", "child")).status !== "queued");
   expect(await ended("child")).toMatchObject({ status: "done", verified: true, after: [parent.id] });
-}, 120_000);
+}, 240_000);

@@ -33,7 +33,9 @@ export function taskJson(task: Task): object {
 /** How a run ended, and what to type next. */
 export function printOutcome(task: Task, json = false): void {
   const spent = `${plural(task.iterations, "iteration")}, ${dollars(task.cost_usd)}, ${duration(task.elapsed_seconds)}.`;
-  const lines = task.status === "running" || task.status === "queued" ? [verdict(task)] : ["", verdict(task), spent];
+  // In the foreground, its progress has just said why it is queued.
+  const standing = task.detached ? [verdict(task)] : [];
+  const lines = task.status === "running" || task.status === "queued" ? standing : ["", verdict(task), spent];
   if (json) printJson(taskJson(task));
   else print([...lines, ...nextSteps(task)].join("\n"));
 }
