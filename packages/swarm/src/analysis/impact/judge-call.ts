@@ -82,8 +82,14 @@ export function judgeCall(suspect: Suspect, site: Site, snapshot: CurrentSnapsho
   const reached = functions.find(({ agent }) => agent.id === snapshot.agent(knew.id)?.id) ?? functions[0];
   if (!reached || !knew.shape || site.kind === "import" || site.kind === "type") return undefined;
   const { agent: target, shape: after, call, certain } = reached;
-  const isDoubtful = Boolean(site.marks & Mark.guarded || after.isWrapped);
-  const isLenient = [target, site.user].some(({ path }) => snapshot.languages.of(path)?.takesAnyArguments);
+  // A function that is kept in a class may be given the receiver too, and one that is kept in a field is not.
+  const mayGetReceiver = site.isOnInstance && target.type === "function" && call && !callFits(knew.shape, call);
+  const isDoubtful = Boolean(site.marks & Mark.guarded || after.isWrapped || mayGetReceiver);
+  const isLenient = [target, site.user].some(({ path }) => {
+    const when = snapshot.languages.of(path)?.takesAnyArguments;
+    const isUntyped = after.parameters.length > 0 && after.parameters.every(({ type }) => type === undefined);
+    return when === "always" || (when === "untyped" && isUntyped);
+  });
   const it: Case = {
     suspect,
     user: site.user,

@@ -64,6 +64,20 @@ test.for(
     },
     "a call of what a property gives": { "a.py": "class A:\n  @property\n  def f(self): pass\n«|A().f(1)»" },
     "an expected error": { ...TYPESCRIPT, "b.ts": '«|import { f } from "./a";\n// @ts-expect-error\nf();»' },
+    "a function that is given a type": { "a.ts": "const f: (x: number) => void = () => {};\n«|f(1);»" },
+    "a Go conversion": {
+      "go.mod": "module m",
+      "a.go": "package p\ntype T struct { a, b int }\n«|var t = (*T)(nil)»\n",
+    },
+    "a module's promise": { ...TYPESCRIPT, "b.ts": '«|import("./a").then(() => {});»' },
+    "TypeScript without types": { "a.ts": "const f = (x, y) => {};\n«|f(1);»" },
+    "submodules that are made at run time": { ...PYTHON, "p/b.py": "«|from .a.moves import queue»" },
+    "methods under other names": {
+      "a.py": "def walk(self): pass\nclass A:\n  def f(self, x): pass\n  g = f\n  h = walk\n«|A().g(1)\nA().h()»",
+    },
+    "a stand-in for a library's function": {
+      "a.py": "try: from ssl import wrap\nexcept ImportError:\n  def wrap(x): pass\n«|wrap(1, 2)»",
+    },
     "a void parameter": { "a.ts": "function f(x: void) {}\n«|f();»" },
     "merged interfaces": { "a.ts": "interface P { x: 1 }\ninterface P { y: 1 }\n«|const p: P = { x: 1, y: 1 };»" },
     arguments: { "a.js": "function f() { return arguments.length; }\n«|f(1, 2);»" },

@@ -20,6 +20,7 @@ export interface Site extends Omit<Use, "from" | "trail">, Absence {
   name: string;
   reaches: (Target & { agent: CodeAgent })[];
   record: RecordUse | undefined;
+  isOnInstance: boolean;
   /** It leads nowhere, and a trail was too long to follow. */
   isCutOff: boolean;
 }
@@ -147,7 +148,8 @@ function resolve(file: FileResolution, uses: Use[], path: string, rules: ModuleR
     const targets = file.targetsOf(use);
     const isCutOff = targets.length === 0 && evaluator.hasGivenUp;
     const absence = targets.length === 0 && !isCutOff ? absenceOf(file, use, path, rules) : NO_ABSENCE;
-    return { ...use, ...absence, targets, isCutOff, record: recordUseOf(file, use) };
+    const isOnInstance = file.holdersOf(use.trail).some(({ isInstance }) => isInstance);
+    return { ...use, ...absence, targets, isOnInstance, isCutOff, record: recordUseOf(file, use, rules) };
   });
   return { uses: resolved, modules: [...evaluator.modulesFound] };
 }

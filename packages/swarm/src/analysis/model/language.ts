@@ -27,8 +27,8 @@ export interface Language {
   foldersAreModules?: true;
   /** Without these, an override may have any parameters. */
   contracts?: ContractRules;
-  /** Nothing refuses a call with too few or too many arguments, and programmers rely on that. */
-  takesAnyArguments?: boolean;
+  /** Which functions are called with too few or too many arguments on purpose, since nothing refuses that. */
+  takesAnyArguments?: "always" | "untyped";
   /** Methods so common that a call of one on a value of unknown type makes no edge. */
   commonMethods?: ReadonlySet<string>;
 }

@@ -11,7 +11,7 @@ export interface Shape {
   manner?: string;
   /** If it has these, a call must fit one of them, whatever its own parameters are. */
   overloads?: Shape[];
-  /** A decorator or an attribute that we do not know may have given it other parameters. */
+  /** A decorator, an attribute or a declared type may have given it other parameters. */
   isWrapped?: true;
 }
 

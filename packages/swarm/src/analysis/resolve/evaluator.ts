@@ -258,9 +258,7 @@ export class Evaluator {
     }
     const found = this.inherited(from, name);
     if (!found) return this.lineage(from).some(({ kind }) => kind === "outside") ? OUTSIDE : NOTHING;
-    return from.isInstance
-      ? found
-      : found.map((each) => (each.kind === "method" ? { ...each, isUnbound: true } : each));
+    return found.map((each) => (each.kind === "method" ? { ...each, isUnbound: !from.isInstance } : each));
   }
 
   /** A member of a type or of one of its bases. Undefined if none of them binds the name. */

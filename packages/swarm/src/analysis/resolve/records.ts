@@ -4,6 +4,7 @@ import { callFits, type Parameter } from "../model/signatures.ts";
 import type { Use } from "../model/uses.ts";
 import type { Evaluator } from "./evaluator.ts";
 import type { FileResolution } from "./file-resolution.ts";
+import type { ModuleRules } from "./module-rules.ts";
 import type { Value } from "./value.ts";
 
 const MAX_BASES_DEEP = 16;
@@ -18,14 +19,20 @@ export interface RecordUse {
   problem: string | undefined;
 }
 
-export function recordUseOf(file: FileResolution, { trail, call }: Use): RecordUse | undefined {
+export function recordUseOf(
+  file: FileResolution,
+  { trail, call }: Use,
+  rules: ModuleRules | undefined,
+): RecordUse | undefined {
   if (!call) return undefined;
   const { evaluator } = file;
   const step = file.stepOf(trail);
   const isLiteral = step.startsWith(LITERAL);
   const [type, rival] = isLiteral ? file.holdersOf(trail) : file.valuesOf(trail);
   if (!type || rival || type.depth > 0) return undefined;
-  if (!isLiteral && (type.isInstance || type.kind !== "class" || !takesKeys(evaluator, type))) return undefined;
+  // Where a language has no constructors, to call a type is to convert to it.
+  if (!isLiteral && (!rules?.constructors || type.isInstance || type.kind !== "class" || !takesKeys(evaluator, type)))
+    return undefined;
   const variant = isLiteral ? step.slice(LITERAL.length) : "";
   const record = variant ? { ...type, name: `${type.name}.${variant}` } : type;
   const fields = fieldsOf(evaluator, record, 0);

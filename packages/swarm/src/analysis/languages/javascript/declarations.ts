@@ -170,6 +170,8 @@ function namedValue(walk: Walk, wrapped: Node, place: Place, annotation = NONE):
   if (!isFunction(tree, node)) return undefined;
   const type = place.owner === undefined ? "function" : "method";
   const declaration = { type, kind: "function", body: tree.child(node, "body"), shape: shapeOf(walk, node) } as const;
+  // Its callers go by the type that it is given, not by its own parameters.
+  if (annotation !== NONE || tree.type(wrapped) === "as_expression") declaration.shape.isWrapped = true;
   return walk.define({ ...declaration, ...place }, (own) => {
     if (annotation !== NONE) walk.expected.set(node, walk.visitType(annotation));
     around();

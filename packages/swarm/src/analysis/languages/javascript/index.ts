@@ -18,7 +18,7 @@ export const javascript: Descriptor = {
   },
   indexStem: "index",
   quotedImport: /\b(?:from|import|require)\s*\(?\s*["']([^"'\n]+)["']/g,
-  takesAnyArguments: true,
+  takesAnyArguments: "always",
   commonMethods: COMMON_METHODS,
   contracts: { boundBy: "bases", parameters: "any", exempt: NEVER_OVERRIDES },
   rules: async () => (await import("./rules.ts")).javascript,
@@ -30,7 +30,7 @@ export const typescript: Descriptor = {
   ...javascript,
   name: "typescript",
   contracts: { boundBy: "bases", parameters: "noMore", exempt: NEVER_OVERRIDES },
-  takesAnyArguments: false,
+  takesAnyArguments: "untyped",
   extensions: ["ts", "mts", "cts"],
   grammar: { package: "tree-sitter-typescript", file: "tree-sitter-typescript.wasm" },
 };
@@ -38,7 +38,7 @@ export const typescript: Descriptor = {
 export const tsx: Descriptor = {
   ...typescript,
   name: "tsx",
-  takesAnyArguments: false,
+  takesAnyArguments: "untyped",
   extensions: ["tsx"],
   grammar: { package: "tree-sitter-typescript", file: "tree-sitter-tsx.wasm" },
 };

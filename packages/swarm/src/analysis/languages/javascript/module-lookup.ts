@@ -114,8 +114,11 @@ export function javascriptModules(project: Project): ModuleRules {
 
   return {
     find,
+    // `import("a")` is read as the module, though it is a promise of one.
     isImplicit: (path, name, isInside) =>
-      isInside ? AMBIENT.test(name) : project.has(path.replace(/\.([cm]?)jsx?$|$/, ".d.$1ts")),
+      isInside
+        ? AMBIENT.test(name)
+        : /^(then|catch|finally)$/.test(name) || project.has(path.replace(/\.([cm]?)jsx?$|$/, ".d.$1ts")),
     placeOf(specifier, from) {
       const path = joinPath(folderOf(from), specifier.replace(/[?#!].*|\/+$/, ""));
       // React Router and SvelteKit generate `+types` and `$types` in a folder of their own.

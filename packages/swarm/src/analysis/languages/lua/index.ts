@@ -8,7 +8,7 @@ export const lua: Descriptor = {
   grammar: { package: "@tree-sitter-grammars/tree-sitter-lua", file: "tree-sitter-lua.wasm" },
   indexStem: "init",
   quotedImport: /\brequire\s*[(,]?\s*["']([^"'\n]+)["']/g,
-  takesAnyArguments: true,
+  takesAnyArguments: "always",
   commonMethods: COMMON_METHODS,
   contracts: { boundBy: "bases", parameters: "any", tablesAreTypes: true, exempt: /^_*(new|create|init)$/ },
   rules: async () => (await import("./rules.ts")).lua,

@@ -6,7 +6,7 @@ import type { Walk } from "../../syntax/walk.ts";
 import { annotationHash } from "./annotations.ts";
 import { assign, CLASS, firstLeaf, RECEIVER } from "./bindings.ts";
 import { noteClass, noteMethod, overloadsBefore } from "./contracts.ts";
-import { isWrapped, makesMembers } from "./dynamic.ts";
+import { isFallback, isWrapped, makesMembers } from "./dynamic.ts";
 import { recordOf } from "./fields.ts";
 
 export function definition(walk: Walk, node: Node, whole: Node): undefined {
@@ -47,7 +47,7 @@ export function definition(walk: Walk, node: Node, whole: Node): undefined {
   if (marks.includes("overload")) kind = "stub";
   const shape = shapeOf(walk, node, hasReceiver, isProperty);
   if (kind !== "stub") shape.overloads = overloadsBefore(walk, name);
-  shape.isWrapped = isWrapped(marks);
+  shape.isWrapped = isWrapped(marks) ?? isFallback(tree, node);
   const isTest = walk.inTestFile && name.startsWith("test");
 
   const term = walk.define({ type: owner ? "method" : "function", kind, shape, isTest, ...place }, (own) => {

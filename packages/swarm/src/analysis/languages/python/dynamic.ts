@@ -1,6 +1,6 @@
 // Where Python code says that what we read is not all there is, or that it expects a use to fail.
 import { guardLines } from "../../syntax/mark-uses.ts";
-import type { Node, SyntaxTree } from "../../syntax/syntax-tree.ts";
+import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import type { Walk } from "../../syntax/walk.ts";
 
 const MAKES_GLOBALS =
@@ -26,6 +26,12 @@ export function makesMembers(tree: SyntaxTree, body: Node): boolean {
 
 export function isWrapped(decoratorNames: string[]): true | undefined {
   return decoratorNames.some((name) => !TRANSPARENT.test(name)) || undefined;
+}
+
+/** Whether a definition lies in an `except`, where it stands in for a library's, whose parameters we do not know. */
+export function isFallback(tree: SyntaxTree, node: Node): true | undefined {
+  for (let at = node; at !== NONE; at = tree.parent(at)) if (tree.type(at) === "except_clause") return true;
+  return undefined;
 }
 
 export function tryStatement(walk: Walk, node: Node): undefined {

@@ -104,9 +104,10 @@ export function pythonModules(project: Project): ModuleRules {
       const name = specifier.replace(/^\.+/, "");
       const base = name === specifier ? undefined : ancestors(folderOf(from))[specifier.length - name.length - 1];
       const parts = name.split(".");
-      return base === undefined || parts.some((part) => BUILT_MODULE.test(part))
-        ? undefined
-        : joinPath(base, parts.join("/"));
+      if (base === undefined || parts.some((part) => BUILT_MODULE.test(part))) return undefined;
+      // A module that is no package can only have made its submodules as it ran, as `six.moves` is made.
+      const stems = parts.map((_, at) => joinPath(base, parts.slice(0, at + 1).join("/")));
+      return stems.some((stem) => project.has(`${stem}.py`)) ? undefined : stems.at(-1);
     },
     isPrivate: (name) => name.startsWith("_"),
     constructors: ["__init__", "__new__"],

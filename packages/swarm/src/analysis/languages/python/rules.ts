@@ -155,7 +155,9 @@ function call(walk: Walk, node: Node): Term {
   if (shape.keywords) useKeywords(walk, callee, term, list);
   guardArguments(walk, callee, list);
   const items = given.map((argument) => walk.visitAs("use", argument));
-  return tree.is(callee, "super") ? instanceOf(baseOf(walk.scope.find(CLASS))) : callResult(walk, node, term, items);
+  return tree.is(callee, "super")
+    ? instanceOf(baseOf(items[0] ?? walk.scope.find(CLASS)))
+    : callResult(walk, node, term, items);
 }
 
 function subscript(walk: Walk, node: Node): Term {
