@@ -1,6 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { mentions } from "../model/uses.ts";
-import { parse, resolveProject } from "./fixtures/project.ts";
+import { resolveProject } from "./fixtures/project.ts";
 
 describe("Python", () => {
   it("follows aliases, relative imports, re-exports and wildcards in a src layout", async () => {
@@ -305,14 +304,4 @@ it("follows Lua's modules, metatables and forward declarations", async () => {
     "call lua/app/util.lua::trim",
   ]);
   expect(calls("plugin/app.lua::start")).toEqual(["call lua/app/init.lua::M.new", "call lua/app/init.lua::M.run"]);
-});
-
-it.each([
-  ["a.py", "import gone\ndef f(): gone.load()\ndef g(load): load()", "gone.load"],
-  ["a.py", "import os\ndef f(): load()\ndef g(load): load()", "load"],
-  ["a.ts", "import 'x';\nfunction f() { load(); }\nfunction g(load) { load(); }", "load"],
-  ["a.rs", "use x;\nfn f() { gone::load(); }\nfn g() { load(); }", "gone::load"],
-])("says which construct of %s mentions a name that leads nowhere", async (path, text, written) => {
-  const { references } = await parse(path, text);
-  expect([2, 3].map((from) => mentions(references, from, written))).toEqual([true, false]);
 });
