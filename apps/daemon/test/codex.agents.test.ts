@@ -114,5 +114,7 @@ it("gives feedback to the real Codex", { timeout }, async () => {
   const config = (text) => `sandbox_mode = "danger-full-access"\n${text}`;
   const desk = await openCodex({ sharedServer: true, config, story });
   await desk.isReady("%0");
+  // No hook runs before its first prompt, and the story must see every state.
+  await desk.status.start();
   await story.play(desk);
 });
