@@ -26,8 +26,8 @@ export default async function* (): AsyncIterable<Figure> {
   const box = new Sandbox();
   try {
     const lib = libProject(box, 1);
-    await remora(box, ["setup", "--yes", "feedback"]);
     const host = await start(box, lib, { cold: true });
+    await remora(box, ["setup", "--yes", "feedback"]);
     for (const { path } of TARGETS) await host.wire.call("note.add", { agent_id: path, text: "A note" });
     const launcher = join(box.home, ".local/share/remora/bin/remora-feedback");
 
