@@ -1,12 +1,14 @@
-import { LANGUAGES } from "../analysis/languages/index.ts";
+import { LANGUAGES, languageOf, parserVersionOf } from "../analysis/languages/index.ts";
 import type { ParsedFile, SourceParser } from "../analysis/syntax/parser.ts";
 import type { Checkout } from "../files/checkout.ts";
-import { currentStamp } from "../files/source-file.ts";
+import { currentStamp, reasonToSkip } from "../files/source-file.ts";
 import type { Store } from "../store/store.ts";
 import type { CodeSource } from "./own-breaks.ts";
+import { textOnDisk } from "./own-changes.ts";
 
 /** An agent edits a few files in turn, and each edit's older text is the newer one of the last. */
 const KEPT_PARSES = 16;
+const PARSED_AHEAD = 3;
 /** Each word is one pass over the index. With more, reading the files is no slower. */
 const MAX_NARROWING_WORDS = 24;
 
@@ -15,7 +17,7 @@ export function unindexedCode(checkout: Checkout, parser: SourceParser): CodeSou
   return { languages: LANGUAGES, parser: withMemory(parser), paths: () => checkout.files() };
 }
 
-/** The checkout as the index has it, while `isCurrent`. A file that has changed since is parsed. */
+/** The index gives the facts of each file that has not changed since. While `isCurrent`, it also lists and searches them. */
 export function indexedCode(
   checkout: Checkout,
   parser: SourceParser,
@@ -24,6 +26,10 @@ export function indexedCode(
 ): CodeSource {
   const { files } = store;
   const plain = unindexedCode(checkout, parser);
+  function isIndexed(path: string): boolean {
+    const file = files.get(path);
+    return file?.parser === parserVersionOf(path) && file.stamp === currentStamp(checkout.absolute(path));
+  }
   return {
     ...plain,
     paths: async () =>
@@ -31,9 +37,17 @@ export function indexedCode(
         ? [...files.paths(), ...files.skipped().map(({ path }) => path), ...files.resolverConfigs()]
         : plain.paths(),
     narrow: (words) => (isCurrent() && words.length <= MAX_NARROWING_WORDS ? files.spelling(words) : undefined),
-    known(path) {
-      const file = isCurrent() ? files.get(path) : undefined;
-      return file && file.stamp === currentStamp(checkout.absolute(path)) ? store.factsOf(path) : undefined;
+    // The agent is busy with its tool meanwhile, so the parse costs it nothing.
+    expect(paths) {
+      for (const path of paths.filter(languageOf).slice(0, PARSED_AHEAD)) {
+        const text = textOnDisk(checkout, path);
+        if (text && !reasonToSkip(path, text)) setTimeout(() => plain.parser.parse(path, text).catch(() => {}), 1);
+      }
+    },
+    known: (path) => (isIndexed(path) ? store.factsOf(path) : undefined),
+    knownOutline(path) {
+      const json = isIndexed(path) ? files.outline(path) : undefined;
+      return json === undefined ? undefined : JSON.parse(json);
     },
   };
 }

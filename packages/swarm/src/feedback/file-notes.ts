@@ -1,24 +1,28 @@
 import type { Note } from "@remora/protocol";
+import type { Tools } from "../analysis/impact/text-comparison.ts";
 import { languageOf } from "../analysis/languages/index.ts";
 import type { Construct } from "../analysis/model/construct.ts";
 import { parseSelector } from "../analysis/model/selector.ts";
-import type { SourceParser } from "../analysis/syntax/parser.ts";
 import type { Checkout } from "../files/checkout.ts";
 import { isStale, type StoredNote } from "../store/notes.ts";
 import { textOnDisk } from "./own-changes.ts";
 
+type Anchor = Pick<Construct, "qualifiedName" | "bodyHash">;
+
 /**
- * Those of `notes` whose construct is in one of these files, judged by the text on disk. The index is not asked,
- * since there may be none, and an edit that was just made has not reached it.
+ * Those of `notes` whose construct is in one of these files, judged by the text on disk. They are found by
+ * selector, since there may be no index, and an edit that was just made has not reached one.
  */
 export async function notesIn(
   paths: string[],
   notes: (StoredNote & { selectors: string[] })[],
   checkout: Checkout,
-  parser: SourceParser,
+  { parser, known }: Tools,
 ): Promise<Note[]> {
-  const parsed = new Map<string, Construct[]>();
-  async function constructsOf(path: string): Promise<Construct[]> {
+  const parsed = new Map<string, Anchor[]>();
+  async function constructsOf(path: string): Promise<Anchor[]> {
+    const indexed = !parsed.has(path) && known?.(path);
+    if (indexed) parsed.set(path, indexed.agents);
     const text = !parsed.has(path) && languageOf(path) && textOnDisk(checkout, path);
     if (typeof text === "string") parsed.set(path, (await parser.parse(path, text)).constructs);
     return parsed.get(path) ?? [];

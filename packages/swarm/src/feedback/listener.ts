@@ -61,6 +61,8 @@ class Hearing {
     else if (moment === "before_tool") await this.#beginCalls();
     else if (moment === "stop" || moment === "end") return this.#stop();
     else await this.#endCalls();
+    if (moment === "after_tool")
+      this.parts.code.expect?.(this.#tools.flatMap(({ writes, mentions }) => [...writes, ...mentions]));
     if (moment !== "results") return NOTHING;
 
     const news = this.switches.broken || this.switches.on_stop ? await this.#judgeNewSteps() : undefined;
@@ -86,6 +88,7 @@ class Hearing {
     if (!this.parts.checkout.gitDir) return;
     for (const tool of this.#tools.filter(({ writes, writes_any }) => writes_any || writes.length > 0)) {
       this.#update(await beginCall(this.parts, tool, this.#actor));
+      this.parts.code.expect?.([...tool.writes, ...tool.mentions]);
     }
   }
 
@@ -131,7 +134,7 @@ class Hearing {
     const keyOfNote = (note: { id: string; updated_at: number }): string =>
       `${this.#actor} ${note.id} ${note.updated_at}`;
     const untold = readNotesOf(notesPath, paths).filter((note) => !session?.toldNotes.includes(keyOfNote(note)));
-    const found = await notesIn(paths, untold, checkout, code.parser);
+    const found = await notesIn(paths, untold, checkout, code);
     if (found.length + changed.length === 0 || this.#isLate) return undefined;
     return this.#update((current) => {
       // The hook of a parallel tool may have told some meanwhile.

@@ -12,6 +12,8 @@ import { carry, textOnDisk } from "./own-changes.ts";
 /** The checkout as the analyser reads it. A host's index saves listing, searching and parsing it. */
 export interface CodeSource extends Tools, Pick<Texts, "narrow"> {
   paths(): Promise<string[]>;
+  /** These files, as they are now, will soon be asked about. */
+  expect?(paths: string[]): void;
 }
 
 /**

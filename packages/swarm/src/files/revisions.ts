@@ -14,6 +14,8 @@ export type Revision = { tree: string } | "empty" | "staged" | "disk";
 const EXECUTABLE = "100755";
 const SYMLINK = "120000";
 const SUBMODULE = "160000";
+/** As many as surely fit on a command line. */
+const MAX_NAMED_PATHS = 50;
 
 interface Entry {
   mode: string;
@@ -81,7 +83,8 @@ export async function committedTexts(
   commit: string | null,
   paths: string[],
 ): Promise<(FileText | undefined)[]> {
-  return textsOf(checkout, await list(checkout, commit && paths.length > 0 ? { tree: commit } : "empty")).read(paths);
+  const revision = commit && paths.length > 0 ? { tree: commit } : "empty";
+  return textsOf(checkout, await list(checkout, revision, paths.length <= MAX_NAMED_PATHS ? paths : [])).read(paths);
 }
 
 /** A file's bytes in a tree, with the mode that a checkout would ask for. */
@@ -95,9 +98,13 @@ export async function storedFile(
   return bytes instanceof Buffer ? { bytes, mode: mode === EXECUTABLE ? 0o777 : 0o666 } : undefined;
 }
 
-async function list(checkout: Checkout, revision: Exclude<Revision, "disk">): Promise<Listing> {
+/** With `only`, a tree is listed for those paths alone. */
+async function list(checkout: Checkout, revision: Exclude<Revision, "disk">, only: string[] = []): Promise<Listing> {
   if (revision === "empty") return new Map();
-  const args = revision === "staged" ? ["ls-files", "-z", "--stage", "-v"] : ["ls-tree", "-r", "-z", revision.tree];
+  const args =
+    revision === "staged"
+      ? ["ls-files", "-z", "--stage", "-v"]
+      : ["--literal-pathspecs", "ls-tree", "-r", "-z", revision.tree, "--", ...only];
   const listing: Listing = new Map();
   for (const item of itemsOf(await checkout.git(args))) {
     const tab = item.indexOf("\t");

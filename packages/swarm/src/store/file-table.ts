@@ -72,9 +72,11 @@ export class FileTable {
   /** The files whose outline or uses hold one of these words, perhaps within a longer one, and the skipped files. */
   spelling(words: string[]): string[] {
     const holding = (table: string): string =>
-      `SELECT fileId FROM ${table} WHERE ${words.map(() => "instr(json, ?)").join(" OR ") || "0"}`;
+      `SELECT fileId FROM ${table} WHERE ${words.map(() => "json GLOB ?").join(" OR ") || "0"}`;
     const sql = `SELECT path FROM files WHERE skipped IS NOT NULL OR id IN (${holding("uses")} UNION ${holding("outlines")})`;
-    return this.#db.column(sql, ...words, ...words);
+    // GLOB takes a third of the time that instr does.
+    const patterns = words.map((word) => `*${word.replaceAll("[", "?")}*`);
+    return this.#db.column(sql, ...patterns, ...patterns);
   }
 
   counts(): { files: number; agents: number; skipped: number } {

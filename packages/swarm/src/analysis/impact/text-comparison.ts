@@ -2,6 +2,7 @@
 import { errorCode, errorMessage } from "@remora/protocol";
 import { groupBy, kindOf } from "../identity/likeness.ts";
 import type { CodeAgent } from "../model/code-agent.ts";
+import type { Outline } from "../model/facts.ts";
 import type { Languages } from "../model/language.ts";
 import { folderOf } from "../model/paths.ts";
 import type { ResolvableLanguage } from "../resolve/module-rules.ts";
@@ -23,6 +24,8 @@ export interface Tools {
   parser: SourceParser;
   /** The facts of a file that is the same on both sides, if an index has them. */
   known?(path: string): FileFacts | undefined;
+  /** Its outline alone, which is all that is needed of most files. */
+  knownOutline?(path: string): Outline | undefined;
 }
 
 export interface TextComparison extends Comparison {
@@ -80,6 +83,7 @@ class FactReader {
   /** The files that are the same on both sides and have been read, and their agents. */
   readonly read = new Map<string, FileFacts | undefined>();
   readonly agents = new Map<string, CodeAgent>();
+  readonly #outlines = new Map<string, Outline>();
   readonly #reading = new Map<string, Promise<FileFacts | undefined>>();
 
   constructor(
@@ -104,6 +108,13 @@ class FactReader {
       before,
       after: after && factsOf(path, after, agents[at]),
     }));
+  }
+
+  /** A promise only if the file must be read first. */
+  outlineOf(path: string): Outline | Promise<unknown> {
+    const known = this.#outlines.get(path) ?? this.tools.knownOutline?.(path);
+    if (known) this.#outlines.set(path, known);
+    return known ?? this.readUnchanged(path);
   }
 
   readUnchanged(path: string): Promise<FileFacts | undefined> {
@@ -157,7 +168,7 @@ function snapshotOf(
     filesIn: (folder) => folders.get(folder) ?? [],
     readFile: (path) => configs.get(path),
     file: async (path) => (isAtHand(path) ? atHand(path) : reader.readUnchanged(path)),
-    outline: (path) => (isAtHand(path) ? atHand(path)?.outline : reader.readUnchanged(path)),
+    outline: (path) => (isAtHand(path) ? atHand(path)?.outline : reader.outlineOf(path)),
   };
 }
 
