@@ -45,7 +45,13 @@ Other changes
     await nvim.keys("uu");
     await expect.poll(() => project.read("dates.py")).toBe(CHANGED);
     expect(project.read("NEWS.md")).toBe("Zones\n");
-    await nvim.keys("?");
+    await nvim.keys("t");
+    await nvim.sees("1: Changes since HEAD");
+    await nvim.keys("1<CR>");
+    await nvim.sees(/^(?!.*Type number).*4 changes/s);
+    await nvim.keys("gg2jo");
+    await expect.poll(() => nvim.lua("return { vim.fn.expand('%:t'), vim.fn.line('.') }")).toEqual(["agenda.py", 13]);
+    await nvim.keys("g<Tab>?");
     await nvim.sees("Revert this change alone");
     await nvim.keys("qq");
     await expect.poll(() => nvim.lua("return { vim.fn.tabpagenr('$'), vim.wo.diff }")).toEqual([1, false]);

@@ -17,6 +17,8 @@ export interface Origin {
   /** The same for each round of one review. */
   key: string;
   pair: TextPair;
+  /** What to judge for breaks, where the newer texts may be out of date. */
+  now?: Texts;
   unchecked?: Unchecked[];
   /** The git tree that has a removed file's encoding and mode. By default, HEAD's. */
   tree?: string | undefined;
@@ -55,7 +57,8 @@ export async function ofSession(
     const older = await carry(parser, { path: file.path, before: file.after, after: file.before }, now);
     files.push(older ? { path: file.path, before: older.text, after: now } : file);
   }
-  return { key, pair: await overDisk(checkout, files) };
+  const pair = await overDisk(checkout, files);
+  return { key, pair, now: diskTexts(checkout, pair.after.paths) };
 }
 
 export async function ofProposal(checkout: Checkout, { id, changes }: ProposalDetail): Promise<Origin> {

@@ -19,16 +19,19 @@ async function changed(before, after, { bySession = false } = {}) {
   };
   put(after);
   const source = bySession ? { session_id: "claude:1", scope: "turn" } : {};
-  if (bySession) {
+  /** Records a turn of the session, from one set of texts to another. */
+  function recordTurn(from, to) {
     const records = new SessionRecords(join(dirname(it.storage.indexPath), "sessions/own.db"));
     records.update("claude:1", "claude", Date.now(), (session) => {
-      session.turns = 1;
-      session.changes.turn = Object.entries(after).map(([name, text]) => {
-        return { path: name, before: records.keep(before[name] ?? null), after: records.keep(text) };
+      session.turns++;
+      session.changes.turn = Object.entries(to).map(([name, text]) => {
+        return { path: name, before: records.keep(from[name] ?? null), after: records.keep(text) };
       });
+      session.changes.session.push(...session.changes.turn);
     });
     records.close();
   }
+  if (bySession) recordTurn(before, after);
   const list = () => it.call("changes.list", { source });
   const label = ({ change, name }) => `${change} ${name}`;
   const labels = async () => (await list()).changes.map(label);
@@ -37,7 +40,7 @@ async function changed(before, after, { bySession = false } = {}) {
   const revert = async (wanted, client = it) => client.call("changes.revert", { source, ids: await ids(wanted) });
   const read = (name) => (existsSync(path(name)) ? it.project.read(name) : null);
   const files = () => Object.fromEntries(Object.keys({ ...before, ...after }).map((name) => [name, read(name)]));
-  return Object.assign(it, { source, path, put, list, labels, ids, revert, read, files });
+  return Object.assign(it, { source, recordTurn, path, put, list, labels, ids, revert, read, files });
 }
 
 describe.each([
@@ -208,6 +211,17 @@ it("starts the next round from what was seen, and still lists what is broken", a
   expect(it.read("a.py")).toBe(defs(strict, def("one", 1)));
   await it.call("changes.forget", { source: it.source });
   expect(await it.labels()).toEqual(["modified parse", "modified one", "added new.md"]);
+});
+
+it("lists with the last turn what an earlier one left broken, until someone mends it", async () => {
+  const caller = 'from a import parse\n\n\ndef run():\n    return parse("x")\n';
+  const after = { "a.py": PARSE.replace("(text)", "(text, strict)") };
+  const it = await changed({ "a.py": PARSE, "b.py": caller }, after, { bySession: true });
+  it.put({ "new.md": "new\n" });
+  it.recordTurn({}, { "new.md": "new\n" });
+  expect(await it.list()).toMatchObject({ changes: [{ name: "new.md" }], broken: [{ path: "b.py" }] });
+  it.put({ "a.py": PARSE.replace("(text)", "(text, strict=False)") });
+  expect((await it.list()).broken).toEqual([]);
 });
 
 it("drops and edits parts of a pending proposal, and puts them back", async () => {

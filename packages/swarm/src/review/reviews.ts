@@ -1,5 +1,6 @@
 import { type Applied, RemoraError } from "@remora/protocol";
 import type { ChangeList, MadeChanges, RevisedFile } from "@remora/protocol/internal";
+import { distinct } from "../analysis/impact/impact.ts";
 import { report } from "../analysis/impact/report.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { selectorOf } from "../analysis/model/selector.ts";
@@ -58,11 +59,25 @@ export class Reviews {
     });
   }
 
-  /** Breaks are those of all the source's changes, since seeing a change mends nothing. */
+  /** Seeing a change mends nothing, and nor does a new turn. So what those left broken is listed too. */
   list(source: MadeChanges): Promise<ChangeList> {
     return this.#steps.run(async () => {
       const round = await this.#round(source);
-      return describeRound(round, await report(round.origin.pair, round.tools), (agents) => this.#notesOf(agents));
+      const origins = [round.origin];
+      if (
+        "scope" in source &&
+        source.scope === "turn" &&
+        this.#tools.terminalSessions.get(source.session_id)?.turns !== 1
+      )
+        origins.push(await this.#origin({ ...source, scope: "session" }));
+      const reports = await Promise.all(
+        origins.map(({ pair, now }) => report({ ...pair, after: now ?? pair.after }, round.tools)),
+      );
+      const broken = new Map(
+        reports.flatMap((each) => each.broken.map((use) => [`${use.path}:${use.line}:${use.column}`, use] as const)),
+      );
+      const verdict = { broken: [...broken.values()], unchecked: distinct(reports.flatMap((each) => each.unchecked)) };
+      return describeRound(round, verdict, (agents) => this.#notesOf(agents));
     });
   }
 

@@ -16,6 +16,8 @@ export class Difference {
   readonly pieces: Pieces;
   /** The pieces whose own lines differ, and those that stand somewhere else. */
   readonly #changed = new Set<string>();
+  /** Those that have a share in the lines of the piece around them. */
+  readonly #displaced = new Set<string>();
   readonly #runs = new Map<string, Run[]>();
 
   constructor(pieces: Pieces) {
@@ -25,7 +27,10 @@ export class Difference {
       if (!before) continue;
       const runs = runsOf(before, after);
       this.#runs.set(id, runs);
-      for (const run of runs) for (const { owner } of [...run.before, ...run.after]) this.#changed.add(owner);
+      for (const { owner } of runs.flatMap((run) => [...run.before, ...run.after])) {
+        this.#changed.add(owner);
+        if (owner !== id) this.#displaced.add(owner);
+      }
       if (before.parentId !== after.parentId || (!after.parentId && before.path !== after.path)) this.#changed.add(id);
     }
   }
@@ -55,15 +60,6 @@ export class Difference {
     const undone = this.withDependents(ids);
     const paths = new Set([...undone].flatMap((id) => [before.get(id)?.path, after.get(id)?.path]));
     const touched = new Set([...undone].flatMap((id) => [...this.#above("before", id), ...this.#above("after", id)]));
-    const render = (id: string): string[] => {
-      const piece = after.get(id) ?? before.get(id);
-      if (!piece || (!undone.has(id) && !touched.has(id))) return piece?.lines ?? [];
-      const own = this.#runs.get(id)?.flatMap((run) => linesWithout(run, undone)) ?? piece.own;
-      return own.flatMap((line) => {
-        const inner = keyIn(line);
-        return inner === undefined ? line : render(inner);
-      });
-    };
 
     const files = new Map<string, ChangedFile>();
     const put = (path: string, side: Side, lines: string[]) =>
@@ -73,9 +69,16 @@ export class Difference {
       if ((was ?? is)?.parentId || !(paths.has(was?.path) || paths.has(is?.path))) continue;
       if (is) put(is.path, "before", is.lines);
       const result = undone.has(id) ? was : is;
-      if (result) put(result.path, "after", render(id));
+      if (result) put(result.path, "after", this.#render(id, undone, touched));
     }
     return [...files.values()].filter((file) => file.before !== file.after);
+  }
+
+  /** A piece's lines without its share, if taking that back changes no others. It saves writing out the whole file. */
+  linesWithout(id: string): string[] | undefined {
+    const [was, is] = [this.pieces.before.get(id), this.pieces.after.get(id)];
+    const staysPut = was && is && was.parentId === is.parentId && !this.#displaced.has(id);
+    return staysPut ? this.#render(id, new Set([id]), new Set()) : undefined;
   }
 
   /** Adds what cannot stay without these: the contents of a piece that came or went, and the old home of one that moved. */
@@ -92,6 +95,17 @@ export class Difference {
       }
     }
     return undone;
+  }
+
+  /** `touched` holds the pieces around those that are `undone`. */
+  #render(id: string, undone: Set<string>, touched: Set<string>): string[] {
+    const piece = this.pieces.after.get(id) ?? this.pieces.before.get(id);
+    if (!piece || (!undone.has(id) && !touched.has(id))) return piece?.lines ?? [];
+    const own = this.#runs.get(id)?.flatMap((run) => runWithout(run, undone)) ?? piece.own;
+    return own.flatMap((line) => {
+      const inner = keyIn(line);
+      return inner === undefined ? line : this.#render(inner, undone, touched);
+    });
   }
 
   #above(side: Side, id: string): string[] {
@@ -152,7 +166,7 @@ function owned(lines: string[], id: string): OwnedLine[] {
   return blanksLead ? result.reverse() : result;
 }
 
-function linesWithout({ same, before, after }: Run, undone: Set<string>): string[] {
+function runWithout({ same, before, after }: Run, undone: Set<string>): string[] {
   const restored = before.filter(({ owner }) => undone.has(owner)).map(({ line }) => line);
   const kept = after.filter(({ owner }) => !undone.has(owner)).map(({ line }) => line);
   // Where one construct took another's place, both have the same blank lines around them.

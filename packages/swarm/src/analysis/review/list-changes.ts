@@ -48,12 +48,14 @@ export async function listChanges(pair: TextPair, tools: Tools, whole: string[] 
 export function hunksWithout({ difference, files }: ChangeList, { pieceId }: ListedChange): Hunk[] {
   const [was, is] = [difference.pieces.before.get(pieceId), difference.pieces.after.get(pieceId)];
   // Of a construct that has come from another file, the news is how it differs from what it was there.
-  if (was && is?.parentId && was.path !== is.path)
-    return [{ start: is.start, end: is.start + is.lines.length, lines: was.lines }];
-  const result = difference.without([pieceId]);
+  const inPlace = difference.linesWithout(pieceId) ?? (is && was?.path !== is.path ? was?.lines : undefined);
+  if (is && inPlace)
+    return hunksBetween(is.lines, inPlace).map(({ start, end, lines }) => {
+      return { start: is.start + start, end: is.start + end, lines };
+    });
   const path = (is ?? was)?.path;
   const now = files.find((file) => file.path === path)?.after;
-  const own = result.find((file) => file.path === (was && !was.parentId ? was.path : path));
+  const own = difference.without([pieceId]).find((file) => file.path === path);
   return own ? hunksBetween(splitLines(now ?? ""), splitLines(own.after ?? "")) : [];
 }
 

@@ -34,7 +34,12 @@ end
 ---@return remora.ChangeScope
 local function of_session(session, scope)
   local part = scope == "turn" and "last turn" or "whole session, " .. text.count(session.turns, "turn")
-  local title = ("%s%s: %s"):format(session.agent, session.pane and " in " .. session.pane or "", part)
+  local title = ("%s%s: %s (%s)"):format(
+    session.agent,
+    session.pane and " in " .. session.pane or "",
+    part,
+    text.ago(session.updated_at)
+  )
   return { title = title, source = { session_id = session.id, scope = scope }, session = session }
 end
 
@@ -74,7 +79,7 @@ local function review(project, scope)
         table.insert(scopes, #scopes, of_session(session, "session"))
       end
       prompt.choose("Review", scopes, function(each)
-        return each.title .. (each.session and (" (%s)"):format(text.ago(each.session.updated_at)) or "")
+        return each.title
       end, function(chosen)
         Review.close()
         review(project, chosen)

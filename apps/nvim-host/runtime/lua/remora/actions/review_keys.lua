@@ -118,10 +118,17 @@ local function new_comment(review, change)
   return { id = id, path = change.path, name = name, place = place, line = first, quote = quote, text = "" }
 end
 
+---@param use {path: string, line: integer, summary: string}
+---@return remora.Comment
+local function comment_on_use(use)
+  local place = ("%s:%d"):format(use.path, use.line)
+  return { id = place, path = use.path, name = use.path, place = place, line = use.line, quote = use.summary, text = "" }
+end
+
 ---@param review remora.Review
 local function comment(review)
   local row = review:row()
-  local about = row.comment or row.change and new_comment(review, row.change)
+  local about = row.comment or row.change and new_comment(review, row.change) or row.use and comment_on_use(row.use)
   if vim.fn.mode() ~= "n" then
     vim.cmd.normal({ vim.keycode("<Esc>"), bang = true })
   end

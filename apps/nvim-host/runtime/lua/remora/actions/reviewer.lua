@@ -30,7 +30,8 @@ local text = require("remora.editor.text")
 ---@field change? remora.Change The one whose diff is on show
 ---@field seen table<string, boolean> By a change's id
 ---@field undos fun(review: remora.Review)[] How to take back each step, oldest first
----@field waiting? fun()[] While the host is at work, the keys that have been pressed since
+---@field unanswered integer How many requests the host is at work on
+---@field waiting fun()[] The keys that have been pressed meanwhile
 local Review = {}
 Review.__index = Review
 
@@ -60,17 +61,16 @@ end
 ---@param on_result fun(result: any)
 ---@param on_failure? fun(failure: remora.Failure)
 function Review:request(method, params, on_result, on_failure)
-  local waiting = self.waiting or {}
-  self.waiting = waiting
+  self.unanswered = self.unanswered + 1
   buffer.flush(self.subject.project)
   self.subject.project:request(method, params, function(result)
-    self.waiting = nil
+    self.unanswered = self.unanswered - 1
     on_result(result)
-    for _, action in ipairs(waiting) do
-      self:when_free(action)
+    while self.unanswered == 0 and self.waiting[1] and self:is_open() do
+      table.remove(self.waiting, 1)()
     end
   end, function(failure)
-    self.waiting = nil
+    self.unanswered, self.waiting = self.unanswered - 1, {}
     notice.error(failure.message)
     if on_failure then
       on_failure(failure)
@@ -78,15 +78,6 @@ function Review:request(method, params, on_result, on_failure)
       self:reload()
     end
   end)
-end
-
----@param action fun()
-function Review:when_free(action)
-  if self.waiting then
-    table.insert(self.waiting, action)
-  elseif self:is_open() then
-    action()
-  end
 end
 
 function Review:reload()
@@ -128,10 +119,12 @@ function Review:ids(whole_file)
   return ids
 end
 
----@return integer index Of the change on show in `order`, or 0
-function Review:position()
+---@param change? remora.Change By default, the one on show
+---@return integer index In `order`, or 0
+function Review:position(change)
+  change = change or self.change
   for index, row in ipairs(self.order) do
-    if self.change and self.rows[row].change.id == self.change.id then
+    if change and self.rows[row].change.id == change.id then
       return index
     end
   end
@@ -168,8 +161,8 @@ function Review:draw()
   if not self:is_open() then
     return
   end
-  local was_at, comments = self:position(), self.subject.comments
-  local page, rows = review_page.build(self.list, self.seen, comments and comments:all() or {})
+  local was_at, comments = self:position(), self.subject.comments and self.subject.comments:all() or {}
+  local page, rows = review_page.build(self.list, self.seen, comments)
   local order, seen = {}, 0
   for row = 1, #page.lines do
     local change = rows[row] and rows[row].change
@@ -180,6 +173,7 @@ function Review:draw()
   end
   self.rows, self.order = rows, order
   local progress = seen > 0 and ("%d of %d seen"):format(seen, #order) or text.count(#order, "change")
+  progress = #comments > 0 and ("%s · %s"):format(progress, text.count(#comments, "comment")) or progress
   self.tab:show_list(page, self.subject.title, progress .. " · ? help")
   local at = self:position()
   self:go_to(at > 0 and at or math.min(math.max(was_at, 1), #order))
@@ -304,23 +298,43 @@ end
 local function open_tab(subject, list)
   Review.close()
   local review = setmetatable({ subject = subject, list = list, rows = {}, order = {}, seen = {}, undos = {} }, Review)
+  review.unanswered, review.waiting = 0, {}
   local keys = keys_of(subject)
 
+  local last_move
   -- Before a key too: CursorMoved does not fire while keys are typed ahead.
   local function follow_cursor()
     local change = review:is_open() and review:row().change
     if change and change ~= review.change then
+      last_move = change
       review:show(change)
     end
+  end
+
+  ---A key that has to wait is still for the change that the user had moved to when they pressed it.
+  ---@param action fun(review: remora.Review)
+  local function press(action)
+    keyboard.start_command()
+    follow_cursor()
+    local moved_to = last_move
+    last_move = nil
+    if review.unanswered == 0 then
+      return action(review)
+    end
+    table.insert(review.waiting, function()
+      local index = review:position(moved_to)
+      if moved_to and index == 0 then
+        return
+      elseif index ~= review:position() then
+        review:go_to(index)
+      end
+      action(review)
+    end)
   end
   review.tab = Tab.open(function(buf)
     for _, key in ipairs(keys) do
       vim.keymap.set(key.visual and { "n", "x" } or "n", key[1], function()
-        keyboard.start_command()
-        review:when_free(function()
-          follow_cursor()
-          key[3](review)
-        end)
+        press(key[3])
       end, { buffer = buf, nowait = true, desc = key[2] })
     end
   end, function()

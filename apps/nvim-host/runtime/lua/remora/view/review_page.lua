@@ -21,7 +21,7 @@ local M = {}
 ---@class remora.ReviewRow
 ---@field change? remora.Change
 ---@field comment? remora.Comment
----@field use? {path: string, line: integer, column: integer}
+---@field use? {path: string, line: integer, column: integer, summary: string}
 ---@field is_more? boolean Stands for the broken uses that are left out
 
 ---@param change remora.Change
