@@ -1,7 +1,8 @@
 import { chmodSync, existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { calls, rewrite, rig } from "../../test/rig.ts";
+import { Staging } from "../proposals/staging.ts";
 import { SessionRecords } from "../store/sessions.ts";
 
 const def = (name, result = `"${name}"`) => `def ${name}():\n    return ${result}\n`;
@@ -168,6 +169,19 @@ it("brings a file back with its line ends and mode, whether git or an undo had i
     ["a\r\nb\r\n", 0o100],
     ["\ufeffc\r\nd", 0o100],
   ]);
+});
+
+it("finishes the revert of a file's rename at the next start, if a crash cut it short", async () => {
+  const it = await changed({ "a.py": defs(PARSE, "one") }, { "a.py": null, "b.py": defs(PARSE, "one") });
+  const crash = () => {
+    throw new Error("crash");
+  };
+  const spies = ["place", "discard"].map((name) => vi.spyOn(Staging.prototype, name).mockImplementation(crash));
+  await it.revert("moved b.py").catch(() => {});
+  for (const spy of spies) spy.mockRestore();
+  expect(it.files()).toEqual({ "a.py": null, "b.py": defs(PARSE, "one") });
+  await it.open();
+  expect(it.files()).toEqual({ "a.py": defs(PARSE, "one"), "b.py": null });
 });
 
 it("keeps later and unsaved work, or refuses and leaves no proposal", async () => {
