@@ -15,7 +15,7 @@ interface Mutation {
   expected: string[];
 }
 
-/** `remora check` with no index, and the answers during a first index, on CPython's Lib beside Universal Ctags. */
+/** `remora check` and `clashes` with no index, and answers during a first index, on CPython's Lib beside Universal Ctags. */
 export default async function* (): AsyncIterable<Figure> {
   const box = new Sandbox();
   try {
@@ -38,6 +38,7 @@ export default async function* (): AsyncIterable<Figure> {
       5,
       async () => (await firstIndexTimes(box, lib)).toBadges,
     );
+    yield await clashes(box, lib, mutations);
   } finally {
     await box.dispose();
   }
@@ -71,6 +72,23 @@ async function* checks(box: Sandbox, lib: TestProject, mutations: Mutation[]): A
     unit: "",
     atLeast: mutations.length,
   };
+}
+
+/** Ten worktrees. Each changes a signature, and one file that all change. The second calls what the first has changed. */
+function clashes(box: Sandbox, lib: TestProject, mutations: Mutation[]): Promise<Figure> {
+  for (const [at, { path, text }] of mutations.filter((_, index) => index % 3 === 0).entries()) {
+    lib.git("worktree", "add", "--quiet", "-b", `work${at}`, `${box.dir}/work${at}`);
+    const added = `import textwrap\n\n\ndef added${at}(text):\n    return textwrap.${at === 1 ? "dedent" : "fill"}(text)\n`;
+    const files = { [path]: text, [`added${at}.py`]: added, "this.py": `${lib.read("this.py")}# ${at}\n` };
+    const dedent = { "textwrap.py": lib.read("textwrap.py").replace("def dedent(text)", "def dedent(text, by)") };
+    box.project({ ...files, ...(at === 0 && dedent) }, { name: `work${at}`, git: false });
+  }
+  return besideCtags(lib, "remora clashes over ten worktrees", 3, 5, async () => {
+    const running = remora(box, ["clashes"], { cwd: lib.root });
+    const elapsed = await time(() => running);
+    if (!String((await running).stdout).includes("work0 breaks work1")) throw new Error("The clash was not found");
+    return elapsed;
+  });
 }
 
 /** Evenly spread functions and methods, outside the tests, that another file calls. Each gains a required parameter. */

@@ -157,7 +157,7 @@ it("says what it could not read, and sees through assume-unchanged", async () =>
   const { broken, unchecked } = await json("check");
   expect(broken.map(({ summary }) => summary)).toEqual([BROKEN.slice(14), "gone.py was removed from the project"]);
   expect(unchecked).toEqual([
-    { path: "half.py", reason: "it does not parse at line 1" },
+    { path: "half.py", reason: "Remora cannot parse line 1" },
     { path: "made.py", reason: "it mentions price, but it says that it is generated" },
     { path: "tool", reason: "Remora does not read its language" },
   ]);

@@ -28,4 +28,11 @@ export function addCheckCommands(program: Command): void {
     " --staged",
     " origin/main...HEAD",
   ]).action(async (base, tip, options) => (await run()).check({ ...options, base, tip }));
+  program
+    .command("clashes")
+    .description("List what would go wrong if any two of the repository's worktrees were merged")
+    .option("--root <dir>", "any folder of the project (default: the current one)")
+    .option("--json", "print JSON")
+    .addHelpText("after", "\nUncommitted work counts.\n\nExamples:\n  remora clashes\n  remora clashes --json")
+    .action(async (options) => (await import("./check/clashes.ts")).clashes(options));
 }

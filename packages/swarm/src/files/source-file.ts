@@ -32,7 +32,16 @@ export function readSourceFile(root: string, path: string): SourceFile {
     const bytes = readFileSync(absolute);
     const { text, skipped } = fileTextOf(path, bytes);
     if (skipped !== undefined) return { state: "skipped", stamp, reason: skipped, text };
-    return { state: "read", stamp, hash: hashOf(bytes), bytes, text };
+    // A search reads many files whose hash nobody asks for.
+    return {
+      state: "read",
+      stamp,
+      bytes,
+      text,
+      get hash() {
+        return hashOf(bytes);
+      },
+    };
   } catch (error) {
     if (["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG"].includes(errorCode(error) ?? "")) return { state: "missing" };
     return { state: "skipped", stamp: "", reason: `it cannot be read (${errorCode(error) ?? errorMessage(error)})` };

@@ -40,14 +40,15 @@ export async function loadFile(root: string, { path, hash }: LoadJob, parser: So
   if (file.state === "missing") return { path, ...file };
   const { stamp } = file;
   if (file.state === "skipped") return { path, state: "skipped", stamp, reason: file.reason };
-  if (file.hash === hash) return { path, state: "same", stamp };
+  const newHash = file.hash;
+  if (newHash === hash) return { path, state: "same", stamp };
   try {
     const { constructs, firstErrorLine, outline, references } = await parser.parse(path, file.text);
     return {
       path,
       state: "parsed",
       stamp,
-      hash: file.hash,
+      hash: newHash,
       constructs: JSON.stringify(constructs),
       errorLine: firstErrorLine ?? null,
       outline: JSON.stringify(outline),

@@ -112,5 +112,5 @@ async function syntaxErrorIn(user: CodeAgent, snapshot: CurrentSnapshot): Promis
 }
 
 export function syntaxError(path: string, line: number): Unchecked {
-  return { path, reason: `it does not parse at line ${line}` };
+  return { path, reason: `Remora cannot parse line ${line}` };
 }
