@@ -67,6 +67,31 @@ onEachNeovim(({ edit }) => {
     expect(await nvim.text()).toBe(DATES);
   });
 
+  it("follows a chat's rename into the same proposal with no turn, and empties the quickfix list", async () => {
+    const source = DATES.slice(DATES.indexOf("def format_date")).replace("format_date", "show_date");
+    const files = { "dates.py": DATES, "week.py": WEEK };
+    const { nvim, project, model } = await edit({
+      files,
+      model: [{ calls: [{ name: "rewrite_self", input: { source } }] }],
+    });
+    await nvim.keys(":RemoraChat call it show_date<CR>");
+    await nvim.sees("2 uses to mend");
+    const { length } = model.requests;
+    await nvim.keys(":RemoraRipple<CR>");
+    await nvim.sees("(2 with no model, 0 turns)");
+    await nvim.keys("1<CR>");
+    await nvim.sees("waits for :RemoraReview");
+    await nvim.keys(":RemoraReview<CR>");
+    await nvim.sees("a accept");
+    await nvim.keys("a");
+    await nvim.sees("1: Save");
+    await nvim.keys("1<CR>");
+    await expect.poll(() => project.read("dates.py")).toContain("show_date");
+    await expect.poll(() => project.read("week.py")).toBe(WEEK.replaceAll("format_date", "show_date"));
+    await expect.poll(() => nvim.lua("return #vim.fn.getqflist()")).toBe(0);
+    expect(model.requests).toHaveLength(length);
+  });
+
   it("badges no caller for an optional parameter or for formatting", async () => {
     const { nvim, host } = await edit();
     await nvim.keys("f)i,   zone = None<Esc>:w<CR>:RemoraRipple<CR>");

@@ -25,6 +25,7 @@ const text = z
 const path = z.string().min(1);
 const agent = z.object({ agent_id: z.string().min(1) });
 const proposal = z.object({ proposal_id: z.string().min(1) });
+const rippleScope = agent.extend(proposal.shape).partial();
 const note = z.object({ note_id: z.string().min(1) });
 const page = { limit: z.int().min(1).max(10_000).default(50), offset: z.int().min(0).default(0) };
 
@@ -205,8 +206,10 @@ export const hostMethods = {
   "ripple.plan": {
     summary:
       "The agents that changes have broken, with tests last: those to one agent (or file, or class), or any. " +
-      "`unchecked` says what could not be judged",
-    params: agent.partial(),
+      "With `proposal_id`, those that its edits break. `unchecked` says what could not be judged. " +
+      "`mechanical` counts the fixes that need no model, and `turns` the callers that are left. " +
+      "With `count_fixes: false` it only lists, and each caller counts as a turn",
+    params: rippleScope.extend({ count_fixes: z.boolean().default(true) }),
     result: z.object({
       callers: z.array(
         z.object({
@@ -218,12 +221,15 @@ export const hostMethods = {
         }),
       ),
       turns: z.number(),
+      mechanical: z.number().optional(),
       unchecked: z.array(uncheckedSchema).optional(),
     }),
   },
   "ripple.run": {
-    summary: "Run those agents, and give one proposal",
-    params: agent.partial(),
+    summary:
+      "Mend those agents, and give one proposal. Each turn hears `message` as the reason for the change. " +
+      "With `proposal_id` the fixes join that proposal, which is taken back first if it was accepted",
+    params: rippleScope.extend({ message: text.optional() }),
     result: turnResultSchema,
   },
   "proposal.list": {

@@ -61,6 +61,8 @@ export const turnResultSchema = z.object({
   /** What the user should know besides the answer, such as a cap that was reached. */
   notices: z.array(z.string()),
   turns: z.number(),
+  /** In a ripple, how many fixes needed no model. */
+  mechanical: z.number().optional(),
   usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }),
   ...verdict,
 });

@@ -196,7 +196,21 @@ export function openSwarm(options: SwarmOptions): Swarm {
       const session = createSession(client);
       sessions.add(session);
       const handlers = createHandlers(
-        { store, checkout, env, config, indexer, scheduler, runner, proposals, forecast, listener, saves, reviews },
+        {
+          store,
+          checkout,
+          env,
+          config,
+          parser,
+          indexer,
+          scheduler,
+          runner,
+          proposals,
+          forecast,
+          listener,
+          saves,
+          reviews,
+        },
         session,
       );
       return {

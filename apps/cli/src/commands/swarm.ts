@@ -52,8 +52,12 @@ export function addSwarmCommands(program: Command): void {
   add("ripple [agent]", "Have the callers of changed code draft their fixes, as one proposal", [
     "ripple --dry-run",
     "ripple src/a.py::load --yes",
+    'ripple --message "the timeout is now in seconds"',
+    "ripple --into p3k9x0qa",
   ])
-    .option("--dry-run", "only list the callers and the number of turns")
+    .option("--dry-run", "only list the callers, and count the mechanical fixes and the turns")
+    .option("-m, --message <text>", "why the code changed, for each caller's turn")
+    .option("--into <proposal>", "mend what that proposal would break, in that same proposal")
     .option("-y, --yes", "do not ask first (a terminal is asked; a script is not)")
     .option("--accept", "apply the proposal at once")
     .action(async (agent, options) => (await turns()).ripple(agent, options));

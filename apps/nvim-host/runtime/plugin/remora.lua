@@ -31,7 +31,7 @@ for name, options in pairs({
   RemoraParent = { desc = "Select this agent's parent" },
   RemoraQuickfix = { desc = "Put the quickfix list in the agents' inboxes; with !, take it out", bang = true },
   RemoraReview = { desc = "Review a pending proposal" },
-  RemoraRipple = { desc = "List the callers that a change broke, and offer to fix them" },
+  RemoraRipple = { desc = "List the callers that a change broke, and offer to fix them", nargs = "?" },
   RemoraSend = { desc = "Paste this agent into a terminal agent's pane", nargs = "?", range = true },
   RemoraStatus = { desc = "Show the state of the project's host" },
   RemoraToggle = { desc = "Open or close the panel" },

@@ -4,6 +4,7 @@ import { type HostMethods, type ParsedParamsOf, RemoraError, type ResultOf, type
 import { languageOf } from "../analysis/languages/index.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { selectorOf } from "../analysis/model/selector.ts";
+import type { SourceParser } from "../analysis/syntax/parser.ts";
 import { findAgent } from "../buffers/selector.ts";
 import type { Session } from "../buffers/session.ts";
 import { hear, type ListenerParts } from "../feedback/listener.ts";
@@ -13,13 +14,14 @@ import type { Forecast } from "../proposals/forecast.ts";
 import { jujutsuLog } from "../proposals/jujutsu.ts";
 import type { Proposals } from "../proposals/proposals.ts";
 import type { Reviews } from "../review/reviews.ts";
-import type { AgentRunner, Request } from "../runner/runner.ts";
+import type { AgentRunner } from "../runner/runner.ts";
 import type { Scheduler } from "../runner/scheduler.ts";
 import { letter } from "../store/event-table.ts";
 import type { Store } from "../store/store.ts";
 import { brokenBy, callersOf, unseenUsersOf } from "./breakage.ts";
 import { describeAgents, describeInDetail, inboxOf } from "./describe.ts";
 import { createReviewHandlers } from "./review-methods.ts";
+import { draftRipple, type Ripple } from "./ripple.ts";
 import { exportStates, importStates } from "./transfer.ts";
 
 /** The host's methods that are the swarm's work. The rest concern the host's process and its sockets. */
@@ -49,6 +51,7 @@ interface Parts {
   runner: AgentRunner;
   proposals: Proposals;
   forecast: Forecast;
+  parser: SourceParser;
   listener: ListenerParts;
   /** When an editor last saved each file, in Unix milliseconds. */
   saves: Map<string, number>;
@@ -73,8 +76,7 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
   const idOf = async (selector: string | undefined): Promise<string | undefined> =>
     selector ? (await find(selector)).id : undefined;
   const describe = (rows: CodeAgent[]) => describeAgents(store, scheduler.status, rows);
-  const run = (request: Pick<Request, "jobs" | "signal" | "summary" | "follows">) =>
-    runner.run({ ...request, session, find, wakes: true });
+  const run = (request: Ripple["request"]) => runner.run({ ...request, session, find, wakes: true });
 
   async function agentsUnder(given: string | undefined): Promise<CodeAgent[]> {
     const path = checkout.canonical(given ?? "");
@@ -94,8 +96,7 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
     return agents;
   }
 
-  const brokenFrom = async (selector: string | undefined) =>
-    brokenBy(parts, selector ? await find(selector) : undefined);
+  const sourceOf = async (selector: string | undefined) => (selector ? find(selector) : undefined);
 
   return {
     "swarm.status": async () => statusOf(parts),
@@ -205,37 +206,32 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
       return {};
     },
 
-    "ripple.plan": async ({ agent_id }) => {
-      const { broken, unchecked } = await brokenFrom(agent_id);
+    "ripple.plan": async ({ agent_id, proposal_id, count_fixes }, { signal }) => {
+      const source = await sourceOf(agent_id);
+      const { broken, unchecked, request } =
+        count_fixes || proposal_id
+          ? await draftRipple(parts, session, { source, proposal_id, signal })
+          : { ...(await brokenBy(parts, source)), request: undefined };
       const agents = describe(broken.map(({ user }) => session.agent(user.id) ?? user));
       const callers = broken.flatMap(({ user, line, column, summary, certain }, index) => {
         const agent = agents[index];
-        // The client's unsaved text may have moved the caller.
+        // The client's text may have the caller elsewhere.
         return agent
           ? { agent, line: line + agent.start_line - user.startLine, column: column + 1, summary, certain }
           : [];
       });
-      return { callers, turns: new Set(agents.map(({ id }) => id)).size, unchecked };
+      const turns = request?.jobs.length ?? new Set(agents.map(({ id }) => id)).size;
+      return { callers, turns, mechanical: request?.mechanical, unchecked };
     },
-    "ripple.run": async ({ agent_id }, { signal }) => {
-      const { broken } = await brokenFrom(agent_id);
-      const callers = new Map(broken.map(({ user }) => [user.id, { agent: user }]));
-      const names = new Set(broken.map(({ target, knew }) => (target ?? knew).name));
-      const follows = [...new Set(broken.map(({ knew }) => knew.id))];
-      return run({
-        jobs: [...callers.values()],
-        follows,
-        summary: `Follow the change to ${[...names].join(", ")}`,
-        signal,
-      });
-    },
+    "ripple.run": async ({ agent_id, ...scope }, { signal }) =>
+      run((await draftRipple(parts, session, { ...scope, source: await sourceOf(agent_id), signal })).request),
 
     ...createReviewHandlers(parts, session),
     "proposal.list": async ({ all }) => ({ proposals: proposals.list(all) }),
     "proposal.get": async ({ proposal_id }) => {
       const detail = await proposals.detail(session, proposal_id);
       if (detail.status !== "pending") return detail;
-      return { ...detail, ...(await forecast.report(proposals.reopen(session, detail))) };
+      return { ...detail, ...(await forecast.report(proposals.reopen(session, proposal_id))) };
     },
     "proposal.accept": ({ proposal_id, ...options }) => proposals.accept(session, proposal_id, options),
     "proposal.reject": ({ proposal_id, reason }) => proposals.reject(proposal_id, reason),

@@ -29,21 +29,26 @@ export interface Outlook extends Impact {
 export class Forecast {
   constructor(private readonly needs: { store: Store; checkout: Checkout; indexer: Indexer }) {}
 
-  async of({ session, workspace, follows }: Drafting): Promise<Outlook> {
+  /** Gives a function that judges the workspace as it is by then. The rest of the project is read only once. */
+  async judgeOf({ session, workspace, follows }: Drafting): Promise<() => Promise<Outlook>> {
     const { store, checkout, indexer } = this.needs;
     const listing = await indexer.listing();
     const index = new IndexSnapshot(store, checkout, { listing, read: (path) => indexer.open(path) });
-    const comparison = compareDrafts(withDrafts(index, await session.unsavedViews()), await workspace.edits());
+    const below = withDrafts(index, await session.unsavedViews());
     const followed = new Set(follows);
     const open = followed.size > 0 ? store.suspects.all().filter(({ knew }) => followed.has(knew.id)) : [];
-    const { broken, unchecked } = await impact(compare(comparison), comparison, open);
-    return { broken, unchecked: distinct([...unchecked, ...index.unread]), snapshot: comparison.after };
+    return async () => {
+      const comparison = compareDrafts(below, await workspace.edits());
+      const { broken, unchecked } = await impact(compare(comparison), comparison, open);
+      return { broken, unchecked: distinct([...unchecked, ...index.unread]), snapshot: comparison.after };
+    };
   }
 
   /** As the protocol has it. An edit is worth more than its verdict, so a failure is only reported. */
   async report(drafting: Drafting | Promise<Drafting>): Promise<Pick<CodeReport, "broken" | "unchecked">> {
     try {
-      const { broken, unchecked } = await this.of(await drafting);
+      const judge = await this.judgeOf(await drafting);
+      const { broken, unchecked } = await judge();
       return { broken: broken.map(describeBreak), unchecked };
     } catch (error) {
       return { broken: [], unchecked: [{ path: ".", reason: errorMessage(error) }] };

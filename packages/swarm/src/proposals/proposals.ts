@@ -86,6 +86,10 @@ export class Proposals {
   ) {
     const proposal = this.#tools.store.proposals.create(draft, changes);
     this.#tools.store.proposals.setIntent(proposal.id, intent);
+    return this.#offer(proposal, changes);
+  }
+
+  #offer(proposal: StoredProposal, changes: FileChange[]) {
     this.#announce(proposal.id);
     const reasons = changes.map(({ path, base }) => this.#reasonForReview(proposal, path, base));
     return { proposal_id: proposal.id, changes: changes.map(onWire), needs_review: reasons.find(Boolean) ?? null };
@@ -112,17 +116,38 @@ export class Proposals {
     return { ...summaryOf(proposal), needs_review: reasons.find(Boolean) ?? null, changes };
   }
 
-  /** A pending proposal's edits over the text that a client has now. */
-  async reopen(session: Session, { id, changes }: ProposalDetail): Promise<Drafting> {
+  /** A pending or accepted proposal's edits, as a workspace over the text that a client has now. */
+  async reopen(session: Session, id: string): Promise<Drafting> {
     const { store, parser } = this.#tools;
+    const proposal = store.proposals.get(id);
+    const isIn = proposal.status === "accepted";
+    if (!isIn && proposal.status !== "pending") throw wrongStatus(proposal, "followed");
     const workspace = new Workspace(parser, store, session);
-    for (const change of store.proposals.changes(id)) {
-      const now = changes.find(({ path }) => path === change.path);
-      if (now?.conflict)
-        throw new RemoraError("conflict", `${change.path} has changed in a way that conflicts with the edit`);
-      if (now && languageOf(change.path)) await workspace.adopt(change, now.merged);
+    for (const change of store.proposals.changes(id).filter(isDraftable)) {
+      const { text: now } = await workspace.view(change.path);
+      const { text, conflict } = await mergeInto(parser, isIn ? undoOf(change) : change, now);
+      if (conflict) throw new RemoraError("conflict", `${change.path} has changed in a way that conflicts with ${id}.`);
+      await (isIn ? workspace.adopt(change, text, now) : workspace.adopt(change, now, text));
     }
     return { session, workspace, follows: store.proposals.intent(id).follows ?? [] };
+  }
+
+  /**
+   * Replaces the edits that a proposal had at `reopen` with those of its workspace. An accepted one is taken back first,
+   * so that all of it has one accept and one undo. Undefined if it has been decided or changed meanwhile.
+   */
+  extend(session: Session, was: { id: string; changes: FileChange[] }, changes: FileChange[], doubt: string | null) {
+    return this.#decisions.run(async () => {
+      const { proposals } = this.#tools.store;
+      const proposal = proposals.get(was.id);
+      const isSame = JSON.stringify(proposals.changes(was.id)) === JSON.stringify(was.changes);
+      if (!isSame || !["pending", "accepted"].includes(proposal.status)) return undefined;
+      if (proposal.status === "accepted") await this.#undo(session, proposal);
+      const head = proposal.status === "accepted" ? this.#tools.checkout.head() : proposal.head;
+      const others = was.changes.filter((change) => !isDraftable(change));
+      proposals.redraft({ ...proposal, head, doubt: doubt ?? proposal.doubt }, [...changes, ...others]);
+      return this.#offer(proposals.get(was.id), changes);
+    });
   }
 
   accept(session: Session, id: string, { markers, unseen }: { markers: boolean; unseen: boolean }): Promise<Applied> {
@@ -334,6 +359,11 @@ class EditNotThere extends RemoraError {
     super("nothing_to_undo", `Nothing was undone. The edit ${id} is not in ${paths.join(", ")}: ${why}.`);
     this.isWhollyAbsent = isWhollyAbsent;
   }
+}
+
+/** A workspace holds only edits of source files that exist. */
+function isDraftable({ path, whole }: FileChange): boolean {
+  return !whole && languageOf(path) !== undefined;
 }
 
 function savedPaths(files: Applied["files"]): string[] {

@@ -16,6 +16,8 @@ import { mergeInto } from "./merge.ts";
 interface Draft {
   base: View;
   view: View;
+  /** The file before any turn, if it had edits by then. */
+  kept?: View;
   /** The agents whose edits it holds, each with the name that it had. */
   authors: Map<string, string | undefined>;
   /** Why one of its edits may be wrong. */
@@ -82,11 +84,21 @@ export class Workspace {
     });
   }
 
-  /** Starts a file from an edit that was made earlier, as it stands against the text that the client has now. */
-  async adopt({ path, credits }: FileChange, text: string): Promise<void> {
+  /** Starts a file from an edit that was made earlier: with its text without that edit, and with it. */
+  async adopt({ path, credits }: FileChange, base: string, content: string): Promise<void> {
     const draft = await this.#draft(path);
-    draft.view = await this.viewOf(path, text, credits);
+    if (base !== draft.base.text) draft.base = await this.viewOf(path, base, credits);
+    draft.view = await this.viewOf(path, content, credits);
+    draft.kept = draft.view;
     for (const { id, formerName } of credits) draft.authors.set(id, formerName);
+  }
+
+  /** Takes a text from `viewOf` that no turn wrote, as an edit of these constructs. */
+  async put(view: View, authors: CodeAgent[]): Promise<void> {
+    const draft = await this.#draft(view.path);
+    draft.view = view;
+    draft.kept = view;
+    for (const { id, qualifiedName } of authors) if (!draft.authors.has(id)) draft.authors.set(id, qualifiedName);
   }
 
   /** What a file would be with another text. */
@@ -117,8 +129,8 @@ export class Workspace {
         const draft = await this.#draft(edit.path);
         const { text, conflict } = await mergeInto(this.#parser, reversed(edit), draft.view.text);
         if (conflict) {
-          draft.view = draft.base;
-          draft.authors.clear();
+          draft.view = draft.kept ?? draft.base;
+          if (!draft.kept) draft.authors.clear();
           return edit.path;
         }
         const index = draft.view.agents.findIndex(({ id }) => id === agentId);

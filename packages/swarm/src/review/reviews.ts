@@ -120,7 +120,7 @@ export class Reviews {
     const { checkout, parser, proposals, forecast } = this.#tools;
     const detail = await proposals.detail(session, id);
     const round = await openRound(await ofProposal(checkout, detail), parser);
-    const verdict = await forecast.report(proposals.reopen(session, detail));
+    const verdict = await forecast.report(proposals.reopen(session, id));
     const list = describeRound(round, verdict, (agents) => this.#notesOf(agents));
     return {
       ...list,

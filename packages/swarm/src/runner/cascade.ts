@@ -28,6 +28,8 @@ export interface CascadeOptions extends TurnServices {
   /** Whether messages wake their recipients, which they do only in a turn that the user started. */
   wakes: boolean;
   signal: AbortSignal;
+  /** One that has edits already, for the turns to build on. */
+  workspace?: Workspace;
 }
 
 /** The turns of one request: those that were asked for, then wave after wave of those that their messages woke. */
@@ -49,11 +51,11 @@ export class Cascade {
 
   constructor(options: CascadeOptions) {
     this.#options = options;
-    this.workspace = new Workspace(options.parser, options.store, options.session);
+    this.workspace = options.workspace ?? new Workspace(options.parser, options.store, options.session);
   }
 
-  /** Fails if none of the first turns succeeds. A later failure only leaves the result incomplete. */
-  async run(jobs: Job[]): Promise<void> {
+  /** Fails if none of the first turns succeeds, unless work was done before them. Any other failure only leaves the result incomplete. */
+  async run(jobs: Job[], { hasWork = false } = {}): Promise<void> {
     const { config, signal } = this.#options;
     const { max_turns, max_tokens } = config().swarm;
     this.#origin = jobs[0]?.agent.id ?? "";
@@ -62,12 +64,15 @@ export class Cascade {
     for (let wave = jobs, depth = 0; wave.length > 0; depth++) {
       const results = await Promise.allSettled(wave.map((job) => this.#take(job, depth)));
       signal.throwIfAborted();
+      const failures = new Map<string, string[]>();
       for (const [index, result] of results.entries()) {
         const job = wave[index];
         if (result.status === "fulfilled" || !job) continue;
-        if (this.done.length === 0) throw result.reason;
-        this.#fallShort(`${labelOf(job.agent)} failed: ${errorMessage(result.reason)}`);
+        if (this.done.length === 0 && !hasWork) throw result.reason;
+        const reason = errorMessage(result.reason);
+        failures.set(reason, [...(failures.get(reason) ?? []), labelOf(job.agent)]);
       }
+      for (const [reason, names] of failures) this.#fallShort(`${names.join(", ")} failed: ${reason}`);
       // A failed turn's edits are left out, so nobody is woken to follow them.
       const failed = new Set(wave.filter((_, index) => results[index]?.status === "rejected"));
       wave = [...this.#next.values()].flatMap(({ job, wakers }) =>

@@ -9,6 +9,7 @@ import type { Neighbour } from "../store/edge-table.ts";
 const CHARACTERS_PER_TOKEN = 3.2;
 /** The room kept for the tools' descriptions. */
 const TOOL_CHARACTERS = 1500;
+const MAX_REASON_CHARACTERS = 1500;
 
 export interface PromptInput {
   agent: CodeAgent;
@@ -17,6 +18,9 @@ export interface PromptInput {
   message: string | undefined;
   /** The lines that the user had selected on saying it. */
   selected: string | undefined;
+  /** In a ripple: what is wrong in its code now, and the user's words on the change behind that. */
+  breaks?: string[] | undefined;
+  why?: string[] | undefined;
   mail: Message[];
   notes: Note[];
   chat: ChatMessage[];
@@ -140,14 +144,26 @@ export function isContainerType({ type }: Pick<CodeAgent, "type">): boolean {
   return ["file", "class", "impl", "trait"].includes(type);
 }
 
-function requestOf({ message, selected, mail, hasPendingEdit }: PromptInput): string {
-  const fallback = mail.some(({ content }) => content.type === "dependency_changed")
-    ? "Update your code to match that change. Check the name that you call, and the number and order of its arguments."
-    : mail.length > 0
-      ? "Deal with your inbox. If your code needs a change because of it, make that change. If not, say so."
-      : "Your inbox is empty. Check your code against your notes, and say briefly whether anything needs attention.";
+function requestOf({ message, selected, mail, breaks = [], why = [], hasPendingEdit }: PromptInput): string {
+  const news = breaks.filter((summary) => !mail.some(({ content }) => content.summary === summary));
+  const fallback =
+    breaks.length > 0 || mail.some(({ content }) => content.type === "dependency_changed")
+      ? "Update your code to match that change. Check the name that you call, and the number and order of its arguments."
+      : mail.length > 0
+        ? "Deal with your inbox. If your code needs a change because of it, make that change. If not, say so."
+        : "Your inbox is empty. Check your code against your notes, and say briefly whether anything needs attention.";
   return [
-    hasPendingEdit ? "Your last edit has not been accepted, so it is not in the source above." : "",
+    hasPendingEdit && breaks.length === 0
+      ? "Your last edit has not been accepted, so it is not in the source above."
+      : "",
+    section(
+      "What you use has changed",
+      news.map((summary) => `- ${summary}`),
+    ),
+    section(
+      "The user said of that change",
+      why.map((words) => `> ${clip(words, MAX_REASON_CHARACTERS)}`),
+    ),
     message ?? fallback,
     selected ? `The user selected these lines:\n${fenced(selected)}` : "",
   ]

@@ -4,19 +4,25 @@ import { RemoraError, type TurnResult } from "@remora/protocol";
 import { labelOf, selectorOf } from "../analysis/model/selector.ts";
 import type { Forecast } from "../proposals/forecast.ts";
 import type { Proposals } from "../proposals/proposals.ts";
+import { reshapesIn } from "../proposals/reasons.ts";
 import { summarise } from "../store/event-table.ts";
+import type { FileChange } from "../store/proposal-table.ts";
 import { Cascade, type CascadeOptions, type TurnServices } from "./cascade.ts";
 import type { Job } from "./turn.ts";
 
 /** How long a chat that queued behind another waits for the editor to accept that one's edit. */
 const ACCEPT_GRACE_MS = 1000;
 
-export interface Request extends Pick<CascadeOptions, "session" | "find" | "wakes"> {
+export interface Request extends Pick<CascadeOptions, "session" | "find" | "wakes" | "workspace"> {
   jobs: Job[];
   /** For the proposal. By default, the first job's agent and message. */
   summary?: string;
   /** The ids of the saved changes whose callers the jobs are to mend. */
   follows?: string[];
+  /** How many fixes the workspace has that needed no model. */
+  mechanical?: number;
+  /** The proposal whose edits the workspace started from, as it was then. It gets the result. */
+  into?: { id: string; changes: FileChange[] } | undefined;
   signal?: AbortSignal | undefined;
 }
 
@@ -91,9 +97,10 @@ export class AgentRunner {
     const { store, checkout, notify } = this.#shared;
     if (earlier.length > 0) await this.#queueBehind(earlier, request, signal);
     const head = checkout.head();
-    await cascade.run(request.jobs);
     const { workspace } = cascade;
-    const { session, follows = [] } = request;
+    const { session, follows = [], mechanical, into } = request;
+    const textBefore = textOf(await workspace.changes());
+    await cascade.run(request.jobs, { hasWork: Boolean(mechanical) });
     const changes = await workspace.changes();
     const editDoubt = await workspace.doubt();
     const isJudged = changes.length > 0 || follows.length > 0;
@@ -103,7 +110,7 @@ export class AgentRunner {
     signal.throwIfAborted();
 
     const [first] = request.jobs;
-    const agent_id = first?.agent.id ?? "";
+    const agent_id = first?.agent.id ?? changes[0]?.credits[0]?.id ?? "";
     const summary = summarise(
       request.summary ?? (first ? `${labelOf(first.agent)}: ${first.message ?? "act on its mail"}` : ""),
       100,
@@ -111,15 +118,19 @@ export class AgentRunner {
     const doubt = cascade.isIncomplete
       ? "Part of the work was not done, so the edit waits for your review."
       : editDoubt;
+    const [words, reshapes] = [first?.message, reshapesIn(await workspace.edits())];
+    const hasNews = changes.length > 0 && (!into || mechanical || textOf(changes) !== textBefore);
+    const extended = hasNews && into ? await this.#proposals.extend(session, into, changes, doubt) : undefined;
+    if (hasNews && into && !extended)
+      cascade.notices.add(`${into.id} was decided or changed meanwhile, so this is a proposal of its own.`);
     const proposal = store.db.durably(() => {
       for (const { agent, outcome } of cascade.done)
         store.events.markRead(
           store.agents.get(agent.id)?.id ?? agent.id,
           outcome.mail.map(({ id }) => id),
         );
-      return changes.length > 0
-        ? this.#proposals.create({ agent_id, summary, head, doubt }, changes, { follows })
-        : undefined;
+      if (extended || !hasNews) return extended;
+      return this.#proposals.create({ agent_id, summary, head, doubt }, changes, { words, reshapes, follows });
     });
     const answers = cascade.done.filter(({ depth, outcome }) => depth === 0 && outcome.output);
     const isAlone = request.jobs.length === 1;
@@ -138,6 +149,7 @@ export class AgentRunner {
       turns: cascade.done.length,
       usage: cascade.usage,
       ...verdict,
+      ...(mechanical !== undefined && { mechanical }),
     };
     if (proposal) notify("agent.content_changed", { agent_id, changes: result.changes });
     if (first) notify("agent.turn_complete", { agent_id, result });
@@ -159,4 +171,8 @@ export class AgentRunner {
 
 function isFor({ jobs }: Active, agentId: string): boolean {
   return jobs.some(({ agent }) => agent.id === agentId);
+}
+
+function textOf(changes: FileChange[]): string {
+  return changes.map(({ content }) => content).join("\0");
 }

@@ -14,7 +14,7 @@ const CHAT_LENGTH = 10;
 const MAX_NEIGHBOURS = 20;
 const MAX_OUTPUT_CHARACTERS = 1_000_000;
 
-export interface Job extends Partial<Pick<PromptInput, "message" | "selected">> {
+export interface Job extends Partial<Pick<PromptInput, "message" | "selected" | "breaks" | "why">> {
   agent: CodeAgent;
 }
 
@@ -38,7 +38,7 @@ export interface TurnOutcome {
 
 /** One agent's turn: its prompt, the model's answer and tool calls, and what it then remembers. */
 export async function runTurn(
-  { agent: addressed, message, selected }: Job,
+  { agent: addressed, message, selected, breaks, why }: Job,
   options: TurnOptions,
 ): Promise<TurnOutcome> {
   const { store, workspace, backend, signal } = options;
@@ -55,6 +55,8 @@ export async function runTurn(
     view,
     message,
     selected,
+    breaks,
+    why,
     chat,
     mail: options.mail,
     notes: store.notes.of(agent),

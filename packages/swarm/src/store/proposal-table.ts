@@ -75,6 +75,22 @@ export class ProposalTable {
     return JSON.parse(this.#db.value<string>("SELECT intent FROM proposals WHERE id = ?", id) ?? "{}");
   }
 
+  /** The last accepted first. */
+  acceptedIntents(): Intent[] {
+    const sql = `SELECT intent FROM proposals WHERE status = 'accepted' ORDER BY decided DESC LIMIT ${MAX_LISTED}`;
+    return this.#db.column<string>(sql).map((json) => JSON.parse(json));
+  }
+
+  /** Makes a proposal pending, with these changes and no others. */
+  redraft(proposal: StoredProposal, changes: FileChange[]): void {
+    const { id, head, doubt } = proposal;
+    this.#db.durably(() => {
+      this.#db.run("DELETE FROM changes WHERE proposalId = ?", id);
+      this.#db.run("UPDATE proposals SET head = ?, doubt = ? WHERE id = ?", head, doubt, id);
+      this.decide(proposal, "pending", { changes });
+    });
+  }
+
   setIntent(id: string, intent: Intent): void {
     this.#db.run("UPDATE proposals SET intent = ? WHERE id = ?", JSON.stringify(intent), id);
   }

@@ -58,7 +58,7 @@ export function printApplied({ proposal_id, status, files, notices }: Applied): 
   for (const notice of notices) warn(notice);
 }
 
-export function printDiff({ id, changes, needs_review, status, broken = [], unchecked = [] }: ProposalDetail): void {
+export function printDiff({ id, changes, needs_review, status, ...verdict }: ProposalDetail): void {
   const inColour = process.stdout.isTTY && !process.env.NO_COLOR && process.stdout.hasColors();
   for (const { path, current, merged, conflict } of changes) {
     print(`--- a/${path}\n+++ b/${path}`);
@@ -79,7 +79,14 @@ export function printDiff({ id, changes, needs_review, status, broken = [], unch
     if (conflict) warn(`${path} has changed since the turn, in a way that conflicts with the edit.`);
   }
   if (needs_review && status === "pending") warn(needs_review);
-  if (broken.length > 0) warn(`With ${id} accepted, ${plural(broken.length, "use")} would be broken:`);
+  printVerdict(`Broken once ${id} is accepted`, verdict);
+}
+
+export function printVerdict(
+  title: string,
+  { broken = [], unchecked = [] }: Pick<ProposalDetail, "broken" | "unchecked">,
+): void {
+  if (broken.length > 0) warn(`${title}: ${plural(broken.length, "use")}`);
   for (const { path, line, column, summary, certain } of broken)
     warn(`${path}:${line}:${column}: ${summary}${certain ? "" : " (a guess)"}`);
   for (const { path, reason } of unchecked) warn(`Not checked: ${path}: ${reason}`);

@@ -2,7 +2,7 @@ import { selectorOf } from "@remora/client";
 import { RemoraError, type TurnEvent, type TurnResult } from "@remora/protocol";
 import { printable } from "@remora/protocol/internal";
 import { plural, print, printJson, warn } from "../../output.ts";
-import { printApplied, printDiff } from "./review.ts";
+import { printApplied, printDiff, printVerdict } from "./review.ts";
 import { asWord, type CommonOptions, fromHere, type Host, maybeAgent, withHost } from "./with-host.ts";
 
 type TurnOptions = CommonOptions & { accept?: boolean };
@@ -19,28 +19,32 @@ export function trigger(selector: string, options: TurnOptions): Promise<void> {
 
 export function ripple(
   selector: string | undefined,
-  options: TurnOptions & { dryRun?: boolean; yes?: boolean },
+  options: TurnOptions & { dryRun?: boolean; yes?: boolean; message?: string; into?: string },
 ): Promise<void> {
   return withHost(options, async (host) => {
     // The save that the user has in mind may be only milliseconds old.
     await host.request("swarm.sync", {});
-    const plan = await host.request("ripple.plan", maybeAgent(host, selector));
+    const scope = { ...maybeAgent(host, selector), proposal_id: options.into };
+    const plan = await host.request("ripple.plan", scope);
+    const { turns, mechanical = 0 } = plan;
     if (options.json && options.dryRun) return printJson(plan);
     const say = options.json ? warn : print;
     for (const { agent, line, summary, certain } of plan.callers)
       say(`${agent.file_path}:${line}: ${agent.qualified_name}: ${summary}${certain ? "" : " (not certain)"}`);
     for (const { path, reason } of plan.unchecked ?? []) warn(`Not checked: ${path}: ${reason}`);
-    say(
-      plan.turns > 0
-        ? `This takes ${plural(plan.turns, "turn")}, and more if they send messages.`
-        : "Found no caller that a change has broken.",
-    );
-    if (options.dryRun || (plan.turns === 0 && !options.json)) return;
+    const fixes = mechanical === 1 ? "1 fix needs" : `${mechanical} fixes need`;
+    if (mechanical > 0) say(`${fixes} no model.${turns === 0 ? " That leaves no turn to take." : ""}`);
+    if (turns > 0)
+      say(`${mechanical > 0 ? "The rest" : "This"} takes ${plural(turns, "turn")}, and more if they send messages.`);
+    else if (mechanical === 0) say("Found no caller that a change has broken.");
+    if (options.dryRun || (turns + mechanical === 0 && !options.json)) return;
     if (plan.turns > 0 && !options.yes && process.stdin.isTTY && process.stdout.isTTY) {
       const { confirm } = await import("@clack/prompts");
       if ((await confirm({ message: "Run them?" })) !== true) throw new RemoraError("cancelled", "Cancelled");
     }
-    const result = await cancellable((signal) => host.request("ripple.run", maybeAgent(host, selector), signal));
+    const result = await cancellable((signal) =>
+      host.request("ripple.run", { ...scope, message: options.message }, signal),
+    );
     if (!options.json && result.output) print(result.output);
     await conclude(host, result, options);
   });
@@ -95,10 +99,14 @@ async function conclude(host: Host, result: TurnResult, { json, accept }: TurnOp
   if (!json) {
     for (const notice of result.notices) warn(notice);
     if (proposal_id) printDiff(await host.request("proposal.get", { proposal_id }));
+    else printVerdict("Still broken", result);
   }
   if (!proposal_id || !accept) {
     if (json) printJson(result);
-    else if (proposal_id) print(`Apply it with: remora accept ${proposal_id}`);
+    else if (proposal_id) {
+      if (result.broken?.length) print(`Add the fixes with: remora ripple --into ${proposal_id}`);
+      print(`Apply it with: remora accept ${proposal_id}`);
+    }
     return;
   }
   const applied = await host.request("proposal.accept", { proposal_id, unseen: true }).catch((error) => {

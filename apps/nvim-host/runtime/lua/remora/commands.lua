@@ -70,8 +70,8 @@ function M.RemoraReview()
   require("remora.actions.review").open()
 end
 
-function M.RemoraRipple()
-  require("remora.actions.ripple").start()
+function M.RemoraRipple(args)
+  require("remora.actions.ripple").start(args.args)
 end
 
 function M.RemoraSend(args)

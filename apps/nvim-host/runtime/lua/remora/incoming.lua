@@ -69,6 +69,7 @@ end
 
 M["agent.inbox_updated"] = function(project, params)
   update_agent(project, params.agent_id, "unread", params.count)
+  require("remora.view.callers_list").refresh(project)
   events.emit("InboxUpdated", { root = project.root, agent_id = params.agent_id, unread = params.count })
 end
 
@@ -100,6 +101,7 @@ M["swarm.files_changed"] = function(project, params)
       end)
     end
   end
+  require("remora.view.callers_list").refresh(project)
   panel.refresh()
 end
 

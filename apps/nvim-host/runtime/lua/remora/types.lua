@@ -67,6 +67,7 @@
 ---@field message? string
 
 ---@class remora.TurnResult
+---@field mechanical? integer
 ---@field broken? {path: string, line: integer, column: integer, summary: string, certain: boolean}[]
 ---@field unchecked? {path: string, reason: string}[]
 ---@field output string

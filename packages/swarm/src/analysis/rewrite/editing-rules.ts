@@ -21,6 +21,8 @@ export interface EditingRules {
   footer?: RegExp;
   /** Without these, an import is treated as any other loose code. */
   imports?: ImportRules;
+  /** Without these, a turn follows what has moved to another file. */
+  moves?: MoveRules;
   decorators?: DecoratorRules;
   /** What makes a definition visible, or local. It stays when a rewrite leaves it out. */
   visibility?: RegExp;
@@ -44,6 +46,8 @@ export interface EditingRules {
   mayRepeat?(construct: Construct): boolean;
   /** Gives a definition's new source what it must keep of the declaration that the old one had. */
   completeDeclaration?(source: string, old: string, name: string): string;
+  /** Where each keyword stands in the call whose callee's last name is at `offset`. */
+  keywordArguments?(text: string, offset: number): Map<string, number>;
   /** The offsets of wrong indentation that the grammar lets pass. */
   indentationErrors?(text: string): number[];
 }
@@ -82,6 +86,27 @@ export interface ImportRules {
   dropsHeader?: true;
   /** An indented import belongs to an inner module, and does not bind its names in the file. */
   onlyAtMargin?: true;
+}
+
+/** How to write the imports that lead to a file. They may guess, since the resolver checks each result. */
+export interface MoveRules {
+  /** What `importer` calls the module at `path`, in the style of `like`, which is one of its imports. */
+  specifier(place: {
+    path: string;
+    /** The package that the file says it is in. */
+    packageName: string | undefined;
+    importer: string;
+    like: string | undefined;
+    project: { filesIn(folder: string): string[]; readFile(path: string): string | undefined };
+  }): string | undefined;
+  /** What to write before a name of that module, and the statement that this needs. `text` is the importer's. */
+  moduleImport(specifier: string, text: string): { prefix: string; statement?: string } | undefined;
+  /** A statement that binds one name of the module. */
+  nameImport?(specifier: string, construct: Pick<Construct, "name" | "signature">, text: string): string;
+  /** A statement that binds the whole module to `local`, where its specifier would otherwise decide that name. */
+  aliasedImport?(specifier: string, local: string): string;
+  /** A binding's `module`, where that ends in the imported name. */
+  nameInModule?(specifier: string, name: string): string;
 }
 
 /** One thing that an import statement brings in. */

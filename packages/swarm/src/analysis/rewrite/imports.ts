@@ -1,13 +1,9 @@
 import { type EditTarget, membersOf } from "./edit.ts";
 import { type Binding, commentLength, type EditingRules } from "./editing-rules.ts";
 import { bindingsOf } from "./import-bindings.ts";
-import { indentAt, insertAt, lineEnd, lineStart, type Span, trimLines } from "./lines.ts";
+import { indentAt, insertAt, lineEnd, lineStart, trimLines } from "./lines.ts";
+import type { Import } from "./move-import.ts";
 import { commentsAbove } from "./preamble.ts";
-
-interface Existing {
-  span: Span;
-  bindings: Binding[];
-}
 
 /** Splits the import statements off the top of a source, with a package clause and the comments among them. */
 export function takeImports(source: string, editing: EditingRules): { statements: string[]; rest: string } {
@@ -86,7 +82,7 @@ export function headerEnd(text: string, editing: EditingRules): number {
   }
 }
 
-function existingImports({ text, parsed, editing }: EditTarget): Existing[] {
+function existingImports({ text, parsed, editing }: EditTarget): Import[] {
   return parsed.constructs
     .filter(({ type, parent, qualifiedName }) => type === "import" && parent === 0 && qualifiedName !== "")
     .filter(({ start }) => !editing.imports?.onlyAtMargin || indentAt(text, start) === "")
@@ -98,7 +94,7 @@ function existingImports({ text, parsed, editing }: EditTarget): Existing[] {
 
 function intoList(
   text: string,
-  leading: Existing[],
+  leading: Import[],
   { module, item, listKind }: Binding,
   listEnd: RegExp,
 ): string | undefined {

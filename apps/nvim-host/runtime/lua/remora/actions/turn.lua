@@ -18,6 +18,10 @@ local MAX_BROKEN_SHOWN = 5
 
 local M = {}
 
+---In each project, the result of this editor's last edit if that broke something.
+---@type table<remora.Project, remora.TurnResult?>
+M.breaking = setmetatable({}, { __mode = "k" })
+
 ---Lists in the chat what the edits would break, and gives that as a sentence for a notice.
 ---@param turn remora.Turn
 ---@param result remora.TurnResult
@@ -100,7 +104,13 @@ local function handle_result(selected, turn, result, may_apply)
   for _, message in ipairs(result.notices) do
     transcript.add(turn, "activity", message)
   end
+  if (result.mechanical or 0) > 0 then
+    transcript.add(turn, "activity", ("%s mended with no model"):format(text.count(result.mechanical, "use")))
+  end
   if result.proposal_id then
+    if may_apply then
+      M.breaking[selected.state.project] = #(result.broken or {}) > 0 and result or nil
+    end
     handle_proposal(selected, turn, result, may_apply)
   elseif result.question then
     -- If the question is that of an agent which this one woke, one of the notices names that agent.
@@ -110,6 +120,9 @@ local function handle_result(selected, turn, result, may_apply)
     )
   elseif not panel.shows(selected.agent.id) then
     notice.info(("%s: %s"):format(selected.agent.name, result.output ~= "" and result.output or "Nothing changed."))
+  end
+  if not result.proposal_id then
+    tell_broken(turn, result)
   end
   if result.output == "" and not result.proposal_id then
     transcript.add(turn, "outcome", "Nothing changed.")

@@ -2,10 +2,12 @@ import { type Binding, type EditingRules, SLASH_STAR_COMMENT } from "../../rewri
 import { lastWord } from "../../rewrite/import-bindings.ts";
 import { indentAt, insertAt } from "../../rewrite/lines.ts";
 import { commentsAbove } from "../../rewrite/preamble.ts";
+import { goMoves } from "./moves.ts";
 
 export const goEditing: EditingRules = {
   lineComment: "//",
   unit: "\t",
+  moves: goMoves,
   blockComment: SLASH_STAR_COMMENT,
   header: /^package \w+/,
   imports: {
@@ -15,7 +17,8 @@ export const goEditing: EditingRules = {
     fromBlockLine: (code) => (/^\s*(?!import)(?:[\w.]+ )?"[^"]+"$/.test(code) ? `import ${code.trim()}` : code),
     inPlaceOf: (statements, old) =>
       old.startsWith("import") ? statements : statements.replace(/^(\s*)import +/gm, "$1"),
-    isUsed: ({ local }, text) => !local || text.includes(`${local}.`),
+    isUsed: ({ local }, text) =>
+      !local || new RegExp(`(?<![\\w/])${local}\\.\\w`).test(text.replace(/^\s*\/\/.*/gm, "")),
     dropsHeader: true,
   },
   classEnd: "}",

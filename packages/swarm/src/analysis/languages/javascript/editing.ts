@@ -1,9 +1,11 @@
 import { type Binding, type EditingRules, SLASH_STAR_COMMENT } from "../../rewrite/editing-rules.ts";
 import { lastWord, listItems } from "../../rewrite/import-bindings.ts";
+import { javascriptMoves } from "./moves.ts";
 
 export const javascriptEditing: EditingRules = {
   lineComment: "//",
   unit: "  ",
+  moves: javascriptMoves,
   blockComment: SLASH_STAR_COMMENT,
   fileComment: /^(?:\/\/!|\/\/\/ *<|\/\/ *@(?:ts-(?:no)?check|flow))/,
   header: /^["']use [\w ]+["'];?/,
@@ -29,19 +31,21 @@ export const javascriptEditing: EditingRules = {
 function bindings(code: string): Binding[] {
   const module = /["']([^"']+)["']/.exec(code)?.[1] ?? "";
   const [, head, before = "", list, tail] =
-    /^(import type|import|const|let|var) ?([^{"'=]*?),? ?(?:\{([^}]*)\})? ?((?:from|=) ?["'r].*)$/.exec(code) ?? [];
+    /^(import type|import|export type|export|const|let|var) ?([^{"'=]*?),? ?(?:\{([^}]*)\})? ?((?:from|=) ?["'r].*)$/.exec(
+      code,
+    ) ?? [];
   if (!head) return [{ module, item: "", local: "", statement: code }];
   const whole = listItems(before).map((name) => ({
     module,
     item: "",
-    local: lastWord(name),
+    local: head.startsWith("export") ? "" : lastWord(name),
     statement: `${head} ${name} ${tail}`,
   }));
   const named = listItems(list ?? "").map((item) => ({
     module,
     item,
     listKind: head,
-    local: lastWord(item),
+    local: head.startsWith("export") ? "" : lastWord(item),
     statement: `${head} { ${item} } ${tail}`,
   }));
   return [...whole, ...named];

@@ -1,10 +1,13 @@
 import type { Binding, EditingRules } from "../../rewrite/editing-rules.ts";
 import { lastWord, listItems } from "../../rewrite/import-bindings.ts";
 import { indentationErrors } from "./indentation.ts";
+import { keywordArguments } from "./keyword-arguments.ts";
+import { pythonMoves } from "./moves.ts";
 
 export const pythonEditing: EditingRules = {
   lineComment: "#",
   unit: "    ",
+  moves: pythonMoves,
   fileComment: /^#.*coding[:=]/,
   header: /^[ru]?(?:"""[\s\S]*?"""|'''[\s\S]*?'''|"[^"\n]*"|'[^'\n]*')/i,
   footer: /^if __name__ *==/m,
@@ -20,6 +23,7 @@ export const pythonEditing: EditingRules = {
   // A decorator may make it an overload, or a property's setter.
   mayRepeat: ({ signature, isTest, start, headStart }) =>
     !isTest && headStart > start && /^(async )?def /.test(signature),
+  keywordArguments,
   indentationErrors,
 };
 

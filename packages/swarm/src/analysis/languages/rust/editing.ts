@@ -1,9 +1,11 @@
 import { type Binding, type EditingRules, SLASH_STAR_COMMENT } from "../../rewrite/editing-rules.ts";
 import { lastWord, listItems } from "../../rewrite/import-bindings.ts";
+import { rustMoves } from "./moves.ts";
 
 export const rustEditing: EditingRules = {
   lineComment: "//",
   unit: "    ",
+  moves: rustMoves,
   blockComment: SLASH_STAR_COMMENT,
   fileComment: /^\/\/!/,
   header: /^#!\[[^\]]*\]/,

@@ -1,0 +1,32 @@
+import { ancestors, folderOf } from "../../model/paths.ts";
+import type { MoveRules } from "../../rewrite/editing-rules.ts";
+
+const EXTENSION = /\.[cm]?[jt]sx?$/;
+
+export const javascriptMoves: MoveRules = {
+  specifier({ path, importer, like = /\.[cm]?js$/.test(importer) ? "./any.js" : "./any" }) {
+    // A package's name or an alias says what may be imported, which a relative path would get round.
+    if (!like.startsWith(".")) return undefined;
+    const above = ancestors(folderOf(importer));
+    const up = above.findIndex((folder) => folder === "" || path.startsWith(`${folder}/`));
+    const relative = ("../".repeat(up) || "./") + path.slice(above[up] ? above[up].length + 1 : 0);
+    if (!EXTENSION.test(like)) return relative.replace(/(?:\/index)?(?:\.d)?\.[jt]sx?$/, "");
+    return /tsx?$/.test(like) ? relative : relative.replace(/\.([cm]?)tsx?$/, ".$1js");
+  },
+  nameImport(specifier, { name, signature }, text) {
+    if (isCommonJs(text)) return `const { ${name} } = require("${specifier}");`;
+    const isType = /^(?:export )?(?:interface|type) /.test(signature);
+    return `import ${isType ? "type " : ""}{ ${name} } from "${specifier}";`;
+  },
+  moduleImport(specifier, text) {
+    const name = /\/([A-Za-z_]\w*)$/.exec(specifier.replace(EXTENSION, ""))?.[1];
+    const statement = isCommonJs(text)
+      ? `const ${name} = require("${specifier}");`
+      : `import * as ${name} from "${specifier}";`;
+    return name ? { statement, prefix: `${name}.` } : undefined;
+  },
+};
+
+function isCommonJs(text: string): boolean {
+  return !/^(?:import|export) /m.test(text) && /\brequire\(|\bexports\b/.test(text);
+}

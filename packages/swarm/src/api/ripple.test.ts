@@ -1,0 +1,219 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { rewrite, rig } from "../../test/rig.ts";
+
+/** `«old|new»` is the user's change, and `‹old|new›` what a ripple must make of it with no model. */
+async function ripple(files, { turns = 0 } = {}) {
+  const side = (user, fixes) =>
+    Object.fromEntries(
+      Object.entries(files).map(([path, text]) => [
+        path,
+        text.replace(/«(.*?)\|(.*?)»/gs, user).replace(/‹(.*?)\|(.*?)›/gs, fixes),
+      ]),
+    );
+  const present = (texts) => Object.fromEntries(Object.entries(texts).filter(([, text]) => text));
+  const it = await rig(present(side("$1", "$1")));
+  it.project.write(present(side("$2", "$1")));
+  for (const [path, text] of Object.entries(side("$2", "$1"))) if (!text) rmSync(join(it.project.root, path));
+  await it.call("swarm.index");
+  const plan = await it.call("ripple.plan");
+  const result = await it.call("ripple.run");
+  const texts = {
+    ...side("$2", "$1"),
+    ...Object.fromEntries(result.changes.map(({ path, content }) => [path, content])),
+  };
+  expect(texts).toEqual(side("$2", "$2"));
+  expect([plan.turns, it.model.requests.length, result.mechanical]).toEqual([turns, turns, plan.mechanical]);
+  if (turns > 0) return expect(result.broken).not.toEqual([]);
+  expect(result.broken).toEqual([]);
+  await it.accept(result);
+  expect(await it.badges()).toEqual({});
+}
+
+const PY = "def «load|read»(path):\n    return open(path).read().split()\n";
+const BODY = {
+  py: "def load(path):\n    return [open(path).read().split(), 1, 2]\n",
+  ts: "export function load(path: string) {\n  return [path.trim().split('/'), 1, 2];\n}\n",
+};
+const GO = 'func Load(path string) []string {\n\treturn []string{path, path + "a", path + "b"}\n}\n';
+const RS = "pub fn load(path: &str) -> usize {\n    path.trim().len() + path.len() + 2\n}\n";
+const LUA = "function M.load(path)\n  return { path:upper(), path:lower(), 1, 2 }\nend\n";
+const moved = (body) => [`«${body}|»`, `«|${body}»`];
+
+describe("a rename needs no model", () => {
+  it.each(
+    Object.entries({
+      "Python's imports, aliases and re-exports": {
+        "pkg/a.py": PY,
+        "pkg/__init__.py": "from .a import ‹load|read›\n",
+        "b.py":
+          "import pkg.a\nfrom pkg import ‹load|read›\nfrom pkg.a import ‹load|read› as get\n\n\ndef f(x):\n    return 'é😀 load', ‹load|read›(1), get(2), pkg.a.‹load|read›(3), x.load\n\n\ndef g(load):\n    return load(1)\n",
+      },
+      "a keyword, a field and a constant": {
+        "a.py":
+          "«LIMIT|MOST» = 3\n\n\nclass Box:\n    def __init__(self):\n        self.«size|width» = 1\n\n\ndef load(path, «strict|exact»=False):\n    return path\n",
+        "b.py":
+          "from a import ‹LIMIT|MOST›, Box, load\n\n\ndef f():\n    return load(dict(strict=')'), ‹strict|exact›=‹LIMIT|MOST›), Box().‹size|width›\n",
+      },
+      "overrides, and the calls of those": {
+        "a.py": "class A:\n    def «load|read»(self, path):\n        return [path, path, 1]\n",
+        "b.py":
+          "from a import A\n\n\nclass B(A):\n    def ‹load|read›(self, path):\n        return super().‹load|read›(path)\n\n\nclass C(B):\n    def ‹load|read›(self, path):\n        return 1\n",
+        "c.py": "from b import C\n\nC().‹load|read›(1)\n",
+      },
+      "TypeScript's shorthand and re-exports": {
+        "a.ts": BODY.ts.replace("load", "«load|read»"),
+        "index.ts": 'export { ‹load|read› } from "./a";\n',
+        "b.ts":
+          'import { ‹load|read› } from "./index";\nimport * as a from "./a";\nexport const f = () => ({ ‹load|load: read›, b: ‹load|read›("x"), c: a.‹load|read›("y") });\n',
+      },
+      Go: {
+        "go.mod": "module x.org/m\n",
+        "a/a.go": `package a\n\n${GO.replace("Load", "«Load|Read»")}`,
+        "a/b.go": 'package a\n\nfunc g() { ‹Load|Read›("") }\n',
+        "main.go": 'package main\n\nimport "x.org/m/a"\n\nfunc main() { a.‹Load|Read›("") }\n',
+      },
+      Rust: {
+        "src/lib.rs": 'mod a;\nuse a::‹load|read›;\n\nfn f() -> usize {\n    ‹load|read›("") + a::‹load|read›("")\n}\n',
+        "src/a.rs": RS.replace("load", "«load|read»"),
+      },
+      "Lua, where a local keeps its name": {
+        "lua/a.lua": `local M = {}\n${LUA.replace("load", "«load|read»")}return M\n`,
+        "lua/b.lua":
+          'local a = require("a")\nlocal load = require("a").‹load|read›\nlocal function f()\n  return a.‹load|read›(""), load("")\nend\nreturn f\n',
+      },
+    }),
+  )("through %s", (_, files) => ripple(files));
+
+  it("but for a caller in which the new name is shadowed", () =>
+    ripple(
+      {
+        "a.py": PY,
+        "b.py":
+          "from a import ‹load|read›\n\n\ndef f(read):\n    return load(read)\n\n\ndef g():\n    return ‹load|read›(1)\n",
+      },
+      { turns: 1 },
+    ));
+
+  it("but for a file that has the new name for something else", () =>
+    ripple(
+      { "a.py": PY, "b.py": "from a import load\nfrom os import read\n\n\ndef f():\n    return load(1), read(0, 1)\n" },
+      { turns: 2 },
+    ));
+
+  it("in an unsaved buffer whose lines have moved", async () => {
+    const caller = "from a import load\n\n\ndef f():\n    return load(1)\n";
+    const { save, editor } = await rig({ "a.py": BODY.py, "b.py": caller });
+    await save({ "a.py": BODY.py.replace("load", "read") });
+    const [client, typed] = [editor(), `# one\n# two\n${caller.replace("return", "x = 'ü'; return")}`];
+    await client.type("b.py", typed);
+    expect((await client.call("ripple.run")).changes[0].content).toBe(typed.replaceAll("load", "read"));
+  });
+
+  it("and its fixes are kept when the model fails", async () => {
+    const caller = "from a import load\n\n\ndef f():\n    return load(1)\n";
+    const { save, call, model } = await rig({ "a.py": BODY.py, "b.py": caller });
+    await save({ "a.py": BODY.py.replace("load", "read") });
+    await save({ "a.py": BODY.py.replace("load(path", "read(path, mode") });
+    model.play(() => ({ respond: (response) => response.writeHead(400).end() }));
+    expect(await call("ripple.run")).toMatchObject({
+      changes: [{ content: caller.replaceAll("load", "read") }],
+      broken: [{ agent: "b.py::f" }],
+      needs_review: expect.stringContaining("not done"),
+    });
+  });
+});
+
+describe("a move needs no model", () => {
+  it.each(
+    Object.entries({
+      Python: {
+        "p/__init__.py": "\n",
+        "p/a.py": `‹|from p.b import load\n\n\n›def keep():\n    return load(1)\n\n\n${moved(BODY.py)[0]}`,
+        "p/b.py": `X = 1\n${moved(BODY.py)[1]}`,
+        "p/c.py": "from .a import ‹keep, load|keep\nfrom .b import load›\n\nkeep(), load(1)\n",
+      },
+      "Python, through an alias and a module": {
+        "p/__init__.py": "\n",
+        "p/a.py": `X = 1\n${moved(BODY.py)[0]}`,
+        "p/b.py": `Y = 1\n${moved(BODY.py)[1]}`,
+        "d.py": "from p import a‹|, b›\nfrom p.‹a|b› import load as get\n\n‹a|b›.load(1), get(1), a.X\n",
+      },
+      "a renamed Python file": {
+        "a.py": moved(`X = 1\n${BODY.py}`)[0],
+        "b.py": moved(`X = 1\n${BODY.py}`)[1],
+        "c.py": "import ‹a|b as a›\nfrom ‹a|b› import X\n\na.load(X)\n",
+      },
+      TypeScript: {
+        "src/a.ts": `export const keep = 1;\n${moved(BODY.ts)[0]}`,
+        "lib/b.ts": `export const other = 1;\n${moved(BODY.ts)[1]}`,
+        "src/index.ts":
+          "export { ‹load, keep } from './a.js'|keep } from './a.js';\nexport { load } from '../lib/b.js'›;\n",
+        "c.ts": "import { load } from './src/index.js';\nload('');\n",
+      },
+      "a whole file": {
+        "a.ts": moved(`${BODY.ts}export const keep = 1;\n`)[0],
+        "lib/a.ts": moved(`${BODY.ts}export const keep = 1;\n`)[1],
+        "c.ts":
+          'import { keep, load } from "./‹|lib/›a";\nimport * as a from "./‹|lib/›a";\nload(a.load("") + keep);\n',
+      },
+      Go: {
+        "go.mod": "module x.org/m\n",
+        "a/a.go": `package a\n\nvar X = 1\n\n${moved(GO)[0]}`,
+        "b/b.go": `package b\n\nvar Y = 1\n\n${moved(GO)[1]}`,
+        "main.go": 'package main\n\nimport (\n\t"x.org/m/‹a|b›"\n)\n\nfunc main() { ‹a|b›.Load("") }\n',
+      },
+      Rust: {
+        "src/lib.rs":
+          'mod a;\nmod b;\nuse crate::a::{keep‹, load};|};\nuse crate::b::load;›\n\nfn f() -> usize {\n    keep();\n    load("") + ‹a|crate::b›::load("")\n}\n',
+        "src/a.rs": `pub fn keep() {}\n${moved(RS)[0]}`,
+        "src/b.rs": `pub struct B;\n${moved(RS)[1]}`,
+      },
+      Lua: {
+        "lua/a.lua": `local M = {}\n${moved(LUA)[0]}return M\n`,
+        "lua/b.lua": `local M = {}\n${moved(LUA)[1]}return M\n`,
+        "lua/c.lua": 'local a = require("a")\n‹|local b = require("b")\n›\nreturn ‹a|b›.load("")\n',
+      },
+    }),
+  )("in %s", (_, files) => ripple(files));
+});
+
+describe("one refactor", () => {
+  const files = { "a.py": BODY.py, "b.py": "from a import load\n\n\ndef f():\n    return load(1)\n" };
+  const NEW = BODY.py.replace("load(path", "read(path, mode");
+  const FIXED = "from a import read\n\n\ndef f():\n    return read(1, 'rb')\n";
+  async function chatted() {
+    const it = await rig(files);
+    const client = it.editor();
+    await client.open("a.py");
+    it.model.play([rewrite(NEW)]);
+    const { proposal_id } = await client.call("agent.chat", {
+      agent_id: "a.py::load",
+      message: "archives need mode rb",
+    });
+    it.model.play([rewrite("def f():\n    return read(1, 'rb')")]);
+    return { ...it, client, proposal_id };
+  }
+
+  it.each(["pending", "accepted"])("is one proposal with one undo, if its chat's edit was %s", async (status) => {
+    const { client, proposal_id, model, project } = await chatted();
+    if (status === "accepted") await client.call("proposal.accept", { proposal_id });
+    expect(await client.call("ripple.plan", { proposal_id })).toMatchObject({ mechanical: 2, turns: 1 });
+    expect(await client.call("ripple.run", { proposal_id })).toMatchObject({ proposal_id, broken: [] });
+    expect(model.requests.at(-1).prompt).toMatch(/is now def read\(path, mode\)[\s\S]*archives need mode rb/);
+    expect(client.text("a.py")).toBe(files["a.py"]);
+    await client.call("proposal.accept", { proposal_id });
+    expect([client.text("a.py"), project.read("b.py")]).toEqual([NEW, FIXED]);
+    await client.call("proposal.undo");
+    expect([client.text("a.py"), project.read("b.py")]).toEqual(Object.values(files));
+  });
+
+  it("tells each caller why, after the save, in the chat's words and in the ripple's own", async () => {
+    const { accept, call, client, proposal_id, model } = await chatted();
+    client.session.close();
+    await accept({ proposal_id });
+    await call("ripple.run", { message: "never text mode" });
+    expect(model.requests.at(-1).prompt).toContain("> archives need mode rb\n> never text mode");
+  });
+});
