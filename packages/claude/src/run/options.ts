@@ -50,7 +50,7 @@ export interface ClaudeOptions {
   builtInTools?: string[];
   /** Ends the run with `timeout` when no result follows, within that time, a last text that passes the test. */
   lastWord?: { test: (text: string) => boolean; patienceMs: number };
-  /** @internal Runs when a batch of tool calls has ended. The model reads its text in the next request. */
+  /** Runs when a batch of tool calls has ended. The model reads its text in the next request. */
   afterTools?: (calls: { name: string; input: unknown }[]) => Promise<string | undefined>;
   /** @internal The session to continue, and its last `sessionUsd`. */
   resume?: { sessionId: string; usd: number };
