@@ -11,11 +11,13 @@ import {
   RemoraError,
 } from "@remora/protocol";
 import * as z from "zod";
-import { createHandlers, type SwarmHandlers, type SwarmMethod, type SwarmResult } from "./api/methods.ts";
+import type { SwarmHandlers, SwarmMethod, SwarmResult } from "./api/method-types.ts";
+import { createHandlers } from "./api/methods.ts";
 import { salvage } from "./api/salvage.ts";
 import { createOpenAiBackend } from "./backends/openai.ts";
+import type { Client } from "./buffers/client.ts";
 import { findAgent } from "./buffers/selector.ts";
-import { type Client, lendable, Session } from "./buffers/session.ts";
+import { lendable, Session } from "./buffers/session.ts";
 import { indexedCode } from "./feedback/code-sources.ts";
 import type { ListenerParts } from "./feedback/listener.ts";
 import { Checkout } from "./files/checkout.ts";
@@ -30,7 +32,8 @@ import { Poll } from "./runner/poll.ts";
 import { AgentRunner } from "./runner/runner.ts";
 import { Scheduler } from "./runner/scheduler.ts";
 import { SessionRecords } from "./store/sessions.ts";
-import { type Storage, Store } from "./store/store.ts";
+import type { Storage } from "./store/storage.ts";
+import { Store } from "./store/store.ts";
 
 export interface SwarmOptions extends Storage {
   root: string;

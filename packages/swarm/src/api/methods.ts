@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import type { Config } from "@remora/protocol";
-import { type HostMethods, type ParsedParamsOf, RemoraError, type ResultOf, type SwarmStatus } from "@remora/protocol";
+import { RemoraError, type SwarmStatus } from "@remora/protocol";
 import { languageOf } from "../analysis/languages/index.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { selectorOf } from "../analysis/model/selector.ts";
@@ -20,25 +20,10 @@ import { letter } from "../store/event-table.ts";
 import type { Store } from "../store/store.ts";
 import { brokenBy, callersOf, unseenUsersOf } from "./breakage.ts";
 import { describeAgents, describeInDetail, inboxOf } from "./describe.ts";
+import type { SwarmHandlers } from "./method-types.ts";
 import { createReviewHandlers } from "./review-methods.ts";
 import { draftRipple, type Ripple } from "./ripple.ts";
 import { exportStates, importStates } from "./transfer.ts";
-
-/** The host's methods that are the swarm's work. The rest concern the host's process and its sockets. */
-export type SwarmMethod = Exclude<keyof HostMethods, "client.hello" | "ping" | "host.stop">;
-
-export type SwarmResult<M extends SwarmMethod> = M extends "swarm.status"
-  ? SwarmStatus
-  : M extends "swarm.index"
-    ? SwarmStatus & Pick<ResultOf<HostMethods[M]>, "skipped_files">
-    : ResultOf<HostMethods[M]>;
-
-export type SwarmHandlers = {
-  [M in SwarmMethod]: (
-    params: ParsedParamsOf<HostMethods[M]>,
-    call: { signal?: AbortSignal | undefined },
-  ) => Promise<SwarmResult<M>>;
-};
 
 interface Parts {
   store: Store;

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type ClientMethods, type EditorBuffer, type ParamsOf, RemoraError, type ResultOf } from "@remora/protocol";
+import { type EditorBuffer, RemoraError } from "@remora/protocol";
 import { type Credit, identify } from "../analysis/identity/identify.ts";
 import { languageOf } from "../analysis/languages/index.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
@@ -8,19 +8,10 @@ import { normaliseText } from "../analysis/text/text-format.ts";
 import type { Checkout } from "../files/checkout.ts";
 import { readSourceFile, reasonToSkip } from "../files/source-file.ts";
 import type { Indexer } from "../indexing/indexer.ts";
-import type { Notify } from "../notify.ts";
 import type { Store } from "../store/store.ts";
+import type { Client } from "./client.ts";
 import { Problems } from "./problems.ts";
 import type { View } from "./view.ts";
-
-type Apply = ClientMethods["editor.apply"];
-
-/** The other end of a session. */
-export interface Client {
-  notify?: Notify;
-  /** An editor's way to change its buffers. Needed by a client that sends `buffer.update` and accepts proposals. */
-  apply?(params: ParamsOf<Apply>): Promise<ResultOf<Apply>>;
-}
 
 interface Needs {
   store: Pick<Store, "agents" | "files" | "now" | "newAgentId">;

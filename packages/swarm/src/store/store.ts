@@ -15,18 +15,8 @@ import { copyDatabase, inheritDatabase, openDatabase, openMigrated, tryLock } fr
 import { PendingTable } from "./pending-table.ts";
 import { ProposalTable } from "./proposal-table.ts";
 import { StagedTable } from "./staged-table.ts";
+import type { Storage } from "./storage.ts";
 import { SuspectTable } from "./suspect-table.ts";
-
-export interface Storage {
-  /** This checkout's index, mail, chats and proposals. */
-  indexPath: string;
-  /** The repository's notes. */
-  notesPath: string;
-  /** @internal An index to start from when there is none yet. */
-  seedPath?: string | undefined;
-  /** @internal The databases that the folder had before it was in git, which are taken over if they exist. */
-  beforeGit?: { indexPath: string; notesPath: string } | undefined;
-}
 
 export interface StoreHooks {
   /** Unix seconds. */
