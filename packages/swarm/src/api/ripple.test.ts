@@ -56,6 +56,12 @@ describe("a rename needs no model", () => {
         "b.py":
           "from a import ‹LIMIT|MOST›, Box, load\n\n\ndef f():\n    return load(dict(strict=')'), ‹strict|exact›=‹LIMIT|MOST›), Box().‹size|width›\n",
       },
+      "a quoted type, and a receiver that another rename hides": {
+        "a.py":
+          "class «Box|Crate»:\n    def size(self):\n        return [1, 2, 3, 4]\n\n\nclass Bag:\n    def «load|read»(self, path):\n        return [path, path, 1]\n\n\ndef «make|build»() -> Bag:\n    return Bag() or Bag() or Bag()\n",
+        "b.py":
+          'import a\nfrom a import ‹Box|Crate›\n\nbag = a.‹make|build›()\n\n\ndef f(box: "‹Box|Crate›"):\n    return box\n\n\ndef g():\n    return bag.‹load|read›(1)\n',
+      },
       "overrides, and the calls of those": {
         "a.py": "class A:\n    def «load|read»(self, path):\n        return [path, path, 1]\n",
         "b.py":
@@ -151,6 +157,11 @@ describe("a move needs no model", () => {
         "src/index.ts":
           "export { ‹load, keep } from './a.js'|keep } from './a.js';\nexport { load } from '../lib/b.js'›;\n",
         "c.ts": "import { load } from './src/index.js';\nload('');\n",
+      },
+      "a default import": {
+        "a.ts": moved(BODY.ts.replace("export", "export default"))[0],
+        "lib/a.ts": moved(BODY.ts.replace("export", "export default"))[1],
+        "c.ts": 'import get from "./‹|lib/›a.js";\nget("");\n',
       },
       "a whole file": {
         "a.ts": moved(`${BODY.ts}export const keep = 1;\n`)[0],

@@ -20,7 +20,10 @@ export function judgeLoss(
   if (suspect.isImplied) return undefined;
   if (!lack) {
     // It is a variable now, or a library's. Only a guess at a method never had more to go by than the name.
-    const isLostGuess = !suspect.certain && isRenamed && site.name === knew.name;
+    // So does a call that nobody has touched, once another change has hidden its receiver's type.
+    const isHidden =
+      knew.qualifiedName.includes(".") && site.written !== knew.name && site.user.ownHash === suspect.userHash;
+    const isLostGuess = (!suspect.certain || isHidden) && isRenamed && site.name === knew.name;
     return isLostGuess ? { summary: describeLoss(knew, target), certain: false, target, isLoss: true } : undefined;
   }
   if (lack.of === "module" && suspect.modules && !suspect.modules.includes(lack.specifier)) return undefined;

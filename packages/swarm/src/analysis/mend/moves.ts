@@ -89,7 +89,8 @@ class Mover {
       const named = new RegExp(`(?:^|[ :])${escapeRegExp(use.target.name)}(?: as .*|:.*)?$`);
       const binding = isFile
         ? (bindings.find(({ module }) => use.code.includes(`"${module}"`)) ?? bindings[0])
-        : bindings.find(({ item, module }) => named.test(item || module));
+        : (bindings.find(({ item, module }) => named.test(item || module)) ??
+          bindings.find(({ item, local }) => item === "" && local !== "" && use.code.includes(local)));
       const home = importsIn(this.#target()).find((now) =>
         now.bindings.some(({ statement }) => statement === binding?.statement),
       );
@@ -198,7 +199,7 @@ class Mover {
   async #try(text: string, targets: CodeAgent[], gain = 1): Promise<boolean> {
     const next = await this.bench.viewOf(this.file.path, text);
     const names = targets.flatMap(({ type, name, path }) =>
-      type === "file" ? [ANY_MODULE, stemOf(path), baseName(folderOf(path))] : name,
+      type === "file" ? [ANY_MODULE, stemOf(path), baseName(folderOf(path))] : [name, "default"],
     );
     const ids = new Set(targets.map(({ id }) => id));
     const arrivals = async (file: DraftFile): Promise<number> =>

@@ -59,7 +59,8 @@ function fixesIn(file: DraftFile, uses: Broken[]): Fix[] {
   const offsetOf = offsetsIn(file.text);
   const taken = namesIn(file);
   const fixes = uses.flatMap((use) => {
-    const offset = offsetOf(use);
+    // A type that is named in quotes has its place at the first of them.
+    const offset = offsetOf(use) + Number(/["']/.test(file.text.charAt(offsetOf(use))));
     if (!use.rename || !isWordAt(file.text, offset, use.rename.from)) return [];
     const isAliased = /^\s+as\s|^\s*:\s*\w/.test(file.text.slice(offset + use.rename.from.length));
     const wouldCollide = use.user.type === "import" && !isAliased && taken.has(use.rename.to);
@@ -99,7 +100,7 @@ function thatHold(fixes: Fix[], file: DraftFile, sites: Site[]): Fix[] {
     shift += text.length - from.length;
     const isOverride = user.name === from && user.nameLine === line && user.type !== "import";
     if (isOverride && defined.has(`${to} ${line}`)) return true;
-    return byOffset.get(at)?.some((site) => {
+    return (byOffset.get(at) ?? byOffset.get(at - 1))?.some((site) => {
       if (site.lack || site.marks & Mark.indirect || lastWordOf(site.written) !== to) return false;
       // A method's call may come to an override, which has been renamed with it.
       const leadsThere = ({ agent }: Site["reaches"][number]): boolean =>
