@@ -37,3 +37,21 @@ export async function answer(
   const obstacle = await sendKey(link.tmux, pane, key);
   if (obstacle) throw new RemoraError("pane_unavailable", obstacle);
 }
+
+/** The `check_paste` method. A dialog would take a paste for its answer, and a shell would run it. */
+export async function checkPaste(id: string, { registry, requests, servers, hooked }: Parts): Promise<void> {
+  const server = registry.get(id)?.server;
+  if (server) await servers.link(server).refresh();
+  hooked.catchUp(id);
+
+  const agent = registry.get(id);
+  if (!agent) throw new RemoraError("moved_on", "It has ended.");
+  if (agent.reason === "permission" || agent.reason === "question") {
+    const asks = agent.reason === "permission" ? "for permission" : "a question";
+    throw new RemoraError("pane_unavailable", `It is asking ${asks}. Answer that first.`);
+  }
+  const [pane, pid] = [servers.paneOf(agent), requests.readerOf(id)];
+  if (pane && pid && !readsKeysOf(pid, pane.pid)) {
+    throw new RemoraError("pane_unavailable", "It is suspended, or another program has the keys of its pane.");
+  }
+}

@@ -10,7 +10,7 @@ import {
 import type { Registry } from "@remora/registry";
 import { createPeer } from "@remora/rpc";
 import { serverOf } from "@remora/tmux/internal";
-import { answer } from "./answer.ts";
+import { answer, checkPaste } from "./answer.ts";
 import type { Bars } from "./bars.ts";
 import type { Feed } from "./feed.ts";
 import type { Holds } from "./holds.ts";
@@ -127,11 +127,12 @@ export function serveConnection(socket: Socket, parts: DaemonParts): void {
         await settled();
         return {};
       },
-      feedback({ agent, key, pid, stop: verdict, breaks }) {
+      feedback({ agent, key, pid, stop: verdict, breaks, unchecked }) {
         hooked.spool.drain();
         const known = registry.get(leases.find([agent, key]) ?? holds.connected.get(pid ?? 0) ?? "");
         if (!known) return {};
         if (breaks !== undefined && (breaks > 0 || known.breaks)) registry.update(known.agent_id, { breaks });
+        if (unchecked !== undefined && (unchecked || known.unchecked)) registry.update(known.agent_id, { unchecked });
         if (verdict) holds.take(known.agent_id, verdict);
         return { pane: known.pane ?? undefined, server: known.server ?? undefined };
       },
@@ -151,6 +152,10 @@ export function serveConnection(socket: Socket, parts: DaemonParts): void {
       },
       async answer(params) {
         await answer(params, parts);
+        return {};
+      },
+      async check_paste({ agent_id }) {
+        await checkPaste(agent_id, parts);
         return {};
       },
       async bar({ tmux, plain }) {

@@ -17,9 +17,11 @@ interface Held extends OpenRequest {
 /** What agents ask. It is kept apart from the registry, so that it reaches no bar, alert, log or list. */
 export class Requests {
   readonly #held = new Map<string, Held>();
+  readonly #readers = new Map<string, number | undefined>();
 
   constructor(registry: Registry) {
     registry.onChange(({ id, before, after }) => {
+      if (!after) this.#readers.delete(id);
       const hasMoved = after?.pane !== before?.pane || after?.server !== before?.server;
       if (after?.reason !== "permission" && after?.reason !== "question") this.#held.delete(id);
       else if (hasMoved) this.renew(id);
@@ -30,8 +32,14 @@ export class Requests {
     return this.#held.get(agentId);
   }
 
+  /** The process that reads an agent's keys, whether it asks something or not. */
+  readerOf(agentId: string): number | undefined {
+    return this.#readers.get(agentId);
+  }
+
   /** Takes all of an agent's open dialogs. The request keeps its id for as long as they stay the same. */
   set(agent_id: string, dialogs: Dialog[], pid: number | undefined): void {
+    this.#readers.set(agent_id, pid);
     const known = this.#held.get(agent_id);
     const isSame = known?.dialogs.length === dialogs.length && known.dialogs.every((one, at) => one === dialogs[at]);
     if (isSame && known.pid === pid) return;

@@ -24,6 +24,7 @@ onEachNeovim(({ edit }) => {
     await nvim.lua(`vim.diagnostic.set(vim.api.nvim_create_namespace("lint"), 0, {
       { lnum = 4, col = 0, message = "moment may be None" }, { lnum = 8, col = 0, message = "elsewhere" } })`);
 
+    tmux.run("copy-mode", "-t", "%0");
     await nvim.keys(":RemoraSend fix this<CR>");
     await nvim.sees("1: claude in dev %0");
     await nvim.keys("1<CR>");
@@ -52,5 +53,12 @@ Diagnostics:
     await nvim.keys("1<CR>");
     await expect.poll(pasted).toContain("Part of the function format_time (dates.py:9-9):\n```python\n    return");
     expect(tmux.run("list-buffers")).toBe("");
+
+    await nvim.keys(":RemoraSend<CR>");
+    await nvim.sees("1: claude in dev %0");
+    const [{ agent_id }] = (await callOnce(socket, "status")).sessions[0].agents;
+    await callOnce(socket, "update", { agent_id, state: "waiting", reason: "question" });
+    await nvim.keys("1<CR>");
+    await nvim.sees("Nothing was pasted into claude. It is asking a question.");
   });
 });

@@ -24,6 +24,8 @@ export const liveAgentSchema = z.object({
   cwd: z.string().nullable(),
   /** How many places its session had certainly broken when it last stopped. Absent if it never broke any. */
   breaks: z.number().optional(),
+  /** Whether feedback ran out of time or failed at its last stop, so that `breaks` says nothing. */
+  unchecked: z.boolean().optional(),
 });
 export type LiveAgent = z.infer<typeof liveAgentSchema>;
 
@@ -99,6 +101,7 @@ export const statusMethods = {
       pid,
       stop: z.enum(["in_doubt", "held", "let_go"]).optional(),
       breaks: z.int().min(0).optional(),
+      unchecked: z.boolean().optional(),
     }),
     result: z.object({ pane: z.string().optional(), server: z.string().optional() }),
   },
@@ -122,6 +125,12 @@ export const statusMethods = {
       request_id: z.string(),
       key: z.union([answerKeySchema, z.string().regex(/^[^\p{Cc}\p{Cs}]$/u)]),
     }),
+    result: none,
+  },
+  check_paste: {
+    summary:
+      "Fails as `answer` does if a paste into an agent's pane would reach a dialog or another program, and not its prompt",
+    params: identified,
     result: none,
   },
   bar: {

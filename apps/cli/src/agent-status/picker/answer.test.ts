@@ -93,6 +93,29 @@ it("sends nothing to a request that has closed", async () => {
   await expect.poll(keys).toBe("12");
 });
 
+it("allows a paste only while the agent's own prompt would get it", async () => {
+  const { tmux, status, pane, hook, ask } = await start();
+  const { agent_id } = await ask("ls");
+  const check = () => status.call("check_paste", { agent_id }).catch(({ message }) => message);
+  expect(await check()).toContain("asking for permission");
+  await hook("Stop");
+  expect(await check()).toEqual({});
+  tmux.keys(pane, "C-z");
+  await expect.poll(check).toContain("It is suspended");
+});
+
+it("says that a stop was not checked, until one is", async () => {
+  const { status, client, hook, sees } = await start();
+  await hook("UserPromptSubmit");
+  await hook("Stop");
+  const tell = (news) => status.call("feedback", { agent: "claude", key: "s", stop: "let_go", ...news });
+  await tell({ unchecked: true });
+  client.keys("C-b", "A");
+  await sees("done, not checked");
+  await tell({ unchecked: false, breaks: 2 });
+  await sees("done, 2 broken");
+});
+
 it("takes one choice at a time while several dialogs are open", async () => {
   const { ask, answer, keys } = await start();
   await ask("first");

@@ -37,8 +37,8 @@ export async function withRequests(rows: Row[], daemon: Daemon | undefined): Pro
 
 /** The columns of the list, which the filter also searches. */
 export function cellsOf({ agent, folder, branch }: Row): string[] {
-  const left = agent.state !== "working" && agent.breaks ? `${agent.breaks} broken` : "";
-  const reason = [agent.reason, left].filter(Boolean).join(", ");
+  const left = agent.unchecked ? "not checked" : agent.breaks && `${agent.breaks} broken`;
+  const reason = [agent.reason, agent.state !== "working" && left].filter(Boolean).join(", ");
   const cells = [agent.state, reason, age(agent), agent.session, agent.agent, shortFolder(folder), branch];
   return cells.map((cell) => printable(cell).replace(/\s/g, " "));
 }

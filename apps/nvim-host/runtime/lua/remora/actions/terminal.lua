@@ -10,6 +10,7 @@ local MAX_SOCKET_PATH_BYTES = 96
 local M = {}
 
 ---@class remora.TerminalAgent
+---@field agent_id string
 ---@field agent string
 ---@field session string
 ---@field state string
@@ -35,25 +36,34 @@ local function takes_input(agent)
   return agent.pane ~= nil and not is_this_pane and agent.agent ~= "remora" and agent.agent ~= "task"
 end
 
----@param done fun(agents: remora.TerminalAgent[]) Gets none if no daemon runs
-function M.list(done)
+---@param method string
+---@param params table
+---@param done fun(failure?: remora.Failure, result?: any) Gets neither if no daemon runs
+local function ask_daemon(method, params, done)
   local socket = M.socket()
   local stat = vim.uv.fs_lstat(socket)
   if not stat or stat.uid ~= vim.uv.getuid() then
-    return done({})
+    return done()
   end
   rpc.connect(socket, { on_call = function() end, on_close = function() end }, function(_, connection)
     if not connection then
-      return done({})
+      return done()
     end
-    connection:request("status", {}, function(_, status)
+    connection:request(method, params, function(failure, result)
       connection:close()
-      local agents = {}
-      for _, session in ipairs(status and status.sessions or {}) do
-        vim.list_extend(agents, vim.tbl_filter(takes_input, session.agents))
-      end
-      done(agents)
+      done(failure, result)
     end)
+  end)
+end
+
+---@param done fun(agents: remora.TerminalAgent[]) Gets none if no daemon runs
+function M.list(done)
+  ask_daemon("status", {}, function(_, status)
+    local agents = {}
+    for _, session in ipairs(status and status.sessions or {}) do
+      vim.list_extend(agents, vim.tbl_filter(takes_input, session.agents))
+    end
+    done(agents)
   end)
 end
 
@@ -69,10 +79,15 @@ function M.paste(agent, content, done)
   end
   local name = "remora-" .. vim.uv.os_getpid()
   local argv = agent.server and { "tmux", "-S", agent.server } or { "tmux" }
-  vim.list_extend(argv, { "has-session", "-t", agent.pane, ";", "load-buffer", "-b", name, "-", ";" })
+  -- In copy mode tmux does not bracket a paste, so each line end would be an Enter.
+  vim.list_extend(argv, { "copy-mode", "-q", "-t", agent.pane, ";" })
+  vim.list_extend(argv, { "display-message", "-p", "-t", agent.pane, "#{pane_input_off}", ";" })
+  vim.list_extend(argv, { "load-buffer", "-b", name, "-", ";" })
   vim.list_extend(argv, { "paste-buffer", "-p", "-d", "-b", name, "-t", agent.pane })
   local on_exit = vim.schedule_wrap(function(exit)
-    done(exit.code ~= 0 and "tmux could not paste: " .. vim.trim(exit.stderr) or nil)
+    local problem = exit.code ~= 0 and vim.trim(exit.stderr)
+      or vim.trim(exit.stdout) == "1" and "the pane takes no input."
+    done(problem and "tmux could not paste: " .. problem or nil)
   end)
   vim.system(argv, { stdin = text.printable(content), timeout = 10000 }, on_exit)
 end
@@ -84,15 +99,20 @@ local function describe(agent)
 end
 
 ---Asks which agent to paste into, unless `is_wanted` knows one that is still running.
----@param on_choice fun(target: remora.TerminalAgent) Not called for one that would take a paste for its answer
+---@param on_choice fun(target: remora.TerminalAgent) Not called if a paste would not reach its prompt
 ---@param is_wanted? fun(agent: remora.TerminalAgent): boolean
 function M.choose(on_choice, is_wanted)
   ---@param target remora.TerminalAgent
   local function take(target)
-    if target.reason == "permission" then
-      return notice.warn(target.agent .. " is asking for permission. Answer that first.")
-    end
-    on_choice(target)
+    ask_daemon("check_paste", { agent_id = target.agent_id }, function(failure)
+      if failure and (failure.code == "moved_on" or failure.code == "pane_unavailable") then
+        return notice.warn(("Nothing was pasted into %s. %s"):format(target.agent, failure.message))
+      elseif failure and target.reason == "permission" then
+        -- An older daemon lacks the method.
+        return notice.warn(target.agent .. " is asking for permission. Answer that first.")
+      end
+      on_choice(target)
+    end)
   end
   M.list(function(agents)
     local wanted = is_wanted and vim.iter(agents):find(is_wanted)
