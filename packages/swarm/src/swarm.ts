@@ -20,6 +20,7 @@ import { findAgent } from "./buffers/selector.ts";
 import { lendable, Session } from "./buffers/session.ts";
 import { indexedCode } from "./feedback/code-sources.ts";
 import type { ListenerParts } from "./feedback/listener.ts";
+import type { Save } from "./feedback/own-changes.ts";
 import { Checkout } from "./files/checkout.ts";
 import { createLazyParser } from "./files/lazy-parser.ts";
 import { Indexer } from "./indexing/indexer.ts";
@@ -167,14 +168,14 @@ export function openSwarm(options: SwarmOptions): Swarm {
       find: (text) => findAgent({ store, checkout, indexer }, session, text),
     });
   });
-  const saves = new Map<string, number>();
+  const saves = new Map<string, Save>();
   const isCurrent = (): boolean => watch && whole && indexer.hasCaughtUp && !checkout.isMidOperation();
   const listener: ListenerParts = {
     checkout,
     records: terminalSessions,
     code: indexedCode(checkout, parser, store, isCurrent),
     notesPath: options.notesPath,
-    savedAt: (path) => saves.get(path),
+    saves,
     onTurnEnd: ({ id, agent, changes, breaksLeft }) =>
       notify("session.turn_ended", { session_id: id, agent, files: changes.turn.length, breaks: breaksLeft }),
   };

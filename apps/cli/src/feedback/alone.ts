@@ -8,6 +8,10 @@ import { errorMessage } from "@remora/protocol";
 import { feedbackEventSchema } from "@remora/protocol/internal";
 import { openFeedback } from "@remora/swarm/feedback";
 
+/** It outlives a hook that has run out of time, but not for long. */
+const LONGEST_MS = 30_000;
+setTimeout(() => process.exit(1), LONGEST_MS);
+
 const { env } = process;
 const event = feedbackEventSchema.parse(await json(process.stdin));
 const project = findProject(event.cwd);

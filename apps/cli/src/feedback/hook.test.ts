@@ -127,6 +127,65 @@ it("leaves to the user a file that their editor saves while a command runs, and 
     .toEqual({ session_id: "claude:one", agent: "claude", files: 1, breaks: 0 });
 });
 
+it("leaves to the user what they save in a file while an edit of it waits for permission", async () => {
+  const box = sandbox();
+  const project = box.project(FILES);
+  await remora(box, ["index"], { cwd: project.root });
+  const editor = await Wire.open(hostSocketPath(box.env, project.root));
+  const [saved, edited] = [lib("item", "rate, year"), lib("item", "rate, year", "7")];
+  const told = await sessionIn(box, project).use("Edit", { file_path: "lib.py" }, async () => {
+    await editor.call("buffer.update", { path: "lib.py", version: 1, text: saved, modified: true });
+    project.write({ "lib.py": saved });
+    await editor.call("buffer.changed", { path: "lib.py" });
+    project.write({ "lib.py": edited });
+  });
+  expect(told).toBe("");
+  expect(recordsOf(box, project).changes("claude:one", "turn")).toEqual([
+    { path: "lib.py", before: saved, after: edited },
+  ]);
+});
+
+it("blames a session for nothing that a stash or a rebase brings, and for its edit of a file that another was refused", async () => {
+  const box = sandbox();
+  const project = box.project(FILES);
+  project.git("switch", "-qc", "other");
+  project.write({ "lib.py": lib("item", "rate, year") });
+  project.commit("Another's work");
+  project.git("switch", "-q", "main");
+  project.write({ "lib.py": `# Mine\n${lib()}`, "shop.py": caller("price", "price()") });
+  const agent = sessionIn(box, project);
+
+  expect(await agent.shell("git stash -u")).toBe("");
+  expect(await agent.shell("git stash pop")).toBe("");
+  expect(await agent.shell("git commit -qam 'Mine' && git rebase other 2>&1 | tail -1")).toBe("");
+  expect(project.read("lib.py")).toMatch(/Mine.*year/s);
+  await sessionIn(box, project, "two").begin("Edit", { file_path: "lib.py" });
+  expect(await agent.shell("git stash list && perl -pi -e 's/def price/def cost/' lib.py")).toContain("shop.py:1");
+});
+
+it("tells at the next hook what it found too late for the last, with no host", async () => {
+  const box = sandbox();
+  const project = box.project(FILES);
+  const agent = sessionIn(box, project);
+  const call = { tool_name: "Write", tool_input: { file_path: "lib.py" }, tool_use_id: "slow" };
+  await agent.send("PreToolUse", call);
+  project.write({ "lib.py": lib("item, unit") });
+  await agent.send("PostToolUse", call);
+  // Git holds the analysis up until the hook has given up.
+  const [gate, PATH] = [join(box.dir, "gate"), box.env.PATH];
+  const git = `#!/bin/sh\nuntil [ -e ${gate} ]; do sleep 0.1; done\nPATH=${PATH} exec git "$@"\n`;
+  writeFileSync(join(box.home, "git"), git, { mode: 0o755 });
+  Object.assign(box.env, { PATH: `${box.home}:${PATH}`, REMORA_FEEDBACK_MS: "2000" });
+  expect(await agent.send("PostToolBatch", { tool_calls: [call] })).toBe("");
+  writeFileSync(gate, "");
+  const records = recordsOf(box, project);
+  await expect.poll(() => records.get("claude:one").lateReport).toBeDefined();
+
+  Object.assign(box.env, { PATH, REMORA_FEEDBACK_MS: "9000" });
+  expect(await agent.read("shop.py")).toContain("shop.py:5");
+  expect(await agent.read("shop.py")).toBe("");
+});
+
 it("counts an edit that the same command commits, and not what a switch of branches brings", async () => {
   const box = sandbox();
   const project = box.project(FILES);

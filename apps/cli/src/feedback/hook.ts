@@ -43,8 +43,9 @@ async function respond(agent: string, payload: unknown): Promise<object | undefi
       ? isStop && (await tellDaemon(call, {}))
       : { pane: env.TMUX_PANE, server: env.TMUX?.replace(/,\d+,\d+$/, "") };
   const feedback = await ask({ ...call.event, ...place, sent_at: startedAt, deadline: startedAt + ANSWER_MS });
-  if (isStop) await tellDaemon(call, { stop: feedback?.held ? "held" : "let_go", breaks: feedback?.breaks });
-  else if (feedback?.may_hold) await tellDaemon(call, { stop: "in_doubt" });
+  const verdict = { stop: feedback?.held ? "held" : "let_go", breaks: feedback?.breaks, unchecked: !feedback };
+  if (isStop) await tellDaemon(call, verdict);
+  else if (feedback ? feedback.may_hold : call.event.moment === "results") await tellDaemon(call, { stop: "in_doubt" });
   const text = feedback && feedbackText(feedback);
   if (!text) return undefined;
   return isStop ? hooks.hold(text) : contextOutput(call.name, text);
@@ -55,9 +56,10 @@ async function ask(event: FeedbackEvent): Promise<Feedback | undefined> {
   const socket = hostSocketPath(env, findProject(event.cwd).root);
   const answer = await askSocket<Feedback>(socket, "feedback.hear", event, timeLeft());
   if (answer || timeLeft() < 1) return answer;
-  // In a process of its own, which can be ended in the middle of a parse.
+  // In a process of its own, which goes on after the hook has given up, and keeps what it finds for the next one.
   return new Promise((resolve) => {
-    const options = { timeout: Math.ceil(timeLeft()), killSignal: "SIGKILL", maxBuffer: Infinity } as const;
+    setTimeout(() => resolve(undefined), timeLeft());
+    const options = { maxBuffer: Infinity };
     const child = execFile(process.execPath, [join(__dirname, "../feedback-alone.js")], options, (error, stdout) =>
       resolve(error ? undefined : JSON.parse(stdout)),
     );

@@ -10,6 +10,8 @@ const READERS = [
   /^git (status|diff|log|show|blame|grep|ls-files|rev-parse|add|fetch|push)( |$)/,
   /^((npm|pnpm|yarn|bun) (run )?test|(python3? -m |uv run )?(pytest|unittest|mypy)|(cargo|go) (test|build|check|vet))( |$)/,
 ];
+/** These put work that already exists into the files, or aside. Whoever runs them does not write it. */
+const MOVES_WORK = /\bgit (stash|pull|merge|rebase|cherry-pick|switch|commit)(?![\w-])[^;&|\n<>$`]*/g;
 /** What makes one of those write after all: a redirection to a file, a command within it, or an option. */
 const WRITING =
   />(?!&|\s*\/dev\/null)|\$\(|`|<\(| -(i|o|u|exec\w*|ok\w*|delete|fprint\w*|-in-place|-output|-update|-fix)\b/;
@@ -17,7 +19,9 @@ const QUOTED = /'[^']*'|"(?:[^"\\]|\\.)*"/g;
 
 export function mayWrite(command: string): boolean {
   // A quoted text is no syntax, unless it holds a command.
-  const bare = command.replace(QUOTED, (quoted) => (/^".*(\$\(|`)/s.test(quoted) ? "$(" : "_"));
+  const bare = command
+    .replace(QUOTED, (quoted) => (/^".*(\$\(|`)/s.test(quoted) ? "$(" : "_"))
+    .replace(MOVES_WORK, "true ");
   const parts = bare
     .replace(/\d?>&\d/g, "")
     .split(/[;&|\n]+/)

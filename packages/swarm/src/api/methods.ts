@@ -8,6 +8,7 @@ import type { SourceParser } from "../analysis/syntax/parser.ts";
 import { findAgent } from "../buffers/selector.ts";
 import type { Session } from "../buffers/session.ts";
 import { hear, type ListenerParts } from "../feedback/listener.ts";
+import { type Save, textOnDisk } from "../feedback/own-changes.ts";
 import type { Checkout } from "../files/checkout.ts";
 import type { Indexer } from "../indexing/indexer.ts";
 import type { Forecast } from "../proposals/forecast.ts";
@@ -39,7 +40,7 @@ interface Parts {
   parser: SourceParser;
   listener: ListenerParts;
   /** When an editor last saved each file, in Unix milliseconds. */
-  saves: Map<string, number>;
+  saves: Map<string, Save>;
   reviews: Reviews;
 }
 
@@ -161,7 +162,8 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
     },
     "buffer.changed": async ({ path: given }) => {
       const path = checkout.canonical(given);
-      if (session.bufferAgents(path)) parts.saves.set(path, Date.now());
+      const text = session.bufferAgents(path) && textOnDisk(checkout, path);
+      if (typeof text === "string") parts.saves.set(path, { time: Date.now(), text });
       await indexer.sync([path]);
       return { agents_notified: checkout.isMidOperation() ? 0 : (store.files.get(path)?.notified ?? 0) };
     },

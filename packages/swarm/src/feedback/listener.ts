@@ -1,5 +1,6 @@
 // Follows terminal agents' sessions in one checkout, and decides what each is told. It does no hook's input or output.
 import { resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { Config } from "@remora/protocol";
 import type { BrokenUse, CodeChange, CodeReport, Feedback, FeedbackEvent, ToolUse } from "@remora/protocol/internal";
 import { languageOf } from "../analysis/languages/index.ts";
@@ -80,6 +81,8 @@ class Hearing {
       session.calls = session.calls.filter(({ actor }) => actor !== "");
       session.hasTurnChanged = false;
       session.wasHeld = false;
+      // The user may have mended what was found too late for the last turn.
+      session.hasNewSteps ||= session.lateReport !== undefined;
     });
   }
 
@@ -102,17 +105,22 @@ class Hearing {
   /** What the changes since the last look broke, and has not been told. */
   async #judgeNewSteps(): Promise<Pick<Feedback, "broken" | "unchecked"> | undefined> {
     const { records } = this.parts;
-    if (!records.get(this.#id)?.hasNewSteps) return undefined;
-    // A look that takes too long is not tried again before the next edit.
-    const judged = this.#update((session) => {
+    const known = records.get(this.#id);
+    if (!known?.hasNewSteps && !known?.lateReport) return undefined;
+    const [judged, late] = this.#update((session) => {
+      const stillTrue = session.hasNewSteps ? undefined : session.lateReport;
       session.hasNewSteps = false;
-      return session.changes.unjudged;
+      session.lateReport = undefined;
+      return [session.changes.unjudged, stillTrue] as const;
     });
-    const texts = judged.map((change) => records.withTexts(change));
-    const { changes, broken, unchecked } = await this.#report(texts);
+    const report = late ?? (await this.#report(judged.map((change) => records.withTexts(change))));
+    const { changes, broken, unchecked } = report;
     return this.#update((session) => {
       session.broke = [...new Set([...followRenames(session.broke, changes), ...broken.map(({ agent }) => agent)])];
-      if (this.#isLate) return undefined;
+      if (this.#isLate) {
+        if (isDeepStrictEqual(session.changes.unjudged, judged)) session.lateReport = report;
+        return undefined;
+      }
       // A file that does not parse yet can hide what it broke, so it is judged again from the same older text.
       const isHidden = (path: string): boolean => !!languageOf(path) && unchecked.some((each) => each.path === path);
       session.changes.unjudged = session.changes.unjudged.filter(

@@ -14,12 +14,20 @@ const KEPT_STEPS = 200;
 const KEPT_CALLS = 50;
 /** Between a command's end and its hook's start. */
 const HOOK_DELAY_MS = 250;
+/** A call that is refused or interrupted never ends. One that has been open for this long is taken for such a call. */
+const LONGEST_COMMAND_MS = 10 * 60_000;
+
+/** A save in an editor. */
+export interface Save {
+  time: number;
+  text: string;
+}
 
 export interface ChangeSources {
   checkout: Checkout;
   records: SessionRecords;
-  /** When the user last saved this file in an editor, if that is known. */
-  savedAt?: ((path: string) => number | undefined) | undefined;
+  /** The user's last save of each file, if a host has heard of it. */
+  saves?: ReadonlyMap<string, Save>;
 }
 
 /** Looks at what a call could change. The result adds it to a session. */
@@ -69,8 +77,11 @@ export async function endCall(
       .flatMap(({ steps }) => steps.filter(({ time }) => time > call.startedAt))
       .sort((a, b) => a.time - b.time);
     for (const { path, before: first, after } of changes) {
-      const claimed = meanwhile.filter((step) => step.path === path).map((step) => records.withTexts(step));
-      const before = claimed.reduce((text, step) => carry(step.before, step.after, text), first);
+      const save = saveBeforeRun(sources, call, path, ranSince);
+      const claimed = meanwhile
+        .filter((step) => step.path === path && step.time > (save?.time ?? 0))
+        .map((step) => records.withTexts(step));
+      const before = claimed.reduce((text, step) => carry(step.before, step.after, text), save?.text ?? first);
       if (before === after) continue;
       const step = { path, before: records.keep(before), after: records.keep(after) };
       if (!rivals.some((rival) => hasBetterClaim(rival, call, step))) addStep(records, session, step);
@@ -116,10 +127,17 @@ async function differencesSince({ checkout, records }: ChangeSources, call: Open
   });
 }
 
+/** What the user saved while the call waited for permission, which is the text that it then ran on. */
+function saveBeforeRun({ saves }: ChangeSources, call: OpenCall, path: string, ranSince: number): Save | undefined {
+  const save = saves?.get(path);
+  // An editing tool takes no time, so all of its call is the wait.
+  return save && save.time > call.startedAt && (call.writes.includes(path) || save.time < ranSince) ? save : undefined;
+}
+
 /** Whether the user changed a file while the call waited for permission, or saved it while the call ran. */
-function isUsers({ checkout, savedAt }: ChangeSources, call: OpenCall, path: string, ranSince: number): boolean {
+function isUsers({ checkout, saves }: ChangeSources, call: OpenCall, path: string, ranSince: number): boolean {
   if (call.writes.includes(path)) return false;
-  if ((savedAt?.(path) ?? 0) > call.startedAt && !call.mentions.includes(path)) return true;
+  if ((saves?.get(path)?.time ?? 0) > call.startedAt && !call.mentions.includes(path)) return true;
   const changedAt = statSync(checkout.absolute(path), { throwIfNoEntry: false })?.ctimeMs ?? Infinity;
   // A moved folder's files keep their times, so only a time within the wait says anything.
   return changedAt > call.startedAt && changedAt < ranSince - HOOK_DELAY_MS;
@@ -127,6 +145,9 @@ function isUsers({ checkout, savedAt }: ChangeSources, call: OpenCall, path: str
 
 /** Of two calls that were both open when a file changed, it belongs to the one that names it, else to the later. */
 function hasBetterClaim(rival: OpenCall, call: OpenCall, { path, after }: StoredChange): boolean {
+  // An editing tool that began earlier and has not ended still waits for permission, or was refused.
+  const longest = rival.head === undefined ? 0 : LONGEST_COMMAND_MS;
+  if (call.startedAt - rival.startedAt > longest) return false;
   const seen = rival.texts.find(([other]) => other === path);
   const couldHave = seen ? seen[1] !== after : rival.head !== undefined;
   const strength = ({ writes, mentions }: OpenCall): number =>

@@ -1,6 +1,7 @@
 // What terminal agents have done in one checkout. It has a database of its own, since hooks write it with no host.
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { CodeReport } from "@remora/protocol/internal";
 import { hashOf } from "../files/source-file.ts";
 import type { Database } from "./database.ts";
 import { SESSIONS_MIGRATIONS } from "./migrations.ts";
@@ -57,6 +58,8 @@ export interface SessionState extends TerminalSession {
   hasTurnChanged: boolean;
   /** Whether it has changed anything since the analyser last looked. */
   hasNewSteps: boolean;
+  /** What the analyser found in `unjudged` after the hook had given up. The next hook tells it. */
+  lateReport?: CodeReport | undefined;
   calls: OpenCall[];
   /** Its latest changes one by one, which a call that was open meanwhile must not take for its own. */
   steps: (StoredChange & { time: number })[];
