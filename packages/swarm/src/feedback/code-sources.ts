@@ -36,7 +36,12 @@ export function indexedCode(
       isCurrent()
         ? [...files.paths(), ...files.skipped().map(({ path }) => path), ...files.resolverConfigs()]
         : plain.paths(),
-    narrow: (words) => (isCurrent() && words.length <= MAX_NARROWING_WORDS ? files.spelling(words) : undefined),
+    narrow(words, homes) {
+      if (!isCurrent() || words.length > MAX_NARROWING_WORDS) return undefined;
+      // Where a folder shares its names, a user need not have looked into any one file.
+      const isByFile = homes.every((path) => files.get(path)?.hash && !languageOf(path)?.searchesFolders);
+      return files.spelling(words, isByFile ? store.edges.filesThatConsulted([...new Set(homes)]) : undefined);
+    },
     // The agent is busy with its tool meanwhile, so the parse costs it nothing.
     expect(paths) {
       for (const path of paths.filter(languageOf).slice(0, PARSED_AHEAD)) {

@@ -40,7 +40,7 @@ export async function reportOn(
   ];
   const after: Texts = {
     ...diskTexts(checkout, pathsIn("now")),
-    narrow: (words) => code.narrow?.(words)?.concat(touched, present),
+    narrow: (words, homes) => code.narrow?.(words, [...homes, ...touched])?.concat(touched, present),
   };
   const before: Texts = {
     rootName: after.rootName,

@@ -42,6 +42,15 @@ export class EdgeTable {
     );
   }
 
+  /** The ids of these files, of those that looked into them in any way, and of those whose edges are not all known. */
+  filesThatConsulted(paths: string[]): number[] {
+    const sql = `SELECT fileId FROM lookups WHERE key BETWEEN @key AND @last UNION SELECT id FROM files WHERE path = @key`;
+    const ids = [...paths, GAVE_UP_KEY].flatMap((key) =>
+      this.#db.column<number>(sql, { key, last: `${key}\u{10ffff}` }),
+    );
+    return [...new Set([...ids, ...this.unlinked().map(({ id }) => id)])];
+  }
+
   /** Tests come last. Import statements are left out: they lead to the callers, but call nothing. So is recursion. */
   callers(id: string, limit: number, offset = 0): Neighbour[] {
     return this.#db.all(

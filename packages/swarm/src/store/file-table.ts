@@ -69,14 +69,19 @@ export class FileTable {
     return this.#db.all("SELECT path, skipped AS reason FROM files WHERE skipped IS NOT NULL ORDER BY path");
   }
 
-  /** The files whose outline or uses hold one of these words, perhaps within a longer one, and the skipped files. */
-  spelling(words: string[]): string[] {
+  /**
+   * The files whose outline or uses hold one of these words, perhaps within a longer one, and the skipped files.
+   * `among` holds the ids of those to look in.
+   */
+  spelling(words: string[], among?: number[]): string[] {
+    const chosen = among ? "fileId IN (SELECT value FROM json_each(?)) AND" : "";
     const holding = (table: string): string =>
-      `SELECT fileId FROM ${table} WHERE ${words.map(() => "json GLOB ?").join(" OR ") || "0"}`;
+      `SELECT fileId FROM ${table} WHERE ${chosen} (${words.map(() => "json GLOB ?").join(" OR ") || "0"})`;
     const sql = `SELECT path FROM files WHERE skipped IS NOT NULL OR id IN (${holding("uses")} UNION ${holding("outlines")})`;
     // GLOB takes a third of the time that instr does.
     const patterns = words.map((word) => `*${word.replaceAll("[", "?")}*`);
-    return this.#db.column(sql, ...patterns, ...patterns);
+    const params = among ? [JSON.stringify(among), ...patterns] : patterns;
+    return this.#db.column(sql, ...params, ...params);
   }
 
   counts(): { files: number; agents: number; skipped: number } {

@@ -15,8 +15,8 @@ export interface Texts {
   mayHide?: CurrentSnapshot["mayHide"];
   /** In the same order. Undefined for a file that is not there. */
   read(paths: string[]): Promise<(FileText | undefined)[]>;
-  /** The files whose code may spell one of these words, if an index knows. It may give too many. */
-  narrow?(words: string[]): string[] | undefined;
+  /** The files whose code may use one of these names, if an index knows. It may give too many. */
+  narrow?(words: string[], homes: string[]): string[] | undefined;
 }
 
 const FILES_AT_ONCE = 256;
@@ -68,7 +68,12 @@ export class TextSearch {
     );
     const matchAny = matcherOf(names);
     const narrowed =
-      modules.length === 0 ? this.texts.narrow?.([...new Set(names.map(({ name }) => name))]) : undefined;
+      modules.length === 0
+        ? this.texts.narrow?.(
+            [...new Set(names.map(({ name }) => name))],
+            names.map(({ path }) => path),
+          )
+        : undefined;
     const paths = [...new Set(narrowed ?? this.texts.paths)].filter((path) =>
       this.languages.of(path) ? matchers.has(kinOf(path)) : mayBeCode(path),
     );
