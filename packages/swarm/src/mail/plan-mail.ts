@@ -12,7 +12,7 @@ export type MailStep =
 export interface Circumstances {
   /** The user is gone, but is of a kind that may be pasted elsewhere, still broken. */
   mayReturn: boolean;
-  /** The file that changed is as it was committed, so its author has presumably seen to what we only guess at. */
+  /** What changed is as it was committed, so its author has presumably seen to what we only guess at. */
   isCommitted: boolean;
 }
 

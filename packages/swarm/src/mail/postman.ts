@@ -85,8 +85,7 @@ export class Postman {
     notified: Notified,
   ): Promise<OpenVerdict[] | undefined> {
     const { store, checkout } = this;
-    const homeOf = (verdict: OpenVerdict): string => worstOf(verdict)?.target?.path ?? verdict.suspect.knew.path;
-    const committed = await checkout.committed([...new Set(verdicts.filter(dependsOnCommits).map(homeOf))]);
+    const committed = await checkout.committed([...new Set(verdicts.filter(dependsOnCommits).flatMap(causesOf))]);
     if (store.pending.supersessions !== supersessions) return undefined;
     return store.db.transaction(() => {
       store.pending.dropSuperseded(judged);
@@ -95,7 +94,10 @@ export class Postman {
         const { userId, knew } = suspect;
         const user = suspect.announced ? store.agents.get(userId) : undefined;
         const mayReturn = user !== undefined && user.orphaned !== null && user.type !== "import";
-        const step = planMail(verdict, { mayReturn, isCommitted: committed.has(homeOf(verdict)) });
+        const step = planMail(verdict, {
+          mayReturn,
+          isCommitted: causesOf(verdict).every((path) => committed.has(path)),
+        });
         if (step.action === "forget") {
           store.suspects.delete(suspect);
           store.events.withdraw(userId, knew.id);
@@ -132,6 +134,13 @@ export class Postman {
       notified.add(agent.path, agent.id);
     }
   }
+}
+
+/** The files whose change may be the cause: that of what is used, and the user's own if it changed too. */
+function causesOf(verdict: OpenVerdict): string[] {
+  const { suspect } = verdict;
+  const worst = worstOf(verdict);
+  return [worst?.target?.path ?? suspect.knew.path, ...(worst && suspect.isAccompanied ? [worst.user.path] : [])];
 }
 
 /** The agents that got mail, by the file whose change they heard of. */
