@@ -11,6 +11,8 @@ const codeChangeSchema = z.object({
   name: z.string(),
   node_type: nodeTypeSchema,
   change: z.enum(["added", "removed", "modified", "renamed", "moved"]),
+  /** It was renamed or moved, and its code changed too. */
+  edited: z.boolean().optional(),
   old_path: z.string().optional(),
   old_name: z.string().optional(),
   old_signature: z.string().optional(),

@@ -91,6 +91,17 @@ it("shows breaks, then signatures, then the rest, with moves as moves and no for
   ]);
 });
 
+it("says when a rename hides an edit, and leaves out a test's title that was only reformatted", async () => {
+  const long = (name, days) =>
+    `def ${name}(order):\n    start = order.placed + order.delay\n    end = start + order.span * ${days}\n    return max(end, order.earliest) - order.grace\n`;
+  const test = (quote) => `it(\`sums \${all.join(${quote},${quote})}\`, () => {\n  expect(sum(all)).toBe(3);\n});\n`;
+  const { project, run } = shell({ "due.py": long("due", 7), "a.test.ts": test('"') });
+  project.write({ "due.py": long("deadline", 7), "a.test.ts": test("'") });
+  expect((await run(["diff"])).stdout).toMatch(/deadline {2}from due\n.*\n1 change\./s);
+  project.write({ "due.py": long("deadline", 70) });
+  expect((await run(["diff"])).stdout).toContain("deadline  from due  and edited\n");
+});
+
 it("compares any two revisions, and from a merge base", async () => {
   const { project, run } = shell();
   project.git("switch", "-c", "next");

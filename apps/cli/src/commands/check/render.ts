@@ -104,10 +104,11 @@ function renderRest(changes: CodeChange[], paint: Paint): string[] {
   ]);
 }
 
-function originOf({ change, node_type, old_path, old_name }: CodeChange, paint: Paint): string {
+function originOf({ change, edited, node_type, old_path, old_name }: CodeChange, paint: Paint): string {
   if (change !== "moved" && change !== "renamed") return "";
   const origin = node_type === "file" ? old_path : [old_path, old_name].filter(Boolean).join("::");
-  return origin ? `  ${paint("dim", `from ${origin}`)}` : "";
+  const from = origin ? `  ${paint("dim", `from ${origin}`)}` : "";
+  return edited ? `${from}  ${paint("yellow", "and edited")}` : from;
 }
 
 function hasNewSignature({ old_signature, new_signature, node_type }: CodeChange): boolean {

@@ -35,8 +35,16 @@ export function hasNewSignature(before: CodeAgent, after: CodeAgent): boolean {
   return before.ownHash !== after.ownHash && bare(before) !== bare(after);
 }
 
+/** Whether a construct differs by more than its name and its place. */
+export function isEdited(before: CodeAgent, after: CodeAgent): boolean {
+  const isRenamed = before.name !== after.name && after.type !== "file";
+  return isRenamed ? before.bodyHash !== after.bodyHash : before.ownHash !== after.ownHash;
+}
+
 function kindOfChange(before: CodeAgent, after: CodeAgent): "modified" | "renamed" | "moved" | undefined {
   if (before.type === "file" ? before.path !== after.path : before.parentId !== after.parentId) return "moved";
+  // A test's title may be a template, whose spelling a formatter changes.
+  if (after.isTest && before.ownHash === after.ownHash) return undefined;
   if (before.name !== after.name && after.type !== "import") return "renamed";
   return before.ownHash === after.ownHash ? undefined : "modified";
 }

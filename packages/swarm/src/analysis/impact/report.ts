@@ -1,6 +1,6 @@
 import type { BrokenUse, CodeChange, CodeReport } from "@remora/protocol/internal";
 import { labelOf, selectorOf } from "../model/selector.ts";
-import { type ConstructChange, compare, hasNewSignature } from "./compare.ts";
+import { type ConstructChange, compare, hasNewSignature, isEdited } from "./compare.ts";
 import { distinct, type Impact, impact } from "./impact.ts";
 import { compareTexts, type TextPair, type Tools } from "./text-comparison.ts";
 
@@ -25,6 +25,7 @@ export function describeChange({ kind, before, after }: ConstructChange): CodeCh
     name: labelOf(agent),
     node_type: agent.type,
     change: kind,
+    ...(hasBoth && kind !== "modified" && isEdited(before, after) && { edited: true }),
     ...(hasBoth && before.path !== after.path && { old_path: before.path }),
     ...(hasBoth && labelOf(before) !== labelOf(after) && { old_name: labelOf(before) }),
     ...(before && showsSignature && { old_signature: before.signature }),
