@@ -1,9 +1,10 @@
 // The analyser with no host and no index. For Remora's own apps: it is not published, and loads no SQLite.
-import type { CodeReport } from "@remora/protocol/internal";
+import type { CodeChange, CodeReport } from "@remora/protocol/internal";
 import { report } from "./analysis/impact/report.ts";
 import { LANGUAGES } from "./analysis/languages/index.ts";
 import { Checkout } from "./files/checkout.ts";
 import { createLazyParser } from "./files/lazy-parser.ts";
+import { linksTo } from "./files/links.ts";
 import { type RangeRequest, resolveRange } from "./files/revision-range.ts";
 import { pairOf } from "./files/revisions.ts";
 
@@ -16,7 +17,16 @@ export interface CheckRequest extends RangeRequest {
 /** What changed between two revisions, and what that broke. It leaves nothing in the repository. */
 export async function checkRevisions({ root, env, ...range }: CheckRequest): Promise<CodeReport> {
   const checkout = new Checkout(root, env, { keepsIndexFile: range.staged });
-  const { unchecked, ...pair } = await pairOf(checkout, ...(await resolveRange(checkout, range)));
+  const { unchecked, links, ...pair } = await pairOf(checkout, ...(await resolveRange(checkout, range)));
   const found = await report(pair, { languages: LANGUAGES, parser: createLazyParser(() => undefined) });
-  return { ...found, unchecked: [...unchecked, ...found.unchecked] };
+  const changed = found.changes.filter(mayConcernUsers).map(({ path }) => path);
+  const named = new Set(found.unchecked.map(({ path }) => path));
+  const secondNames = linksTo(links, changed).filter(({ path }) => !named.has(path));
+  return { ...found, unchecked: [...unchecked, ...secondNames, ...found.unchecked] };
+}
+
+/** Neither something new nor a function's body does. */
+function mayConcernUsers({ change, node_type, new_signature }: CodeChange): boolean {
+  const isFunction = node_type === "function" || node_type === "method";
+  return change === "modified" ? !isFunction || new_signature !== undefined : change !== "added";
 }

@@ -10,7 +10,8 @@ import { LANGUAGES, languageOf } from "../analysis/languages/index.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { MAX_DEPTH } from "../analysis/resolve/evaluator.ts";
 import type { Checkout } from "../files/checkout.ts";
-import { diskTexts } from "../files/revisions.ts";
+import { linksTo } from "../files/links.ts";
+import { diskTexts, offDisk } from "../files/revisions.ts";
 import type { Indexer } from "../indexing/indexer.ts";
 import { IndexSnapshot } from "../mail/index-snapshot.ts";
 import { worstOf } from "../mail/plan-mail.ts";
@@ -94,11 +95,16 @@ export async function unseenUsersOf({ store, checkout }: Needs, { name, path, ty
   const paths = (await checkout.files()).filter((each) => !languageOf(each) || skipped.has(each) || cutOff.has(each));
   const search = new TextSearch(diskTexts(checkout, paths), LANGUAGES, async () => undefined);
   const word = type === "file" ? name.replace(/\..*/, "") : name;
-  const tooFar = await search.search({ names: [{ name: word, path }], modules: [] });
+  const wanted = { names: [{ name: word, path }], modules: [] };
+  const tooFar = await search.search(wanted);
+  const { links, sparse } = await offDisk(checkout);
+  const leftOut = await new TextSearch(sparse, LANGUAGES, async () => undefined).search(wanted);
   const reason = `it mentions ${word}, and takes names through more than ${MAX_DEPTH} imports or variables in a row`;
   return [
     ...(checkout.isMidOperation() ? [MID_OPERATION] : []),
     ...search.unread,
     ...tooFar.map((each) => ({ path: each, reason })),
+    ...leftOut.map((each) => ({ path: each, reason: `it mentions ${word}, but the sparse checkout leaves it out` })),
+    ...linksTo(links, [path]),
   ];
 }

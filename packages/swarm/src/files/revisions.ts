@@ -3,9 +3,11 @@ import { basename } from "node:path";
 import type { Unchecked } from "../analysis/impact/snapshot.ts";
 import type { TextPair } from "../analysis/impact/text-comparison.ts";
 import type { FileText, Texts } from "../analysis/impact/text-search.ts";
+import { ancestors } from "../analysis/model/paths.ts";
 import { type Checkout, isDependency } from "./checkout.ts";
 import { itemsOf } from "./git.ts";
 import { mayHide } from "./hidden-files.ts";
+import { type Links, linksOnDisk } from "./links.ts";
 import { fileTextOf, MAX_FILE_BYTES, readSourceFile, TOO_LARGE } from "./source-file.ts";
 
 /** A tree's id, the empty tree of a repository with no commit, git's index, or the files on disk. */
@@ -14,6 +16,7 @@ export type Revision = { tree: string } | "empty" | "staged" | "disk";
 const EXECUTABLE = "100755";
 const SYMLINK = "120000";
 const SUBMODULE = "160000";
+const NOW_LINKED = "it is now reached through a link, which is not followed";
 /** As many as surely fit on a command line. */
 const MAX_NAMED_PATHS = 50;
 
@@ -31,7 +34,7 @@ export async function pairOf(
   checkout: Checkout,
   base: Exclude<Revision, "disk">,
   tip: Revision,
-): Promise<TextPair & { unchecked: Unchecked[] }> {
+): Promise<TextPair & { unchecked: Unchecked[]; links: Links }> {
   const [olds, news, onDisk] = await Promise.all([
     list(checkout, base),
     list(checkout, tip === "disk" ? "staged" : tip),
@@ -51,12 +54,31 @@ export async function pairOf(
   // Git goes on listing a file that has been deleted.
   const texts = await after.read(onDisk?.touched ?? []);
   const gone = new Set(onDisk?.touched.filter((_, at) => !texts[at]));
+  const before = textsOf(checkout, olds);
+  const links = onDisk
+    ? linksOnDisk(checkout, [...linksIn(news), ...onDisk.touched])
+    : await storedLinks(checkout, news);
+  // A file that has made way for a link can still be imported, so it has lost nothing that we know of.
+  const linked = new Set(before.paths.filter((path) => links.size > 0 && ancestors(path).some((at) => links.has(at))));
   return {
-    before: textsOf(checkout, olds),
-    after: { ...after, paths: after.paths.filter((path) => !gone.has(path)) },
+    before,
+    after: {
+      ...after,
+      paths: [...after.paths.filter((path) => !gone.has(path) && !linked.has(path)), ...linked],
+      read: async (paths) =>
+        (await after.read(paths)).map((file, at) => (linked.has(paths[at] ?? "") ? { skipped: NOW_LINKED } : file)),
+    },
     touched,
     unchecked,
+    links,
   };
+}
+
+/** What git tracks, but an index of the disk cannot hold: links, and the files that a sparse checkout leaves out. */
+export async function offDisk(checkout: Checkout): Promise<{ links: Links; sparse: Texts }> {
+  const listing = await list(checkout, checkout.gitDir ? "staged" : "empty");
+  const sparse = [...listing].filter(([path, { flag }]) => flag === "sparse" && !checkout.has(path));
+  return { links: linksOnDisk(checkout, linksIn(listing)), sparse: textsOf(checkout, new Map(sparse)) };
 }
 
 /** Some files as they are on disk. Those that `isAbsent` names are taken from `stored`. */
@@ -130,6 +152,17 @@ async function listDisk(checkout: Checkout): Promise<{ touched: string[]; untrac
     checkout.untracked(),
   ]);
   return { touched: [...new Set([...modified.filter((path) => !isDependency(path)), ...untracked])], untracked };
+}
+
+function linksIn(listing: Listing): string[] {
+  return [...listing].flatMap(([path, { mode }]) => (mode === SYMLINK ? path : []));
+}
+
+async function storedLinks(checkout: Checkout, listing: Listing): Promise<Links> {
+  const paths = linksIn(listing);
+  const idOf = (path: string): string => listing.get(path)?.id ?? "";
+  const blobs = await readBlobs(checkout, paths.map(idOf));
+  return new Map(paths.map((path) => [path, String(blobs.get(idOf(path)))]));
 }
 
 function textsOf(checkout: Checkout, listing: Listing): Texts {

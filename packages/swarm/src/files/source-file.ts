@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { lstatSync, readFileSync, realpathSync, type Stats } from "node:fs";
+import { lstatSync, readdirSync, readFileSync, realpathSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { errorCode, errorMessage } from "@remora/protocol";
 import type { FileText } from "../analysis/impact/text-search.ts";
@@ -43,8 +43,21 @@ export function readSourceFile(root: string, path: string): SourceFile {
       },
     };
   } catch (error) {
+    if (hasUndecodableName(root, path)) return { state: "skipped", stamp: "", reason: "its name is not UTF-8" };
     if (["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG"].includes(errorCode(error) ?? "")) return { state: "missing" };
     return { state: "skipped", stamp: "", reason: `it cannot be read (${errorCode(error) ?? errorMessage(error)})` };
+  }
+}
+
+/** Such a name is listed with U+FFFD in place of its bytes, and no file can be opened by that. */
+function hasUndecodableName(root: string, path: string): boolean {
+  const parts = path.split("/");
+  const at = parts.findIndex((part) => part.includes("\ufffd"));
+  if (at < 0) return false;
+  try {
+    return readdirSync(join(root, ...parts.slice(0, at))).includes(parts[at] ?? "");
+  } catch {
+    return false;
   }
 }
 

@@ -21,7 +21,7 @@ import type { Store } from "../store/store.ts";
 import { commitFile, type IdentityHints } from "./commit-file.ts";
 import { type LoadedFile, type LoadJob, loadFile, loadInWorkers } from "./load-file.ts";
 import { Settler } from "./settler.ts";
-import { supersedeUncommitted } from "./uncommitted.ts";
+import { supersedeBranch, supersedeUncommitted } from "./uncommitted.ts";
 
 const MAX_FILES = 200_000;
 /** Fewer files than this are parsed before a worker thread could have started. */
@@ -148,6 +148,8 @@ export class Indexer {
 
   /** Makes one file's agents current, ahead of any scan. Its edges and mail follow. */
   async open(path: string, { isAdmitted = false } = {}): Promise<void> {
+    // Workers can take seconds to report their first file, and until then a client would take the graph for whole.
+    if (this.#isFirstScan && this.#unsettled > 0) this.#progress(0, 0);
     const opening = isAdmitted ? this.#load([path]) : this.#admit([path]).then((admitted) => this.#load(admitted));
     if (await this.ahead(opening)) this.#inBackground(this.#batch(async () => {}));
   }
@@ -183,8 +185,10 @@ export class Indexer {
   async #judgeUncommitted(reach: Reach, only?: string[]): Promise<void> {
     // Halfway through a rebase the files are nobody's intent.
     if (this.#options.checkout.isMidOperation()) return;
-    await supersedeUncommitted({ ...this.#options, read: (path) => this.#load([path]) }, only);
+    const needs = { ...this.#options, read: (path: string) => this.#load([path]) };
+    await supersedeUncommitted(needs, only);
     await this.#postman.deliver(reach);
+    if (!only && (await supersedeBranch(needs))) await this.#postman.deliver(reach);
   }
 
   async #giveWay(): Promise<void> {

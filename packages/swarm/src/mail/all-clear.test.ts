@@ -1,5 +1,5 @@
 // An answer of "nothing is broken" must be true, or say what it could not see.
-import { rmSync } from "node:fs";
+import { rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { calls, rig } from "../../test/rig.ts";
@@ -48,6 +48,16 @@ describe("a change that no index watched", () => {
     expect(await it.badges()).toEqual({});
   });
 
+  it("is found in a worktree that committed it before its first index", async () => {
+    const it = await rig(files);
+    const root = join(it.box.dir, "side");
+    it.project.git("worktree", "add", "-b", "side", root);
+    writeFileSync(join(root, "lib.py"), lib("price(item, rate)"));
+    it.project.git("-C", root, "commit", "-am", "Take a rate");
+    await it.open({ root, indexPath: join(it.box.dir, "new/index.db") });
+    expect([await it.badges(), await listed(it)]).toEqual([changed, ["shop.py::checkout"]]);
+  });
+
   it("is found after a method was renamed with no host, and a branch was made", async () => {
     const cart = (name) =>
       `class Cart:\n    def ${name}(self):\n        return sum(item.cost for item in self.items)\n`;
@@ -60,6 +70,70 @@ describe("a change that no index watched", () => {
     it.project.git("checkout", "-b", "next");
     await it.open();
     expect(await it.badges()).toEqual({ "till.py::pay": ["total was renamed to amount in cart.py"] });
+  });
+});
+
+it("tells a client that opens a file that the first index is under way, before any file is in", async () => {
+  const it = await rig(files);
+  await it.swarm.close();
+  const storage = { indexPath: join(it.box.dir, "new/index.db"), notesPath: join(it.box.dir, "new/notes.db") };
+  it.swarm = openSwarm({ root: it.project.root, ...storage, env: it.box.env, watch: false });
+  const heard = [];
+  it.session = it.swarm.connect({ notify: (...notification) => heard.push(notification) });
+  await it.select("lib.py::price");
+  expect(heard[0]).toEqual(["swarm.progress", { indexing: true, done: 0, total: 0 }]);
+  await it.call("swarm.sync");
+  expect(heard.findLast(([method]) => method === "swarm.progress")[1].indexing).toBe(false);
+});
+
+describe("a caller that no index can hold is named", () => {
+  const unseen = async (it, agent_id) => (await it.call("agent.callers", { agent_id, look_further: true })).unchecked;
+  const check = (it, more) => checkRevisions({ root: it.project.root, env: it.box.env, ...more });
+
+  it("outside a sparse checkout", async () => {
+    const it = await rig({ "lib.py": lib(), "far/shop.py": shop, "far/other.py": "x = 1\n" });
+    it.project.git("sparse-checkout", "set", "near");
+    await it.call("swarm.sync");
+    expect(await unseen(it, "lib.py::price")).toEqual([
+      { path: "far/shop.py", reason: "it mentions price, but the sparse checkout leaves it out" },
+    ]);
+  });
+
+  it("behind a link", async () => {
+    const it = await rig({ "real/lib.py": lib(), "shop.py": shop.replace("lib", "pkg.lib") });
+    symlinkSync("real", it.project.path("pkg"));
+    it.project.commit("Link");
+    await it.save({ "real/lib.py": lib().replace("cost", "net") });
+    expect((await check(it)).unchecked).toEqual([]);
+    await it.save({ "real/lib.py": lib("price(item, rate)") });
+    it.project.git("add", "-A");
+    const gap = [{ path: "pkg", reason: expect.stringContaining("link to real") }];
+    for (const staged of [false, true]) expect((await check(it, { staged })).unchecked).toEqual(gap);
+    expect(await unseen(it, "real/lib.py::price")).toEqual(gap);
+  });
+
+  it("and is not called broken, if a link has taken the place of what it imports", async () => {
+    const it = await rig(files);
+    it.project.git("mv", "lib.py", "real.py");
+    symlinkSync("real.py", it.project.path("lib.py"));
+    it.project.git("add", "-A");
+    for (const staged of [false, true]) {
+      expect(await check(it, { staged })).toMatchObject({ broken: [], unchecked: [{ path: "lib.py" }] });
+    }
+  });
+
+  // The file systems of macOS refuse such a name.
+  it.runIf(process.platform === "linux")("in a file whose name is Latin-1", async () => {
+    const it = await rig({ "lib.py": lib() });
+    const name = Buffer.concat([Buffer.from(`${it.project.root}/`), Buffer.from("caf\u00e9.py", "latin1")]);
+    writeFileSync(name, shop);
+    it.project.commit("Add");
+    await it.call("swarm.sync");
+    await it.save({ "lib.py": lib("price(item, rate)") });
+    const gap = [{ path: "caf\ufffd.py", reason: "its name is not UTF-8" }];
+    expect([(await check(it)).unchecked, await unseen(it, "lib.py::price")]).toEqual([gap, gap]);
+    rmSync(name);
+    expect((await it.call("swarm.index")).skipped_files).toEqual([]);
   });
 });
 
