@@ -5,6 +5,7 @@ import { type BrokenUse, type Feedback, printable } from "@remora/protocol/inter
 const MAX_NOTE_CHARACTERS = 400;
 const MAX_LINE_CHARACTERS = 500;
 const MAX_LIST_CHARACTERS = 2400;
+const MAX_CLASH_CHARACTERS = 300;
 const MAX_PLACES_OF_A_CAUSE = 12;
 
 const HOLD_OPENING = "Remora: this session's edits leave";
@@ -12,7 +13,7 @@ const HOLD_OPENING = "Remora: this session's edits leave";
 /** What the agent is told. Empty if there is nothing to say. */
 export function feedbackText(feedback: Feedback): string {
   const { broken, held } = feedback;
-  if (!held) return [notesPart(feedback), breaksPart(feedback)].filter(Boolean).join("\n\n");
+  if (!held) return [notesPart(feedback), breaksPart(feedback), clashesPart(feedback)].filter(Boolean).join("\n\n");
   const closing = "Please go on and mend them, or say why they can stay. Remora asks only once.";
   return [`${HOLD_OPENING} ${counted(broken.length, "place")} broken.`, ...listOf(broken), closing].join("\n");
 }
@@ -45,6 +46,15 @@ function breaksPart({ broken, unchecked }: Feedback): string {
   const others = unchecked.length > 1 ? `, and ${unchecked.length - 1} more` : "";
   const unseen = first ? [`Not checked: ${line(`${first.path} (${first.reason})`, 200)}${others}.`] : [];
   return [`Remora: your latest edits ${claims.filter(Boolean).join(", and ")}.`, ...listOf(broken), ...unseen].join(
+    "\n",
+  );
+}
+
+function clashesPart({ clashes, more_clashes }: Feedback): string {
+  if (clashes.length === 0) return "";
+  const lines = clashes.map((clash) => `- ${line(clash, MAX_CLASH_CHARACTERS)}`);
+  const more = more_clashes > 0 ? [`Left out: ${more_clashes} more. \`remora clashes\` lists them all.`] : [];
+  return ["Remora: your edits would clash with another worktree's, once the two are merged.", ...lines, ...more].join(
     "\n",
   );
 }

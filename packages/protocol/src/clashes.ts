@@ -13,6 +13,8 @@ export interface Clash {
   certain: boolean;
   a_root: string;
   b_root: string;
+  /** The files that `a` changed in which the cause may lie. */
+  a_paths: string[];
 }
 
 /** What `remora clashes` finds. */

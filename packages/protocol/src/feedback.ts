@@ -2,9 +2,16 @@ import * as z from "zod";
 import { brokenUseSchema, uncheckedSchema } from "./code-report.ts";
 
 export const feedbackConfigSchema = z.object({
-  notes: z.boolean().default(true).describe("Give a terminal agent the notes of the files that it reads or edits"),
-  broken: z.boolean().default(true).describe("Tell a terminal agent what its edits have newly broken"),
-  on_stop: z.boolean().default(true).describe("Ask it once to go on if it stops with something certainly broken"),
+  notes: z
+    .boolean()
+    .default(true)
+    .describe("Give a terminal agent or a task the notes of the files that it reads or edits"),
+  broken: z.boolean().default(true).describe("Tell it what its edits have newly broken"),
+  clashes: z.boolean().default(true).describe("Tell it once where its work clashes with another worktree's"),
+  on_stop: z
+    .boolean()
+    .default(true)
+    .describe("Ask a terminal agent once to go on if it stops with something certainly broken"),
 });
 
 /** One call of a tool, in no agent's own terms. Paths are absolute, or start from the event's `cwd`. */
@@ -47,6 +54,9 @@ export const feedbackSchema = z.object({
   /** After tools, what is newly broken. At a stop that is held, all that the session has certainly broken. */
   broken: z.array(brokenUseSchema),
   unchecked: z.array(uncheckedSchema),
+  /** New clashes with other worktrees, each in one line, and how many more there are. */
+  clashes: z.array(z.string()),
+  more_clashes: z.number(),
   /** Whether the session's next stop may be held. */
   may_hold: z.boolean(),
   /** At a stop: whether it is held, and how many places the session has certainly broken. */

@@ -1,11 +1,14 @@
 // Feedback with no host and no index. For Remora's own apps: it is not published.
 import type { Config } from "@remora/protocol";
 import type { Feedback, FeedbackEvent } from "@remora/protocol/internal";
+import { ClashWatch } from "./feedback/clash-watch.ts";
 import { unindexedCode } from "./feedback/code-sources.ts";
 import { hear } from "./feedback/listener.ts";
 import { Checkout } from "./files/checkout.ts";
 import { createLazyParser } from "./files/lazy-parser.ts";
 import { SessionRecords } from "./store/sessions.ts";
+
+export { discardIndex, removeDatabase } from "./store/discard.ts";
 
 export interface FeedbackOptions {
   /** The top of a checkout. */
@@ -19,19 +22,21 @@ export interface FeedbackOptions {
 export interface FeedbackListener {
   /** Takes in one event of an agent's session, and says what that agent should hear. */
   hear(event: FeedbackEvent): Promise<Feedback>;
-  close(): void;
+  close(): Promise<void>;
 }
 
 /** It leaves nothing in the repository. */
 export function openFeedback({ root, env, sessionsPath, notesPath, switches }: FeedbackOptions): FeedbackListener {
   const checkout = new Checkout(root, env);
   const records = new SessionRecords(sessionsPath);
-  const code = unindexedCode(
-    checkout,
-    createLazyParser(() => undefined),
-  );
+  const parser = createLazyParser(() => undefined);
+  const code = unindexedCode(checkout, parser);
+  const clashWatch = new ClashWatch({ checkout, env, parser, sessionsPath });
   return {
-    hear: (event) => hear(event, { checkout, records, code, notesPath }, switches),
-    close: () => records.close(),
+    hear: (event) => hear(event, { checkout, records, code, clashWatch, notesPath }, switches),
+    close() {
+      records.close();
+      return clashWatch.close();
+    },
   };
 }

@@ -18,6 +18,7 @@ import { createOpenAiBackend } from "./backends/openai.ts";
 import type { Client } from "./buffers/client.ts";
 import { findAgent } from "./buffers/selector.ts";
 import { lendable, Session } from "./buffers/session.ts";
+import { ClashWatch } from "./feedback/clash-watch.ts";
 import { indexedCode } from "./feedback/code-sources.ts";
 import type { ListenerParts } from "./feedback/listener.ts";
 import type { Save } from "./feedback/own-changes.ts";
@@ -110,9 +111,8 @@ export function openSwarm(options: SwarmOptions): Swarm {
       poll.nudge();
     }),
   });
-  const terminalSessions = new SessionRecords(
-    options.sessionsPath ?? join(dirname(options.indexPath), "sessions/own.db"),
-  );
+  const sessionsPath = options.sessionsPath ?? join(dirname(options.indexPath), "sessions/own.db");
+  const terminalSessions = new SessionRecords(sessionsPath);
   const parser = createLazyParser((path, text) =>
     [...sessions].map((session) => session.parsed(path, text)).find(Boolean),
   );
@@ -174,6 +174,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
     checkout,
     records: terminalSessions,
     code: indexedCode(checkout, parser, store, isCurrent),
+    clashWatch: new ClashWatch({ checkout, env, parser, sessionsPath, giveWay: () => indexer.giveWay() }),
     notesPath: options.notesPath,
     saves,
     onTurnEnd: ({ id, agent, changes, breaksLeft }) =>
@@ -234,7 +235,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
     async close() {
       closing.abort(new RemoraError("closed", "The swarm has been closed."));
       await runner.cancel(undefined);
-      await Promise.all([proposals.idle(), indexer.close()]);
+      await Promise.all([proposals.idle(), indexer.close(), listener.clashWatch.close()]);
       terminalSessions.close();
       store.close();
     },

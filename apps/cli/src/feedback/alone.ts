@@ -2,6 +2,7 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { json } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { findProject, loadConfig } from "@remora/config";
 import { existingNotesPath, hostLogPath, sessionsPath } from "@remora/config/internal";
 import { errorMessage } from "@remora/protocol";
@@ -12,6 +13,9 @@ import { openFeedback } from "@remora/swarm/feedback";
 const LONGEST_MS = 30_000;
 setTimeout(() => process.exit(1), LONGEST_MS);
 
+/** A search for clashes may be in the middle of a step, and the answer must not wait long for that. */
+const CLOSING_MS = 50;
+
 const { env } = process;
 const event = feedbackEventSchema.parse(await json(process.stdin));
 const project = findProject(event.cwd);
@@ -21,7 +25,7 @@ try {
   const paths = { sessionsPath: sessionsPath(env, root), notesPath: existingNotesPath(env, project, config) };
   const listener = openFeedback({ root, env, ...paths, switches: config.feedback });
   const feedback = await listener.hear(event);
-  listener.close();
+  await Promise.race([listener.close(), sleep(CLOSING_MS)]);
   // Node would otherwise wait for V8 to finish optimising the parser.
   process.stdout.write(JSON.stringify(feedback), () => process.exit(0));
 } catch (error) {

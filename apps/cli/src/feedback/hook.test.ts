@@ -2,11 +2,12 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { hostSocketPath } from "@remora/config";
 import { sessionsPath } from "@remora/config/internal";
 import { remora } from "@remora/test-kit/commands";
 import { CHECKOUT, TestProject } from "@remora/test-kit/sandbox";
+import { until } from "@remora/test-kit/until";
 import { sandbox } from "@remora/test-kit/vitest";
 import { Wire } from "@remora/test-kit/wire";
 import { execa } from "execa";
@@ -87,6 +88,30 @@ describe.each(["a host", "no host"])("with %s", (mode) => {
     await agent.send("UserPromptSubmit");
     expect(await agent.send("Stop")).toBe("");
     expect(existsSync(hostSocketPath(box.env, project.root))).toBe(mode === "a host");
+    expect(readdirSync(dirname(sessionsPath(box.env, project.root))).join()).not.toContain("clashes");
+  });
+
+  it("tells both agents of a clash once, and no bystander, and holds no stop for it", async () => {
+    const box = sandbox();
+    const main = box.project(FILES);
+    main.git("worktree", "add", "-q", "../side");
+    const side = new TestProject(join(box.dir, "side"), box.env);
+    const [first, second] = [sessionIn(box, side), sessionIn(box, main)];
+    const bystander = sessionIn(box, main, "other");
+    if (mode === "a host") await remora(box, ["index"], { cwd: main.root });
+    const opening = "Remora: your edits would clash with another worktree's, once the two are merged.";
+    const cause = "run: def price(item) is now def price(item, unit)";
+
+    expect(await first.write("till.py", caller("price", "price(2)"))).toBe("");
+    let told = await second.write("lib.py", lib("item, unit"));
+    // A host answers before it searches.
+    if (mode === "a host") told = await until(() => second.read("lib.py"));
+    expect(told).toContain(`${opening}\n- till.py:5: this worktree breaks side: ${cause}`);
+    expect(await first.read("till.py")).toBe(`${opening}\n- till.py:5: main breaks this worktree: ${cause}`);
+    expect(await first.write("till.py", `\n${caller("price", "price(2)")}`)).toBe("");
+    expect(await second.read("lib.py")).toBe("");
+    expect(await bystander.write("README.md", "Prices\n")).toBe("");
+    expect(await first.send("Stop")).toBe("");
   });
 });
 

@@ -51,7 +51,7 @@ export interface ClaudeOptions {
   /** Ends the run with `timeout` when no result follows, within that time, a last text that passes the test. */
   lastWord?: { test: (text: string) => boolean; patienceMs: number };
   /** Runs when a batch of tool calls has ended. The model reads its text in the next request. */
-  afterTools?: (calls: { name: string; input: unknown }[]) => Promise<string | undefined>;
+  afterTools?: (calls: { name: string; input: unknown }[], subagent?: string) => Promise<string | undefined>;
   /** @internal The session to continue, and its last `sessionUsd`. */
   resume?: { sessionId: string; usd: number };
   /** @internal With `false`, Claude Code keeps no transcript, and the session cannot be continued. */

@@ -71,7 +71,8 @@ function permissionCallback(ask: NonNullable<ClaudeOptions["askPermission"]>): O
 function batchHook(afterTools: NonNullable<ClaudeOptions["afterTools"]>): HookCallback {
   return async (event) => {
     if (event.hook_event_name !== "PostToolBatch") return {};
-    const text = await afterTools(event.tool_calls.map((call) => ({ name: call.tool_name, input: call.tool_input })));
+    const calls = event.tool_calls.map((call) => ({ name: call.tool_name, input: call.tool_input }));
+    const text = await afterTools(calls, event.agent_id);
     return text ? { hookSpecificOutput: { hookEventName: "PostToolBatch", additionalContext: text } } : {};
   };
 }

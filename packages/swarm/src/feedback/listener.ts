@@ -7,16 +7,22 @@ import { languageOf } from "../analysis/languages/index.ts";
 import { selectorOf } from "../analysis/model/selector.ts";
 import { readNotesOf } from "../store/notes.ts";
 import type { SessionState, TextChange } from "../store/sessions.ts";
+import type { ClashWatch } from "./clash-watch.ts";
 import { notesIn } from "./file-notes.ts";
 import { type CodeSource, reportOn } from "./own-breaks.ts";
 import { beginCall, type ChangeSources, endCall } from "./own-changes.ts";
+import { tellClashes, untoldClashes } from "./own-clashes.ts";
 
 const NOTES_AT_ONCE = 12;
+/** Beside more notes, clashes wait for the next message, which could otherwise grow too long. */
+const MAX_NOTES_BESIDE_CLASHES = 8;
 const NOTHING: Feedback = {
   notes: [],
   more_notes: 0,
   broken: [],
   unchecked: [],
+  clashes: [],
+  more_clashes: 0,
   may_hold: false,
   held: false,
   breaks: 0,
@@ -24,6 +30,7 @@ const NOTHING: Feedback = {
 
 export interface ListenerParts extends ChangeSources {
   code: CodeSource;
+  clashWatch: ClashWatch;
   /** Undefined for a repository that has no notes yet. */
   notesPath: string | undefined;
   /** A turn that changed something has ended. */
@@ -71,7 +78,30 @@ class Hearing {
     const notes = this.switches.notes ? await this.#takeNotes().catch(() => undefined) : undefined;
     const session = this.parts.records.get(this.#id);
     const isInDoubt = session !== undefined && session.broke.length + session.changes.unjudged.length > 0;
-    return { ...NOTHING, ...notes, ...(this.switches.broken && news), may_hold: this.switches.on_stop && isInDoubt };
+    const hasRoom = (notes?.notes.length ?? 0) <= MAX_NOTES_BESIDE_CLASHES;
+    const clashes =
+      session && this.switches.clashes && (await this.#takeClashes(session, hasRoom).catch(() => undefined));
+    return {
+      ...NOTHING,
+      ...notes,
+      ...(this.switches.broken && news),
+      ...clashes,
+      may_hold: this.switches.on_stop && isInDoubt,
+    };
+  }
+
+  async #takeClashes(
+    session: SessionState,
+    hasRoom: boolean,
+  ): Promise<Pick<Feedback, "clashes" | "more_clashes"> | undefined> {
+    const { clashWatch, checkout } = this.parts;
+    const changedAt = session.steps.at(-1)?.time;
+    if (changedAt === undefined) return undefined;
+    const known = await clashWatch.known(changedAt, this.event.deadline);
+    // What a subagent hears ends with it, so a clash is kept for the agent that answers for the work.
+    const canTell = hasRoom && this.#actor === "" && !this.#isLate;
+    if (!canTell || untoldClashes(known, checkout.root, session).length === 0) return undefined;
+    return this.#update((current) => tellClashes(known, checkout.root, current));
   }
 
   #beginTurn(): void {

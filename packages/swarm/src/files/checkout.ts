@@ -20,6 +20,8 @@ export interface CheckoutOptions {
 export class Checkout {
   readonly root: string;
   readonly gitDir: string | undefined;
+  /** The git directory that all of the repository's worktrees share. */
+  readonly commonDir: string | undefined;
   readonly #env: NodeJS.ProcessEnv;
   readonly #standIn: string | undefined;
 
@@ -31,6 +33,7 @@ export class Checkout {
     const entry = join(this.root, ".git");
     const dir = resolve(this.root, readOrNot(entry)?.match(/^gitdir: (.+)/)?.[1] ?? entry);
     this.gitDir = existsSync(join(dir, "HEAD")) ? dir : undefined;
+    this.commonDir = this.gitDir && realPath(resolve(dir, readOrNot(join(dir, "commondir"))?.trim() ?? "."));
     this.#standIn = scratch && join(scratch, "empty.git");
     // A host started from a git hook must not inherit that hook's repository.
     const inherited = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|\w+_PATHSPECS)$/;
@@ -105,6 +108,11 @@ export class Checkout {
   head(): string | null {
     if (!this.gitDir || existsSync(join(this.root, ".jj"))) return null;
     return readOrNot(join(this.gitDir, "HEAD"))?.trim() ?? null;
+  }
+
+  /** Starts no git, so it may be asked at every tool call. A worktree that was deleted by hand still counts. */
+  hasOtherWorktrees(): boolean {
+    return this.commonDir !== undefined && existsSync(join(this.commonDir, "worktrees"));
   }
 
   /** Whether a rebase, a merge or the like has stopped halfway. */

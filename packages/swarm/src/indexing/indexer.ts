@@ -73,7 +73,7 @@ export class Indexer {
       this.#watcher = new Watcher(checkout, {
         onChange,
         notice,
-        giveWay: () => this.#giveWay(),
+        giveWay: () => this.giveWay(),
       });
   }
 
@@ -191,7 +191,8 @@ export class Indexer {
     if (!only && (await supersedeBranch(needs))) await this.#postman.deliver(reach);
   }
 
-  async #giveWay(): Promise<void> {
+  /** Resolves once the work that somebody waits for is done. */
+  async giveWay(): Promise<void> {
     await breathe();
     if (this.#urgent.size === 0) return;
     await Promise.allSettled(this.#urgent);
@@ -241,7 +242,7 @@ export class Indexer {
       known.delete(path);
       if (file?.parser !== parserVersionOf(path) || file.stamp !== currentStamp(checkout.absolute(path)))
         changed.push(path);
-      if (index % 500 === 0) await this.#giveWay();
+      if (index % 500 === 0) await this.giveWay();
     }
     // What is no longer listed has either been deleted or come under an ignore rule.
     const excluded = await checkout.excluded([...known.keys()]);
@@ -282,14 +283,14 @@ export class Indexer {
       }
       done++;
       if (jobs.length >= MIN_FILES_FOR_WORKERS) this.#progress(done, jobs.length);
-      if (done < jobs.length) await this.#giveWay();
+      if (done < jobs.length) await this.giveWay();
     };
     if (jobs.length < MIN_FILES_FOR_WORKERS) {
       for (const job of jobs) await take(await loadFile(checkout.root, job, parser));
       return isNews;
     }
     // Starting workers takes every core.
-    await this.#giveWay();
+    await this.giveWay();
     for await (const file of loadInWorkers(checkout.root, jobs, closing)) await take(file);
     return isNews;
   }

@@ -132,3 +132,5 @@ export const SESSIONS_MIGRATIONS = [
   CREATE TABLE texts (key TEXT PRIMARY KEY, text TEXT NOT NULL);
   `,
 ];
+
+export const CLASHES_MIGRATIONS = ["CREATE TABLE looks (root TEXT PRIMARY KEY, json TEXT NOT NULL);"];

@@ -66,6 +66,7 @@ export interface SessionState extends TerminalSession {
   /** The keys of the notes that it has heard, and of the breaks. */
   toldNotes: string[];
   toldBreaks: string[];
+  toldClashes?: string[];
   /** When the files that it had changed were last searched for notes. */
   notesAt: number;
   /** The selectors of the constructs that its edits have broken, and the keys of the breaks that have held a stop. */

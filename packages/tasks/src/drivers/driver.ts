@@ -52,12 +52,14 @@ export interface Permissions {
  * Gives a text for the agent, or nothing, once a batch of its tool calls has ended. The model reads it in its next
  * request. A driver that cannot interrupt a turn asks once, at the turn's end, and yields `for_next_prompt`.
  */
-export type AfterTools = (batch: ToolUse[]) => Promise<string | undefined>;
+export type AfterTools = (batch: ToolUse[], subagent?: string) => Promise<string | undefined>;
 
 export interface ToolUse {
   name: string;
   /** The absolute paths of the files that the call names. A shell command names none. */
   paths: string[];
+  /** What a shell runs. */
+  command?: string | undefined;
 }
 
 /** What happens in a turn, in order. */

@@ -63,6 +63,7 @@ export class Agent {
   /** Returns the turn's last event. */
   async #takeTurn(): Promise<DriverEvent | undefined> {
     this.#lastText = "";
+    await this.#run.options.beforeTurn?.();
     let last: DriverEvent | undefined;
     try {
       for await (last of this.#driver.runTurn(this.#turn())) this.#read(last);

@@ -21,6 +21,8 @@ export interface RunOptions {
   skipPermissions?: boolean;
   /** @internal More tools for the agent, and what its system prompt says about them. */
   tools?: { list: TurnTool[]; guide: string };
+  /** @internal Runs before each turn of the agent. */
+  beforeTurn?: () => Promise<void>;
   /** @internal What to tell the agent after a batch of its tool calls. */
   afterTools?: AfterTools;
   /** @internal Finds what the task has certainly broken, at COMPLETE and in a merge. */

@@ -7,6 +7,7 @@ import { warn } from "../../output.ts";
 import { showInBar } from "./bar.ts";
 import { reportTo } from "./code-agent.ts";
 import { startDue } from "./detach.ts";
+import { TaskFeedback } from "./feedback.ts";
 import { Progress } from "./progress.ts";
 import { Questions } from "./questions.ts";
 
@@ -68,12 +69,15 @@ export async function attendTo<T>(
   const questions = process.stdin.isTTY && process.stderr.isTTY ? new Questions(progress, bar, cancel) : undefined;
   const swarm = new SwarmLink(task.root, task.worktree);
   const ownSwarm = new SwarmLink(task.worktree);
+  const feedback = new TaskFeedback(task, loaded.config);
   const runOptions: RunOptions = {
     config: loaded.config.tasks,
     trusted: loaded.trusted,
     skipPermissions,
     askPermission: questions && ((request) => questions.permission(request)),
     tools: { list: taskTools(ownSwarm, swarm, () => `task ${task.id}`), guide: TASK_GUIDE },
+    beforeTurn: feedback.beforeTurn,
+    afterTools: feedback.afterTools,
     analyse: async (range) => (await import("@remora/swarm/check")).checkRevisions({ ...range, env: process.env }),
     signal: cancel.signal,
     onEvent(event) {
@@ -86,7 +90,12 @@ export async function attendTo<T>(
     return await work({ runOptions, questions, swarm });
   } finally {
     progress.close();
-    await Promise.all([swarm.close(), ownSwarm.stopHost(), bar.finish(statusOf(tasks, task), isDetached)]);
+    await Promise.all([
+      swarm.close(),
+      ownSwarm.stopHost(),
+      feedback.close(),
+      bar.finish(statusOf(tasks, task), isDetached),
+    ]);
     for (const signal of STOP_SIGNALS) process.off(signal, stop);
   }
 }

@@ -8,6 +8,7 @@ import { print, printJson, printTable, warn } from "../../output.ts";
 import { removeFromBar } from "./bar.ts";
 import { type CommonOptions, findTask, openTasks, personaFolders, projectOf } from "./locate.ts";
 import { nextSteps, taskJson, verdict } from "./outcome.ts";
+import { removeTask } from "./remove.ts";
 import { dollars, duration, firstLine, hasColour, paint, renderEvent, type Style } from "./render.ts";
 
 const DIFF_STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan", d: "bold" };
@@ -95,7 +96,7 @@ export async function clean(ids: string[], options: CommonOptions & { force?: bo
   const kept: { id: string; reason: string }[] = [];
   for (const task of chosen) {
     try {
-      await tasks.clean((await findTask(tasks, task.id, options)).id, options);
+      await removeTask(tasks, await findTask(tasks, task.id, options), options);
       await removeFromBar(task);
       removed.push(task.id);
     } catch (error) {

@@ -6,6 +6,7 @@ import { attendTo } from "./attend.ts";
 import { removeFromBar } from "./bar.ts";
 import { startDue } from "./detach.ts";
 import { type CommonOptions, findTask, openTasks, settingsFor } from "./locate.ts";
+import { removeTask } from "./remove.ts";
 
 type MergeFlags = CommonOptions &
   NonNullable<MergeOptions["settings"]> & { into?: string; keep?: boolean; verify: boolean; fix?: boolean };
@@ -56,7 +57,7 @@ async function mergeOne(
 
 async function report(tasks: Tasks, task: Task, into: string, { keep, json, verify }: MergeFlags): Promise<void> {
   await removeFromBar(task);
-  const problem = keep ? undefined : await tasks.clean(task.id).catch(errorMessage);
+  const problem = keep ? undefined : await removeTask(tasks, task).catch(errorMessage);
   const removed = !keep && !problem;
   if (json) printJson({ id: task.id, into, removed });
   else

@@ -17,6 +17,7 @@ export interface ClashTools extends Tools {
 }
 
 type Found = Pick<Clash, "kind" | "path" | "line" | "summary" | "certain">;
+type Traced = Found & Pick<Clash, "a_paths">;
 
 /** One worktree's changes since a commit. */
 export class Work {
@@ -65,7 +66,7 @@ export class Work {
 }
 
 /** The clashes of two worktrees whose changes start from one commit. In a `breaks`, `a` changed what `b` uses. */
-export async function clashesBetween(a: Work, b: Work, tools: ClashTools): Promise<(Found & { a: Work; b: Work })[]> {
+export async function clashesBetween(a: Work, b: Work, tools: ClashTools): Promise<(Traced & { a: Work; b: Work })[]> {
   const common = a.pair.touched.filter((path) => b.touched.has(path));
   const [ours, theirs] = common.length > 0 ? [await a.changesIn(common), await b.changesIn(common)] : [[], []];
   const shared = sameConstructs(a, ours, b, theirs);
@@ -73,7 +74,7 @@ export async function clashesBetween(a: Work, b: Work, tools: ClashTools): Promi
   return [
     ...(await breaksIn(b, a, tools)).map((found) => ({ ...found, a, b })),
     ...(await breaksIn(a, b, tools)).map((found) => ({ ...found, a: b, b: a })),
-    ...shared.map((found) => ({ ...found, a, b })),
+    ...shared.map((found) => ({ ...found, a_paths: [found.path], a, b })),
   ];
 }
 
@@ -122,7 +123,7 @@ async function conflictIn(path: string, a: Work, b: Work, { merge }: ClashTools)
 }
 
 /** What `changer`'s work would break in the constructs that `user` wrote. */
-async function breaksIn(user: Work, changer: Work, tools: ClashTools): Promise<Found[]> {
+async function breaksIn(user: Work, changer: Work, tools: ClashTools): Promise<Traced[]> {
   if (user.isTooLarge) return [];
   const { users, paths } = await user.reliance();
   const touched = changer.pair.touched.filter((path) => paths.has(path) && tools.languages.of(path));
@@ -130,11 +131,18 @@ async function breaksIn(user: Work, changer: Work, tools: ClashTools): Promise<F
   const merged = await mergedTexts(user, changer, tools);
   const comparison = await compareTexts({ before: user.pair.after, after: merged, touched }, tools);
   const { broken } = await impact(compare(comparison), within(comparison, [...paths]));
-  const found: Found[] = [];
+  const found: Traced[] = [];
   for (const { user: agent, line, summary, certain } of broken.filter((each) => users.has(selectorOf(each.user)))) {
     const [{ after: own }, [joined]] = await Promise.all([user.texts(agent.path), merged.read([agent.path])]);
     const ownLine = lineIn(own?.text ?? "", joined?.text ?? "", line);
-    found.push({ kind: "breaks", path: agent.path, line: ownLine, summary: `${labelOf(agent)}: ${summary}`, certain });
+    found.push({
+      kind: "breaks",
+      path: agent.path,
+      line: ownLine,
+      summary: `${labelOf(agent)}: ${summary}`,
+      certain,
+      a_paths: touched,
+    });
   }
   return found;
 }

@@ -38,7 +38,12 @@ function optionsOf(turn: Turn): SessionOptions {
     settingSources: turn.usesProjectSettings ? ["user", "project", "local"] : ["user"],
     tools,
     afterTools:
-      afterTools && ((calls) => afterTools(calls.map(({ name, input }) => ({ name, paths: pathsIn(input, cwd) })))),
+      afterTools &&
+      ((calls, subagent) =>
+        afterTools(
+          calls.map(({ name, input }) => ({ name, paths: pathsIn(input, cwd), command: commandIn(input) })),
+          subagent,
+        )),
     extraArgs: { "disallowed-tools": UNFIT_TOOLS },
     lastWord: { test: turn.isLastWord, patienceMs: RESULT_MS },
     maxTurns: turn.maxSteps,
@@ -54,6 +59,10 @@ function permissionOptions({ permissions, cwd }: Turn): Partial<SessionOptions> 
     allowedTools: permissions.rules,
     askPermission: (request) => permissions.ask({ ...request, detail: toolDetail(request.input, cwd) }),
   };
+}
+
+function commandIn(input: unknown): string | undefined {
+  return Object.entries(input ?? {}).find(([key, value]) => key === "command" && typeof value === "string")?.[1];
 }
 
 function pathsIn(input: unknown, cwd: string): string[] {
