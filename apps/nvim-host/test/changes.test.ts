@@ -80,17 +80,21 @@ Other changes
     const nvim = await open();
     await nvim.keys(":RemoraChanges<CR>");
     await nvim.sees("1 change ");
+    project.write({ "dates.py": `import os\n${CHANGED}` });
     await nvim.keys("sp");
     await nvim.sees("1: claude in dev %0");
     await nvim.keys("1<CR>");
     await expect
       .poll(() => readFileSync(received, "utf8").replaceAll("\r", "\n"))
-      .toContain(`1. dates.py:4-5 (format_date)
+      .toContain(`1. dates.py:5-6 (format_date)
 Give it a default
 
-2. dates.py:9 (format_time)
+2. dates.py:10 (format_time)
 >     return moment.strftime("%H.%M")
 Keep the colon`);
+    await nvim.sees("Pasted into claude");
+    project.write({ "dates.py": CHANGED });
+    await nvim.keys("<C-r>");
     await nvim.sees("Nothing new.");
     expect(await nvim.text("remora://review")).not.toContain("Comments");
 

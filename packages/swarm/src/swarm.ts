@@ -192,6 +192,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
     .then(() => {
       if (closing.signal.aborted || !store.flag("indexed")) return;
       for (const path of [options.indexPath, options.notesPath]) salvage(store, path, notice);
+      store.notes.renewDigests();
     })
     .catch((error) => notice(`A set-aside database could not be read back: ${errorMessage(error)}`));
   poll.nudge();

@@ -5,6 +5,8 @@ import { hunksWithout } from "../analysis/review/list-changes.ts";
 import type { Piece } from "../analysis/review/pieces.ts";
 import type { Round } from "./round.ts";
 
+const NAMED_UNLISTED = 5;
+
 /** A round as `changes.list` gives it. */
 export function describeRound(
   { origin, list, changes, hidesSeen }: Round,
@@ -42,7 +44,13 @@ export function describeRound(
     files: list.files.map(({ path, after = "" }) => ({ path, text: after })),
     broken: broken.toSorted((a, b) => Number(b.certain) - Number(a.certain)),
     unchecked: [...(origin.unchecked ?? []), ...unchecked],
-    warnings: [],
+    warnings: warningsOf(origin.unlisted ?? []),
     hides_seen: hidesSeen,
   };
+}
+
+function warningsOf(unlisted: string[]): string[] {
+  const more = unlisted.length > NAMED_UNLISTED ? ` and ${unlisted.length - NAMED_UNLISTED} more` : "";
+  const names = unlisted.slice(0, NAMED_UNLISTED).join(", ") + more;
+  return names ? [`Not listed, as only a mode, line ends, an encoding or a link changed: ${names}`] : [];
 }

@@ -2,10 +2,11 @@
 import { type ProposalDetail, RemoraError } from "@remora/protocol";
 import type { Unchecked } from "../analysis/impact/snapshot.ts";
 import type { TextPair } from "../analysis/impact/text-comparison.ts";
-import type { Texts } from "../analysis/impact/text-search.ts";
+import type { FileText, Texts } from "../analysis/impact/text-search.ts";
 import type { ChangedFile, Side } from "../analysis/review/pieces.ts";
 import type { SourceParser } from "../analysis/syntax/parser.ts";
-import type { Checkout } from "../files/checkout.ts";
+import { type Checkout, isDependency } from "../files/checkout.ts";
+import { itemsOf } from "../files/git.ts";
 import { resolveRange } from "../files/revision-range.ts";
 import { diskTexts, pairOf } from "../files/revisions.ts";
 import { fileTextOf, readSourceFile } from "../files/source-file.ts";
@@ -20,6 +21,8 @@ export interface Origin {
   /** What to judge for breaks, where the newer texts may be out of date. */
   now?: Texts;
   unchecked?: Unchecked[];
+  /** Files that git says have changed, though their text has not. */
+  unlisted?: string[];
   /** The git tree that has a removed file's encoding and mode. By default, HEAD's. */
   tree?: string | undefined;
   /** The files that hold a conflict, and are not cut into constructs. */
@@ -33,12 +36,25 @@ export async function sinceRevision(checkout: Checkout, base: string | undefined
     const message = `${pair.touched.length} files differ from ${base ?? "HEAD"}, and a review takes at most ${MAX_FILES}.`;
     throw new RemoraError("too_many_files", `${message} \`remora diff\` lists them.`);
   }
+  const tree = typeof range[0] === "string" ? undefined : range[0].tree;
   return {
     key: JSON.stringify(range),
     pair,
     unchecked,
-    tree: typeof range[0] === "string" ? undefined : range[0].tree,
+    unlisted: tree && range[1] === "disk" ? await changedBesidesText(checkout, tree, pair) : [],
+    tree,
   };
+}
+
+/** A mode, line ends, an encoding or a symbolic link. */
+async function changedBesidesText(checkout: Checkout, tree: string, { before, after }: TextPair): Promise<string[]> {
+  // With --name-only, git would also name a file that was merely touched.
+  const counts = itemsOf(await checkout.git(["diff-index", "-z", "--numstat", "--ignore-submodules", tree, "--"]));
+  const tracked = counts.map((line) => line.split("\t").slice(2).join("\t")).filter((path) => !isDependency(path));
+  const paths = [...new Set([...tracked, ...(await checkout.untracked())])];
+  const [olds, news] = await Promise.all([before.read(paths), after.read(paths)]);
+  const isBinary = (file: FileText | undefined): boolean => file !== undefined && file.text === undefined;
+  return paths.filter((_, at) => olds[at]?.text === news[at]?.text && ![olds[at], news[at]].some(isBinary));
 }
 
 /**

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readFileSync, rmSync, statSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { calls, rewrite, rig } from "../../test/rig.ts";
@@ -264,4 +264,13 @@ it("drops and edits parts of a pending proposal, and puts them back", async () =
     defs(def("one", 11), "two"),
   ]);
   await expect(revise(replaced)).rejects.toThrow("is accepted, so it cannot be changed");
+});
+
+it("names the files that differ in no text, and not one that was only touched", async () => {
+  const before = { "crlf.py": def("a"), "run.py": def("b"), "same.py": def("c"), "text.py": def("d") };
+  const it = await changed(before, { ...before, "crlf.py": def("a").replaceAll("\n", "\r\n"), "text.py": def("d", 1) });
+  chmodSync(it.path("run.py"), 0o755);
+  symlinkSync("nowhere", it.path("link"));
+  expect(await it.labels()).toEqual(["modified d"]);
+  expect((await it.list()).warnings).toEqual([expect.stringMatching(/: crlf.py, run.py, link$/)]);
 });

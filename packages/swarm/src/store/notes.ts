@@ -149,6 +149,16 @@ export class Notes {
     }
   }
 
+  /** A note from before digests were kept, or from another parser's time, speaks of its code as that is now. */
+  renewDigests(): void {
+    for (const note of this.#db.all<StoredNote>(`SELECT ${COLUMNS} FROM notes`)) {
+      const owner = this.#ownerOf(note);
+      const code = owner && codeOf(owner);
+      if (code && code.split(":")[0] !== note.code?.split(":")[0])
+        this.#db.run("UPDATE notes SET code = ? WHERE id = ? AND code IS ?", code, note.id, note.code);
+    }
+  }
+
   /** Makes several changes as one, which no other worktree's host comes between. */
   together<T>(work: () => T): T {
     return this.#db.durably(work);

@@ -102,6 +102,35 @@ function Comments:edit(about, on_kept)
   vim.cmd.startinsert({ bang = true })
 end
 
+---@param lines string[]
+---@param wanted? string
+---@return integer? number Of the only line that reads so
+function Comments.find_once(lines, wanted)
+  local at = vim.fn.index(lines, wanted or vim.NIL) + 1
+  return at > 0 and vim.fn.count(lines, wanted) == 1 and at or nil
+end
+
+---Moves each comment to where its line now is, since reverts and edits shift lines.
+---@param lines_of fun(path: string): string[]
+function Comments:follow(lines_of)
+  local all, has_moved = self:all(), false
+  for _, comment in ipairs(all) do
+    local found = comment.anchor and Comments.find_once(lines_of(comment.path), comment.anchor)
+    local shift = found and found - comment.line
+    if shift and shift ~= 0 then
+      local numbers = comment.place:sub(#comment.path + 1):gsub("%d+", function(number)
+        return tostring(tonumber(number) + shift)
+      end)
+      local place = comment.path .. numbers
+      comment.id = place .. comment.id:sub(#comment.place + 1)
+      comment.line, comment.place, has_moved = comment.line + shift, place, true
+    end
+  end
+  if has_moved then
+    self:write(all)
+  end
+end
+
 ---The comments as an agent gets them.
 ---@param comments remora.Comment[]
 ---@param prefix string Goes before each path

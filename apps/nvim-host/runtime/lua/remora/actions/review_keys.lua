@@ -1,7 +1,9 @@
 -- What can be done with changes that are already made: marking them seen, reverting them and commenting on them.
+local Comments = require("remora.actions.comments")
 local buffer = require("remora.buffer")
 local notice = require("remora.editor.notice")
 local proposals = require("remora.actions.proposal")
+local text = require("remora.editor.text")
 
 local MAX_QUOTED_LINES = 5
 
@@ -115,7 +117,10 @@ local function new_comment(review, change)
   local lines = not first and "" or first == last and ":" .. first or (":%d-%d"):format(first, last)
   local place = change.path .. lines
   local id = table.concat({ place, name, quote }, "\n")
-  return { id = id, path = change.path, name = name, place = place, line = first, quote = quote, text = "" }
+  local about = { id = id, path = change.path, name = name, place = place, line = first, quote = quote, text = "" }
+  local file = text.lines(review:file(change.path).text)
+  about.anchor = first and Comments.find_once(file, file[first]) and file[first]
+  return about
 end
 
 ---@param use {path: string, line: integer, summary: string}
@@ -153,6 +158,7 @@ function M.with(deliver, description)
   ---@param review remora.Review
   local function send(review)
     local comments = assert(review.subject.comments)
+    review:follow_comments()
     local all = comments:all()
     if #all == 0 then
       return notice.info("There is no comment yet. c writes one.")

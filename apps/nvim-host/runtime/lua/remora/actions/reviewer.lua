@@ -156,11 +156,22 @@ function Review:go_to(index)
   self:show(row and self.rows[row].change)
 end
 
+---The agent reads the file on disk, so that is where a comment's line must be right.
+function Review:follow_comments()
+  if self.subject.comments then
+    self.subject.comments:follow(function(path)
+      local ok, lines = pcall(vim.fn.readfile, self.subject.project:absolute(path))
+      return ok and lines or {}
+    end)
+  end
+end
+
 ---Stays on the change that is on show. If that is gone, it goes to the one that has taken its place.
 function Review:draw()
   if not self:is_open() then
     return
   end
+  self:follow_comments()
   local was_at, comments = self:position(), self.subject.comments and self.subject.comments:all() or {}
   local page, rows = review_page.build(self.list, self.seen, comments)
   local order, seen = {}, 0
@@ -353,7 +364,7 @@ function Review.open(subject, on_empty)
   buffer.flush(subject.project)
   subject.project:request("changes.list", { source = subject.source }, function(list)
     local has_comments = subject.comments and #subject.comments:all() > 0
-    if on_empty and #list.changes == 0 and not list.hides_seen and not has_comments then
+    if on_empty and #list.changes + #list.warnings == 0 and not list.hides_seen and not has_comments then
       return on_empty()
     end
     keyboard.at_pause(function()

@@ -14,6 +14,7 @@ local M = {}
 ---@field name string Of the construct that it is about
 ---@field place string Such as `a.py:4-5`
 ---@field line? integer The line that it is shown beside
+---@field anchor? string The text of that line, by which it is found again
 ---@field quote? string
 ---@field text string
 
@@ -149,7 +150,7 @@ function M.build(list, seen, comments)
   if list.hides_seen then
     add((#list.changes == 0 and "Nothing new. " or "") .. "What you have seen is left out: H shows it.", "RemoraMuted")
   elseif #list.changes == 0 then
-    add("Nothing has changed.", "RemoraMuted")
+    add(#list.warnings > 0 and "No text has changed." or "Nothing has changed.", "RemoraMuted")
   end
 
   if #comments > 0 then
