@@ -23,6 +23,7 @@ packageExtensions:
       typescript: ^5.9.0
 
 catalog:
+  "@agentclientprotocol/sdk": ^2.12.0
   "@anthropic-ai/claude-agent-sdk": 0.3.358
   "@clack/prompts": ^1.9.0
   "@modelcontextprotocol/sdk": ^1.32.3

@@ -1,25 +1,9 @@
-import { geminiContent } from "@remora/test-kit/gemini";
+import { configureGemini, geminiContent } from "@remora/test-kit/gemini";
 import { startModelServer } from "@remora/test-kit/model-server";
-import { writeFiles } from "@remora/test-kit/sandbox";
 import { sandbox } from "@remora/test-kit/vitest";
 import { it } from "vitest";
 import { INSTALL_TIMEOUT_MS, NEVER, openDesk, replyTo, setScene } from "./desk.ts";
 import { EDIT, SHELL_EDIT, writeStory } from "./feedback-story.ts";
-
-/** Points it at the scripted server, and returns the variables that it needs. */
-function configureGemini(box, server, root) {
-  const settings = {
-    general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
-    privacy: { usageStatisticsEnabled: false },
-    security: { auth: { selectedType: "gemini-api-key" } },
-    tools: { useRipgrep: false },
-  };
-  writeFiles(box.home, {
-    ".gemini/settings.json": JSON.stringify(settings),
-    ".gemini/trustedFolders.json": JSON.stringify({ [root]: "TRUST_FOLDER" }),
-  });
-  return { GEMINI_API_KEY: "scripted", GOOGLE_GEMINI_BASE_URL: server.url };
-}
 
 it("follows the real Gemini CLI through a session", { timeout: INSTALL_TIMEOUT_MS }, async () => {
   const scene = setScene();

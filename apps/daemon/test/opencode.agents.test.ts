@@ -1,34 +1,9 @@
 import { startModelServer } from "@remora/test-kit/model-server";
-import { writeFiles } from "@remora/test-kit/sandbox";
+import { configureOpenCode } from "@remora/test-kit/opencode";
 import { sandbox } from "@remora/test-kit/vitest";
 import { it } from "vitest";
 import { BAD_REQUEST, INSTALL_TIMEOUT_MS, NEVER, openDesk, replyTo, setScene } from "./desk.ts";
 import { EDIT, SHELL_EDIT, writeStory } from "./feedback-story.ts";
-
-/** Points it at the scripted server, and returns the variables that it needs. */
-function configureOpenCode(box, server, bash) {
-  const provider = {
-    npm: "@ai-sdk/openai-compatible",
-    options: { baseURL: `${server.url}/v1`, apiKey: "scripted" },
-    models: { scripted: {} },
-  };
-  const config = {
-    autoupdate: false,
-    share: "disabled",
-    model: "scripted/scripted",
-    enabled_providers: ["scripted"],
-    provider: { scripted: provider },
-    permission: { bash },
-  };
-  writeFiles(box.home, { ".config/opencode/opencode.json": JSON.stringify(config) });
-  const switches = ["MODELS_FETCH", "AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "SHARE"];
-  // It would otherwise install its plugin types from the npm registry.
-  return {
-    ...Object.fromEntries(switches.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
-    npm_config_offline: "true",
-    npm_config_registry: server.url,
-  };
-}
 
 it("follows the real OpenCode through a session", { timeout: INSTALL_TIMEOUT_MS }, async () => {
   const scene = setScene();

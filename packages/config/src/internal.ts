@@ -14,4 +14,12 @@ export {
   usualStatusSocket,
 } from "./paths.ts";
 export { projectIds, projectStamp } from "./project.ts";
-export { hasTrustLapsed, revokeTrust, trustedFiles, trustProject } from "./trust.ts";
+export {
+  areSettingsTrusted,
+  hasTrustLapsed,
+  revokeTrust,
+  settingsFiles,
+  trustedFiles,
+  trustProject,
+  trustSettings,
+} from "./trust.ts";

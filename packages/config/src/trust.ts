@@ -55,13 +55,36 @@ export function hasTrustLapsed(env: NodeJS.ProcessEnv, project: Project): boolea
 }
 
 export function trustProject(env: NodeJS.ProcessEnv, project: Project): void {
-  const path = recordPath(env, project);
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileSync(path, `${project.root}\n`, { mode: 0o600 });
+  record(env, project, trustedFiles(project));
+}
+
+/** The files at and under `places`, where a task's agent other than Claude looks for its settings. */
+export function settingsFiles({ root }: Project, places: string[]): string[] {
+  return places
+    .flatMap((place) => [place, ...entriesUnder(root, place)])
+    .filter((path) => stat(join(root, path))?.isFile());
+}
+
+/** Each such agent has a record of its own, so a change to its files ends the trust in nothing else. */
+export function trustSettings(env: NodeJS.ProcessEnv, project: Project, places: string[]): void {
+  const files = settingsFiles(project, places);
+  if (files.length > 0) record(env, project, files);
+}
+
+export function areSettingsTrusted(env: NodeJS.ProcessEnv, project: Project, places: string[]): boolean {
+  if (!isTrusted(env, project)) return false;
+  const files = settingsFiles(project, places);
+  return files.length === 0 || existsSync(recordPath(env, project, files));
 }
 
 export function revokeTrust(env: NodeJS.ProcessEnv, project: Project): void {
   rmSync(recordFolder(env, project), { recursive: true, force: true });
+}
+
+function record(env: NodeJS.ProcessEnv, project: Project, files: string[]): void {
+  const path = recordPath(env, project, files);
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  writeFileSync(path, `${project.root}\n`, { mode: 0o600 });
 }
 
 /** Keyed by place and not by the project's id, which an unpacked archive could bring along. */
@@ -69,8 +92,8 @@ function recordFolder(env: NodeJS.ProcessEnv, project: Project): string {
   return join(dataHome(env), "trust", sha256(project.git?.commonDir ?? project.root));
 }
 
-function recordPath(env: NodeJS.ProcessEnv, project: Project): string {
-  const contents = trustedFiles(project).map((path) => [path, sha256(readFileSync(join(project.root, path)))]);
+function recordPath(env: NodeJS.ProcessEnv, project: Project, files = trustedFiles(project)): string {
+  const contents = files.map((path) => [path, sha256(readFileSync(join(project.root, path)))]);
   return join(recordFolder(env, project), sha256(JSON.stringify(contents)));
 }
 

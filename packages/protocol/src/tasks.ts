@@ -9,6 +9,10 @@ const duration = z
   .regex(DURATION_PATTERN, { error: `expected ${A_DURATION}`, abort: true })
   .refine((text) => millisecondsIn(text) !== undefined, `expected ${A_DURATION}`);
 
+/** A shell command, or a program and its arguments. */
+const command = z.union([line, z.array(line).min(1)]);
+const acpAgent = z.union([command, z.strictObject({ command, settings: z.array(line).default([]) })]);
+
 export const tasksConfigSchema = z.object({
   copy: list.describe("Files, folders or globs that git lacks, such as `.env`, to copy into a new worktree"),
   setup: list.describe("Commands that make a new worktree usable, such as `npm ci`"),
@@ -20,7 +24,12 @@ export const tasksConfigSchema = z.object({
   budget_usd: z.number().positive().nullable().default(null).describe("The most that a task may cost"),
   timeout: duration.nullable().default(null).describe("The longest that a task may run, such as `30m`"),
   command_timeout: duration.default("15m").describe("The longest that one check or setup command may run"),
-  model: line.nullable().default(null).describe("The model of tasks; else Claude Code's own choice"),
+  model: line.nullable().default(null).describe("The model of Claude's tasks; else Claude Code's own choice"),
   executable: line.nullable().default(null).describe("A Claude Code to run instead of the one that the SDK brings"),
+  agents: z
+    .record(z.string(), acpAgent)
+    .refine((agents) => !("claude" in agents), "claude does not run over ACP, so give this agent another name")
+    .default({})
+    .describe("The commands of more ACP agents, by the name that `remora run --with` takes"),
 });
 export type TasksConfig = z.infer<typeof tasksConfigSchema>;

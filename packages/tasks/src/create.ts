@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { loadPersona, type Persona } from "@remora/claude";
 import { RemoraError, tasksConfigSchema } from "@remora/protocol";
+import { DEFAULT_DRIVER } from "./drivers/index.ts";
 import { Git } from "./git/git.ts";
 import { applySettings, checkedText, type TaskSettings } from "./settings.ts";
 import type { TaskStore } from "./store/store.ts";
@@ -19,6 +20,8 @@ export interface NewTask extends TaskSettings {
   /** Its run is queued until these tasks are done, and starts from their work. */
   after?: string[];
   persona?: Pick<Persona, "name" | "prompt">;
+  /** `claude` (the default), `codex`, `gemini`, `opencode`, or a name from the run's `config.agents`. */
+  driver?: string;
   /** More for the first prompt. */
   context?: string;
   /** @internal The code agent that the task reports to. */
@@ -60,6 +63,7 @@ export async function createTask(store: TaskStore, env: NodeJS.ProcessEnv, reque
     context: request.context ?? null,
     agent_id: request.agentId ?? null,
     persona: { name, prompt },
+    driver: request.driver ?? DEFAULT_DRIVER,
     model: null,
     checks: [],
     allow: [],

@@ -1,4 +1,5 @@
 import { parseDuration, RemoraError } from "@remora/protocol";
+import { canCapMoney } from "./drivers/index.ts";
 import type { TaskRecord } from "./task.ts";
 
 const MAX_TEXT_LENGTH = 200_000;
@@ -24,6 +25,11 @@ export function applySettings(task: TaskRecord, settings: TaskSettings): void {
   if (!Number.isInteger(maxIterations) || maxIterations < 1) throw invalid("The cap on iterations must be 1 or more.");
   if (budgetUsd !== null && !(Number.isFinite(budgetUsd) && budgetUsd > 0))
     throw invalid("The budget must be above 0.");
+  if (budgetUsd !== null && !canCapMoney(task.driver)) {
+    const advice =
+      "Leave out --budget-usd, or lift tasks.budget_usd with --no-budget. --timeout and --max-iterations hold.";
+    throw invalid(`A budget cannot be kept with ${task.driver}, which cannot be told to stop at a cost. ${advice}`);
+  }
   if (timeout !== null) parseDuration(timeout);
   task.checks = [...new Set(checks.map((check) => checkedText("A check", check)))];
   task.allow = [...new Set([...task.allow, ...allow])];

@@ -21,6 +21,8 @@ const taskSchema = z.object({
   id: z.string(),
   description: z.string(),
   persona: z.object({ name: z.string(), prompt: z.string() }),
+  /** Which agent works on it: `claude`, `codex`, `gemini`, `opencode` or a name from `tasks.agents`. */
+  driver: z.string().default("claude"),
   model: z.string().nullable(),
   checks: z.array(z.string()),
   allow: z.array(z.string()),
@@ -51,7 +53,7 @@ const taskSchema = z.object({
   summary: z.string(),
   /** Whether it is done, and the checks passed on the tree that it committed. */
   verified: z.boolean(),
-  /** Its conversation, for `claude --resume`. */
+  /** The agent's id of its conversation, as for `claude --resume`. */
   session_id: z.string().nullable().default(null),
   created_at: z.number(),
   updated_at: z.number(),

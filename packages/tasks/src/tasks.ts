@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
-import { errorMessage, RemoraError } from "@remora/protocol";
+import { errorMessage, RemoraError, type TasksConfig } from "@remora/protocol";
 import { createTask, type NewTask } from "./create.ts";
+import { driverNames, driverOf } from "./drivers/index.ts";
 import { removeWork } from "./git/clean.ts";
 import { diffTask } from "./git/diff.ts";
 import { Git, withoutGitLocation } from "./git/git.ts";
@@ -26,6 +27,16 @@ export class Tasks {
   constructor(folder: string, env: NodeJS.ProcessEnv = process.env) {
     this.#store = new TaskStore(folder);
     this.#env = withoutGitLocation(env);
+  }
+
+  /** @internal The names that `driver` can be. */
+  static drivers(config: TasksConfig): string[] {
+    return driverNames(config);
+  }
+
+  /** @internal Where in a project that agent looks for settings. It throws `no_such_driver`. */
+  static projectSettings(driver: string, config: TasksConfig): string[] {
+    return driverOf(driver, config).projectSettings;
   }
 
   create(request: NewTask): Promise<Task> {

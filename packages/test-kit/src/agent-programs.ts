@@ -9,6 +9,7 @@ const hasNode22 = Number.parseInt(process.versions.node, 10) >= 22;
 export const AGENT_PROGRAMS = {
   claude: "@anthropic-ai/claude-code@2.1.358",
   codex: "@openai/codex@0.177.3",
+  "codex-acp": "@agentclientprotocol/codex-acp@2.13.0",
   pi: `@earendil-works/pi-coding-agent@${hasNode22 ? "1.10.0" : "0.74.2"}`,
   gemini: "@google/gemini-cli@0.72.0",
   opencode: "opencode-ai@1.19.5",

@@ -12,8 +12,14 @@ export const openaiResponses: Dialect = async (reply, _request, response) => {
   for await (const piece of textPieces(reply)) text += piece;
   const message = { type: "message", id: `msg_${id}`, role: "assistant", content: [{ type: "output_text", text }] };
   if (text) send("response.output_item.done", { item: message });
-  for (const [index, { name, input }] of (reply.calls ?? []).entries()) {
-    const item = { type: "function_call", call_id: `call_${id}_${index}`, name, arguments: JSON.stringify(input) };
+  for (const [index, { name, namespace, input }] of (reply.calls ?? []).entries()) {
+    const item = {
+      type: "function_call",
+      call_id: `call_${id}_${index}`,
+      name,
+      namespace,
+      arguments: JSON.stringify(input),
+    };
     send("response.output_item.done", { item });
   }
   send("response.completed", { response: { id, usage: { input_tokens: 10, output_tokens: 10, total_tokens: 20 } } });

@@ -1,4 +1,5 @@
-import { type Dialect, textPieces } from "./model-server.ts";
+import { type Dialect, type ModelServer, textPieces } from "./model-server.ts";
+import { type Sandbox, writeFiles } from "./sandbox.ts";
 
 /** Google's `generateContent`, streamed or not, as Gemini CLI reads it. */
 export const geminiContent: Dialect = async (reply, request, response) => {
@@ -12,3 +13,18 @@ export const geminiContent: Dialect = async (reply, request, response) => {
   const body = JSON.stringify({ candidates: [{ content, finishReason: "STOP" }], usageMetadata, totalTokens: 10 });
   response.end(isStreamed ? `data: ${body}\n\n` : body);
 };
+
+/** Points the real Gemini CLI at the scripted server, and returns the variables that it needs. */
+export function configureGemini(box: Sandbox, server: ModelServer, root: string): Record<string, string> {
+  const settings = {
+    general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+    privacy: { usageStatisticsEnabled: false },
+    security: { auth: { selectedType: "gemini-api-key" } },
+    tools: { useRipgrep: false },
+  };
+  writeFiles(box.home, {
+    ".gemini/settings.json": JSON.stringify(settings),
+    ".gemini/trustedFolders.json": JSON.stringify({ [root]: "TRUST_FOLDER" }),
+  });
+  return { GEMINI_API_KEY: "scripted", GOOGLE_GEMINI_BASE_URL: server.url };
+}

@@ -17,7 +17,8 @@ export interface ModelRequest {
 export interface ModelReply {
   /** An array is streamed piece by piece, and a promise in it holds the stream until it settles. */
   text?: string | (string | Promise<unknown>)[];
-  calls?: { name: string; input: unknown }[];
+  /** Only Codex has namespaces, for the tools of MCP servers. */
+  calls?: { name: string; namespace?: string; input: unknown }[];
   /** Writes the whole response instead, for errors and odd streams. */
   respond?: (response: ServerResponse) => unknown;
 }

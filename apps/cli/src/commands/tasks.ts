@@ -9,6 +9,7 @@ Examples:
   remora run "Add rate limiting to the API" --check "npm test"
   remora run "Port utils to TypeScript" --check "npx tsc" --budget-usd 5 --timeout 30m --detach
   remora run "Review the last commit" --persona reviewer
+  remora run "Fix the flaky test" --with codex --check "npm test"
   remora run "Handle time zones" --agent src/dates.py::format_date
   remora run "Document the limits" --after 3f2a --detach
   remora run - --check "make test" < plan.md
@@ -30,9 +31,11 @@ export function addTaskCommands(program: Command): void {
   const manage = (): Promise<typeof import("./tasks/manage.ts")> => import("./tasks/manage.ts");
 
   withRunOptions(program.command("run"), "a command that must pass, beside tasks.checks")
-    .description("Have Claude Code work on a task in its own worktree, until the checks pass")
+    .description("Have a coding agent work on a task in its own worktree, until the checks pass")
     .argument("<task>", "what to do, or - to read it from standard input")
     .option("--persona <name>", "implementer, tester, reviewer or one of your own", "implementer")
+    .option("--with <name>", "claude, codex, gemini, opencode or an agent from tasks.agents", "claude")
+    .option("--no-budget", "lift tasks.budget_usd, which only claude can keep")
     .option("--base <ref>", "the branch or commit to start from (default: HEAD)")
     .option("--after <id>", "wait until this task is done, and start from its work (repeatable)", collect)
     .option("--agent <selector>", "start from this code agent's notes and mail, and report to its inbox")

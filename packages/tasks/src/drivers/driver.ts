@@ -7,6 +7,8 @@ export interface Driver {
   title: string;
   /** The files and folders of a project from which the agent takes settings, hooks or servers. */
   projectSettings: string[];
+  /** If it cannot, it does not run beside `projectSettings` that the user has not trusted. */
+  canIgnoreProjectSettings: boolean;
   /**
    * Sends one prompt, in the task's earlier conversation if the agent still has it, and else in a new one.
    * A failure is a RemoraError that says what to do. However the turn ends, every process of it has ended too.
@@ -35,6 +37,7 @@ export interface Turn {
   isLastWord(text: string): boolean;
   /** Ends a turn in which the agent only ever calls tools. */
   maxSteps: number;
+  /** Set only for a driver that `canCapMoney`. */
   maxUsd: number | null;
   /** Ends the turn, which then throws. */
   signal: AbortSignal;
@@ -74,7 +77,7 @@ export type DriverEvent =
   /** The turn's cost is the sum of these. An agent need not report any. */
   | { type: "cost"; usd: number }
   | { type: "notice"; message: string }
-  /** What `afterTools` gave, and the agent has not heard. */
+  /** What the agent could not be told within the turn, such as the text of `afterTools`. */
   | { type: "for_next_prompt"; text: string }
   /** Last, if `maxSteps` or `maxUsd` ended the turn. */
   | { type: "capped"; by: "steps" | "money" }

@@ -6,7 +6,7 @@ import { driverOf } from "../drivers/index.ts";
 import { Discoveries } from "../store/discoveries.ts";
 import type { Run } from "./context.ts";
 import { permissions } from "./permissions.ts";
-import { unvettedSettings } from "./project-settings.ts";
+import { usesProjectSettings } from "./project-settings.ts";
 import { iterationPrompt, signalFeedback, systemPrompt } from "./prompt.ts";
 import { isStop, stopSignals } from "./stop-signals.ts";
 
@@ -39,7 +39,7 @@ export class Agent {
 
   constructor(run: Run) {
     this.#run = run;
-    this.#driver = driverOf(run.config);
+    this.#driver = driverOf(run.task.driver, run.config);
     this.#discoveries = new Discoveries(run.store.folder, run.task.repository);
   }
 
@@ -98,7 +98,7 @@ export class Agent {
       env,
       model: task.model,
       conversation: { folder: store.path(task.id, "sessions"), task: task.id, persona: task.persona.name },
-      usesProjectSettings: this.#usesProjectSettings(),
+      usesProjectSettings: usesProjectSettings(this.#run, this.#driver),
       permissions: permissions(this.#run),
       tools: options.tools?.list ?? [],
       afterTools: options.afterTools,
@@ -107,19 +107,6 @@ export class Agent {
       maxUsd: task.budget_usd === null ? null : task.budget_usd - task.cost_usd,
       signal,
     };
-  }
-
-  #usesProjectSettings(): boolean {
-    const { task, options, emit } = this.#run;
-    if (!options.trusted) return false;
-    const { title, projectSettings } = this.#driver;
-    const path = unvettedSettings(task, projectSettings);
-    if (path)
-      emit({
-        type: "notice",
-        message: `${path} is not as you trusted it, so the project's ${title} settings are off.`,
-      });
-    return path === undefined;
   }
 
   #prompt(isContinued: boolean): string {

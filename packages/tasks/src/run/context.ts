@@ -11,10 +11,10 @@ export interface RunOptions {
   config?: Partial<
     Pick<
       TasksConfig,
-      "copy" | "setup" | "allow" | "max_idle_iterations" | "max_running" | "command_timeout" | "executable"
+      "copy" | "setup" | "allow" | "max_idle_iterations" | "max_running" | "command_timeout" | "executable" | "agents"
     >
   >;
-  /** Whether the Claude Code settings of the task's checkout apply, with their hooks. The user's always do. */
+  /** Whether the agent's settings in the task's checkout apply, with their hooks. The user's always do. */
   trusted?: boolean;
   /** Decides what the task may not do unasked. Without it, that is refused. */
   askPermission?: (request: PermissionRequest & { detail: string }) => Promise<PermissionAnswer>;

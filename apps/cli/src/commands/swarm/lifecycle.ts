@@ -42,11 +42,15 @@ export async function stop({ root: folder, json }: CommonOptions): Promise<void>
   else print(stopped ? `Stopped the host of ${root}.` : `No host is running for ${root}.`);
 }
 
-export function trust({ root = ".", json, revoke }: CommonOptions & { revoke?: boolean }): void {
+export async function trust({ root = ".", json, revoke }: CommonOptions & { revoke?: boolean }): Promise<void> {
   const project = findProject(root);
   const files = trustedFiles(project);
   if (revoke) revokeTrust(process.env, project);
-  else trustProject(process.env, project);
+  else {
+    trustProject(process.env, project);
+    const { trustOtherAgents } = await import("../tasks/agent-trust.ts");
+    files.push(...new Set(trustOtherAgents(project).filter((file) => !files.includes(file))));
+  }
   if (json) printJson({ root: project.root, trusted: !revoke, files });
   else if (revoke) print(`${project.root} is no longer trusted.`);
   else if (files.length === 0)

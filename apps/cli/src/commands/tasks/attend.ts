@@ -4,6 +4,7 @@ import { errorMessage } from "@remora/protocol";
 import type { RunOptions, Task, TaskStatus, Tasks } from "@remora/tasks";
 import { SwarmLink } from "../../host-client.ts";
 import { warn } from "../../output.ts";
+import { isTrustedWith } from "./agent-trust.ts";
 import { showInBar } from "./bar.ts";
 import { reportTo } from "./code-agent.ts";
 import { startDue } from "./detach.ts";
@@ -72,7 +73,7 @@ export async function attendTo<T>(
   const feedback = new TaskFeedback(task, loaded.config);
   const runOptions: RunOptions = {
     config: loaded.config.tasks,
-    trusted: loaded.trusted,
+    trusted: isTrustedWith(task, loaded),
     skipPermissions,
     askPermission: questions && ((request) => questions.permission(request)),
     tools: { list: taskTools(ownSwarm, swarm, () => `task ${task.id}`), guide: TASK_GUIDE },

@@ -41,6 +41,7 @@ export async function show(id: string, options: CommonOptions): Promise<void> {
   printTable([
     ["id", task.id],
     ["status", statusText(task)],
+    ["with", task.driver],
     ["persona", task.persona.name],
     ["worktree", task.worktree],
     ["base", `${task.base_commit.slice(0, 12)} ${task.base_branch ?? ""}`],

@@ -19,6 +19,7 @@ const JSON_FIELDS = [
   "base_commit",
   "base_branch",
   "after",
+  "driver",
   "session_id",
   "elapsed_seconds",
   "created_at",

@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { loadPersona } from "@remora/claude";
 import { findProject, type LoadedConfig, loadConfig } from "@remora/config";
@@ -7,6 +6,7 @@ import { projectIds } from "@remora/config/internal";
 import { RemoraError } from "@remora/protocol";
 import type { Task, TaskSettings, Tasks } from "@remora/tasks";
 import { warn } from "../../output.ts";
+import { CLAUDE, untrustedSettings } from "./agent-trust.ts";
 import { attend } from "./attend.ts";
 import { briefOf } from "./code-agent.ts";
 import { detach, startDue } from "./detach.ts";
@@ -27,23 +27,21 @@ interface RunFlags extends CommonOptions {
 
 export async function run(
   text: string,
-  flags: RunFlags & { persona: string; base?: string; after?: string[]; agent?: string },
+  flags: RunFlags & { persona: string; with: string; budget: boolean; base?: string; after?: string[]; agent?: string },
 ): Promise<void> {
   const description = await textOf(text);
   const project = projectOf(flags);
   const loaded = await settingsFor(project, flags);
   const config = loaded.config.tasks;
   const persona = loadPersona(flags.persona, personaFolders(project, loaded.trusted));
-  if (
-    !loaded.trusted &&
-    [".claude/settings.json", ".claude/settings.local.json", ".mcp.json"].some((path) =>
-      existsSync(join(project.root, path)),
-    )
-  ) {
+  const driver = flags.with;
+  const untrusted = untrustedSettings(driver, project, loaded).join(", ");
+  if (untrusted && driver === CLAUDE)
     warn(
       "This project's Claude Code settings are not trusted, so they are ignored. Read them, then run `remora trust`.",
     );
-  }
+  else if (untrusted)
+    warn(`This project's settings for ${driver} (${untrusted}) are not trusted. Read them, then run \`remora trust\`.`);
   const tasks = openTasks();
   const task = await tasks.create({
     ...settingsOf(flags),
@@ -55,9 +53,10 @@ export async function run(
     after: flags.after,
     persona,
     checks: [...config.checks, ...(flags.check ?? [])],
-    model: flags.model ?? persona.model ?? config.model,
+    driver,
+    model: flags.model ?? (driver === CLAUDE ? (persona.model ?? config.model) : null),
     maxIterations: flags.maxIterations ?? config.max_iterations,
-    budgetUsd: flags.budgetUsd ?? config.budget_usd,
+    budgetUsd: flags.budgetUsd ?? (flags.budget ? config.budget_usd : null),
     timeout: flags.timeout ?? config.timeout,
   });
   await launch(tasks, task, loaded, flags);

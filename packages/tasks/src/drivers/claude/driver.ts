@@ -13,6 +13,7 @@ export function claudeDriver(executable: string | null): Driver {
   return {
     title: "Claude",
     projectSettings: [".mcp.json", ".claude"],
+    canIgnoreProjectSettings: true,
     async *runTurn(turn) {
       const { folder, task, persona } = turn.conversation;
       const options = { ...optionsOf(turn), executable: executable ?? undefined };
