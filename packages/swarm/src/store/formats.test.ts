@@ -49,3 +49,22 @@ it("opens notes of format 2 whole: one that was edited and whose function was re
   expect(await it.call("swarm.import", { states: [earlier] })).toMatchObject({ left_deleted: 1 });
   expect((await it.select("a.py::f")).notes).toMatchObject([{ text: "new" }]);
 });
+
+it("opens an index of format 2 whole: its ids, chat, broken uses and pending proposal", async () => {
+  const it = await rig({});
+  const fixture = `${CHECKOUT}/packages/swarm/test/fixtures/format-2`;
+  await it.swarm.close();
+  cpSync(`${fixture}/project`, it.project.root, { recursive: true });
+  cpSync(`${fixture}/index.db`, it.storage.indexPath);
+  await it.open();
+
+  expect(await it.id("lib.py::price")).toBe("a6pi3d7z0001");
+  expect((await it.select("shop.py::checkout")).chat_history).toMatchObject([
+    { content: "pass 19" },
+    { content: "Done." },
+  ]);
+  const room = { "shop.py::room": ["LIMIT was renamed to MOST in lib.py"] };
+  expect(await it.badges()).toEqual({ ...room, "shop.py::checkout": ["def price(item) is now def price(item, rate)"] });
+  await it.accept({ proposal_id: (await it.call("proposal.list")).proposals[0].id });
+  expect(await it.badges()).toEqual(room);
+});
