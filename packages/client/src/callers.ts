@@ -12,7 +12,7 @@ export async function listCallers(swarm: SwarmLink, selector: string, limit: num
   // The asker may have just mended some of them. A first index is not waited for, since the host answers without it.
   if ((await swarm.request("swarm.sync", { paths: [] })).indexed) await swarm.request("swarm.sync", {});
   const { agent, note } = await agentOrItsFile(swarm, selector);
-  const plan = await swarm.request("ripple.plan", { agent_id: agent.id, count_fixes: false });
+  const plan = await swarm.request("ripple.plan", { agent_id: agent.id, count_fixes: false, look_further: true });
   const found = await swarm.request("agent.callers", { agent_id: agent.id, limit: MAX_CALLERS, look_further: true });
   const brokenIds = new Set(plan.callers.map((caller) => caller.agent.id));
   const others = note ? [] : found.callers.filter(({ id }) => !brokenIds.has(id));
@@ -50,8 +50,8 @@ async function agentOrItsFile(swarm: SwarmLink, selector: string): Promise<{ age
     const file = swarm.fileOf(selector);
     if (errorCode(error) !== "unknown_agent" || !file || file === selector) throw error;
     const agent = await swarm.select(file);
-    if ((await swarm.request("ripple.plan", { agent_id: agent.id, count_fixes: false })).callers.length === 0)
-      throw error;
+    const plan = await swarm.request("ripple.plan", { agent_id: agent.id, count_fixes: false, look_further: true });
+    if (plan.callers.length === 0 && !plan.unchecked?.length) throw error;
     return { agent, note: errorMessage(error) };
   }
 }

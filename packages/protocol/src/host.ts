@@ -208,8 +208,9 @@ export const hostMethods = {
       "The agents that changes have broken, with tests last: those to one agent (or file, or class), or any. " +
       "With `proposal_id`, those that its edits break. `unchecked` says what could not be judged. " +
       "`mechanical` counts the fixes that need no model, and `turns` the callers that are left. " +
-      "With `count_fixes: false` it only lists, and each caller counts as a turn",
-    params: rippleScope.extend({ count_fixes: z.boolean().default(true) }),
+      "With `count_fixes: false` it only lists, and each caller counts as a turn. " +
+      "With `look_further`, `unchecked` also has the unindexed files that mention what has changed since HEAD",
+    params: rippleScope.extend({ count_fixes: z.boolean().default(true), look_further: z.boolean().optional() }),
     result: z.object({
       callers: z.array(
         z.object({

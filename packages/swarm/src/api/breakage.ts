@@ -4,14 +4,9 @@ import { distinct } from "../analysis/impact/impact.ts";
 import type { Break } from "../analysis/impact/judge.ts";
 import type { Unchecked } from "../analysis/impact/snapshot.ts";
 import type { Known } from "../analysis/impact/suspect.ts";
-import { TextSearch } from "../analysis/impact/text-search.ts";
 import { usesOf } from "../analysis/impact/users.ts";
-import { LANGUAGES, languageOf } from "../analysis/languages/index.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
-import { MAX_DEPTH } from "../analysis/resolve/evaluator.ts";
 import type { Checkout } from "../files/checkout.ts";
-import { linksTo } from "../files/links.ts";
-import { diskTexts, offDisk } from "../files/revisions.ts";
 import type { Indexer } from "../indexing/indexer.ts";
 import { IndexSnapshot } from "../mail/index-snapshot.ts";
 import { worstOf } from "../mail/plan-mail.ts";
@@ -54,10 +49,7 @@ export async function brokenBy(
       (a, b) =>
         Number(a.user.isTest) - Number(b.user.isTest) || a.user.path.localeCompare(b.user.path) || a.line - b.line,
     ),
-    unchecked: distinct([
-      ...(checkout.isMidOperation() ? [MID_OPERATION] : []),
-      ...verdicts.flatMap(({ unsure }) => unsure ?? []),
-    ]),
+    unchecked: distinct([...heldBack(checkout), ...verdicts.flatMap(({ unsure }) => unsure ?? [])]),
   };
 }
 
@@ -88,23 +80,7 @@ export async function callersOf(
   return { callers: all.slice(offset, offset + limit).map(callerLink), total: all.length };
 }
 
-/** The files that spell an agent's name, but whose use of it the graph cannot show. */
-export async function unseenUsersOf({ store, checkout }: Needs, { name, path, type }: CodeAgent): Promise<Unchecked[]> {
-  const cutOff = new Set(store.edges.filesThatMayUse([]));
-  const skipped = new Set(store.files.skipped().map((file) => file.path));
-  const paths = (await checkout.files()).filter((each) => !languageOf(each) || skipped.has(each) || cutOff.has(each));
-  const search = new TextSearch(diskTexts(checkout, paths), LANGUAGES, async () => undefined);
-  const word = type === "file" ? name.replace(/\..*/, "") : name;
-  const wanted = { names: [{ name: word, path }], modules: [] };
-  const tooFar = await search.search(wanted);
-  const { links, sparse } = await offDisk(checkout);
-  const leftOut = await new TextSearch(sparse, LANGUAGES, async () => undefined).search(wanted);
-  const reason = `it mentions ${word}, and takes names through more than ${MAX_DEPTH} imports or variables in a row`;
-  return [
-    ...(checkout.isMidOperation() ? [MID_OPERATION] : []),
-    ...search.unread,
-    ...tooFar.map((each) => ({ path: each, reason })),
-    ...leftOut.map((each) => ({ path: each, reason: `it mentions ${word}, but the sparse checkout leaves it out` })),
-    ...linksTo(links, [path]),
-  ];
+/** Says so if the index stands still. */
+export function heldBack(checkout: Checkout): Unchecked[] {
+  return checkout.isMidOperation() ? [MID_OPERATION] : [];
 }

@@ -19,12 +19,13 @@ import type { AgentRunner } from "../runner/runner.ts";
 import type { Scheduler } from "../runner/scheduler.ts";
 import { letter } from "../store/event-table.ts";
 import type { Store } from "../store/store.ts";
-import { brokenBy, callersOf, unseenUsersOf } from "./breakage.ts";
+import { brokenBy, callersOf, heldBack } from "./breakage.ts";
 import { describeAgents, describeInDetail, inboxOf } from "./describe.ts";
 import type { SwarmHandlers } from "./method-types.ts";
 import { createReviewHandlers } from "./review-methods.ts";
 import { draftRipple, type Ripple } from "./ripple.ts";
 import { exportStates, importStates } from "./transfer.ts";
+import { unseenUsersOf, unseenUsersOfChanges } from "./unseen-users.ts";
 
 interface Parts {
   store: Store;
@@ -116,7 +117,8 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
     "agent.callers": async ({ agent_id, look_further, ...page }) => {
       const agent = await find(agent_id);
       const found = await callersOf(parts, agent, page);
-      return look_further ? { ...found, unchecked: await unseenUsersOf(parts, agent) } : found;
+      if (!look_further) return found;
+      return { ...found, unchecked: [...heldBack(checkout), ...(await unseenUsersOf(parts, [agent]))] };
     },
     "agent.log": async ({ agent_id }) => ({ changes: await jujutsuLog(parts, (await find(agent_id)).id) }),
     "agent.get_inbox": async ({ agent_id }) => ({ messages: inboxOf(store, session, await find(agent_id)) }),
@@ -193,7 +195,7 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
       return {};
     },
 
-    "ripple.plan": async ({ agent_id, proposal_id, count_fixes }, { signal }) => {
+    "ripple.plan": async ({ agent_id, proposal_id, count_fixes, look_further }, { signal }) => {
       const source = await sourceOf(agent_id);
       const { broken, unchecked, request } =
         count_fixes || proposal_id
@@ -208,7 +210,8 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
           : [];
       });
       const turns = request?.jobs.length ?? new Set(agents.map(({ id }) => id)).size;
-      return { callers, turns, mechanical: request?.mechanical, unchecked };
+      const unseen = look_further && !proposal_id ? await unseenUsersOfChanges(parts, source) : [];
+      return { callers, turns, mechanical: request?.mechanical, unchecked: [...unchecked, ...unseen] };
     },
     "ripple.run": async ({ agent_id, ...scope }, { signal }) =>
       run((await draftRipple(parts, session, { ...scope, source: await sourceOf(agent_id), signal })).request),

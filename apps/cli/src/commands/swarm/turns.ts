@@ -25,7 +25,7 @@ export function ripple(
     // The save that the user has in mind may be only milliseconds old.
     await host.request("swarm.sync", {});
     const scope = { ...maybeAgent(host, selector), proposal_id: options.into };
-    const plan = await host.request("ripple.plan", scope);
+    const plan = await host.request("ripple.plan", { ...scope, look_further: true });
     const { turns, mechanical = 0 } = plan;
     if (options.json && options.dryRun) return printJson(plan);
     const say = options.json ? warn : print;

@@ -29,6 +29,10 @@ local function offer(selected, scope, plan, message)
   end)
   local count = text.count(#plan.callers, "caller")
   local question = ("%s may be broken: %s"):format(count, text.shorten(names:join(", "), 55))
+  if plan.unchecked[1] then
+    local more = plan.unchecked[2] and " and more" or ""
+    question = ("%s (not checked: %s%s)"):format(question, text.one_line(plan.unchecked[1].path), more)
+  end
   prompt.confirm(question, ("%s (%s)"):format(action, cost_of(plan)), "Only list them", function()
     turn.run(selected, "ripple.run", vim.tbl_extend("force", scope, { message = message }))
   end)
@@ -62,7 +66,7 @@ function M.start(message)
     ---@param scopes remora.RippleScope[]
     local function plan(scopes)
       local scope = table.remove(scopes, 1)
-      project:request("ripple.plan", scope, function(result)
+      project:request("ripple.plan", vim.tbl_extend("force", scope, { look_further = true }), function(result)
         if #result.callers > 0 then
           offer(selected, scope, result, message)
         elseif #scopes > 0 then
