@@ -63,7 +63,7 @@ Other changes
     project.write({ "dates.py": CHANGED, "NEWS.md": "Zones\n" });
     await first.keys(":RemoraChanges<CR>");
     await first.sees("3 changes");
-    await first.keys("cGive it a default<C-s>");
+    await first.keys("<C-r>cGive it a default<C-s>");
     await first.sees("Comments (1)");
     await first.keys("JJ<CR>cKeep the colon<Esc><CR>");
     await first.sees("Comments (2)");

@@ -55,7 +55,7 @@ it("reviews a turn of the real Claude Code in tmux, and hands it the comments", 
   await sees(claude, "❯");
   tmux.type(claude, "Add time zones");
   await submit(() => replies.length < 4);
-  await sees(nvim, "claude changed 2 files and broke 2 places. See :RemoraChanges.");
+  await sees(nvim, "claude changed 2 files and leaves 2 places broken. See :RemoraChanges.");
 
   tmux.enter(nvim, ":RemoraChanges");
   await sees(nvim, /claude in %0: last turn.*Broken \(2\).*format_date.*note: The log parser.*NEWS\.md/s);

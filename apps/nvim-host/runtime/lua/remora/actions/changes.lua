@@ -125,7 +125,7 @@ end
 
 ---@param turn {agent: string, files: integer, breaks: integer}
 function M.tell_of_turn(turn)
-  local broke = turn.breaks > 0 and " and broke " .. text.count(turn.breaks, "place") or ""
+  local broke = turn.breaks > 0 and (" and leaves %s broken"):format(text.count(turn.breaks, "place")) or ""
   notice.info(("%s changed %s%s. See :RemoraChanges."):format(turn.agent, text.count(turn.files, "file"), broke))
 end
 

@@ -108,7 +108,7 @@ local KEYS = {
   { "x", "Reject the whole proposal", decide(proposals.reject) },
   { "r", "Drop this change from the proposal", drop(false) },
   { "R", "Drop this file from the proposal", drop(true) },
-  { "e", "Edit the proposed text", edit },
+  { "e", "Edit the proposed text", edit, opens_text = true },
 }
 
 ---@param proposal remora.Proposal

@@ -176,7 +176,7 @@ function M.with(deliver, description)
     { "H", "Show again what you have seen", forget_seen },
     { "r", "Revert this change alone", revert(false) },
     { "R", "Revert this file", revert(true) },
-    { "c", "Comment on this change, or in the diff on these lines", comment, visual = true },
+    { "c", "Comment on this change, or in the diff on these lines", comment, visual = true, opens_text = true },
     { "p", description, send },
   }
 end

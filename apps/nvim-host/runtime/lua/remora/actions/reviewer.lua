@@ -8,8 +8,11 @@ local notice = require("remora.editor.notice")
 local review_page = require("remora.view.review_page")
 local text = require("remora.editor.text")
 
+local LONGEST_WAIT_MS = 10000
+
 ---A key, what the help says of it, and its action. With `visual`, it also works on selected lines.
----@alias remora.ReviewKey {[1]: string, [2]: string, [3]: fun(review: remora.Review), visual?: boolean}
+---With `opens_text`, what is typed after it is text, which must not be read as keys while it waits for the host.
+---@alias remora.ReviewKey {[1]: string, [2]: string, [3]: fun(review: remora.Review), visual?: boolean, opens_text?: boolean}
 
 ---@class remora.ReviewSubject
 ---@field project remora.Project
@@ -323,8 +326,9 @@ local function open_tab(subject, list)
   end
 
   ---A key that has to wait is still for the change that the user had moved to when they pressed it.
-  ---@param action fun(review: remora.Review)
-  local function press(action)
+  ---@param key remora.ReviewKey
+  local function press(key)
+    local action = key[3]
     keyboard.start_command()
     follow_cursor()
     local moved_to = last_move
@@ -341,11 +345,16 @@ local function open_tab(subject, list)
       end
       action(review)
     end)
+    if key.opens_text then
+      vim.wait(LONGEST_WAIT_MS, function()
+        return review.unanswered == 0
+      end)
+    end
   end
   review.tab = Tab.open(function(buf)
     for _, key in ipairs(keys) do
       vim.keymap.set(key.visual and { "n", "x" } or "n", key[1], function()
-        press(key[3])
+        press(key)
       end, { buffer = buf, nowait = true, desc = key[2] })
     end
   end, function()
