@@ -7,3 +7,4 @@ export const HOST_SCRIPT = sibling("nvim-host/dist/host.js");
 export const PLUGIN_FOLDER = sibling("nvim-host/runtime");
 export const DAEMON_SCRIPT = sibling("daemon/dist/daemon.js");
 export const BIN_FOLDER = sibling("cli/bin");
+export const REMORA_SCRIPT = sibling("cli/bin/remora.js");

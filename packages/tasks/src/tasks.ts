@@ -3,9 +3,10 @@ import { errorMessage, RemoraError, type TasksConfig } from "@remora/protocol";
 import { createTask, type NewTask } from "./create.ts";
 import { driverNames, driverOf } from "./drivers/index.ts";
 import { removeWork } from "./git/clean.ts";
-import { diffTask } from "./git/diff.ts";
+import { diffTask, forkPoint } from "./git/diff.ts";
 import { Git, withoutGitLocation } from "./git/git.ts";
 import { type MergeOptions, mergeTask } from "./merge/merge.ts";
+import { staleSubmodules } from "./merge/stale-submodules.ts";
 import { handOver } from "./queue/hand-over.ts";
 import { parentsFirst } from "./queue/plan.ts";
 import { dueTasks, withCurrentReason } from "./queue/queue.ts";
@@ -97,6 +98,17 @@ export class Tasks {
   /** Merges a done task, by default into the branch that it started from, and returns that branch's name. */
   merge(id: string, options: MergeOptions = {}): Promise<string> {
     return this.#locked(id, (task) => mergeTask(this.#store, task, this.#env, options));
+  }
+
+  /** @internal The commit that its diff starts from. */
+  forkPoint(id: string): Promise<string> {
+    const task = this.#store.read(this.#store.findId(id));
+    return forkPoint(new Git(existsSync(task.worktree) ? task.worktree : task.root, this.#env), task);
+  }
+
+  /** @internal After its merge into `branch`: a warning for each submodule that is still checked out as it was. */
+  staleSubmodules(task: Task, branch: string): Promise<string[]> {
+    return staleSubmodules(task, branch, this.#env);
   }
 
   /** @internal These tasks, each once, with parents before their dependents. */

@@ -54,14 +54,19 @@ export function addTaskCommands(program: Command): void {
     .command("list", { isDefault: true })
     .description("List this project's tasks (the default)")
     .option("-a, --all", "those of every project")
+    .option("--no-clashes", "do not compare their worktrees")
     .option(...ROOT)
     .option(...JSON_FLAG)
     .allowExcessArguments()
     .action(async (options, { args: [word] }: Command) => {
       if (tasks.commands.some((known) => known.name() === word)) tasks.error(`error: options go after '${word}'`);
       if (word !== undefined) tasks.error(`error: unknown command '${word}'`);
-      (await manage()).list(options);
+      await (await import("./tasks/list.ts")).list(options);
     });
+  tasks
+    .command("watch", { hidden: true })
+    .option(...ROOT)
+    .action(async (options) => (await import("./tasks/list.ts")).watch(options));
   command("show", "Show how a task stands")
     .argument(...ID)
     .option(...JSON_FLAG)

@@ -34,6 +34,7 @@ for name, options in pairs({
   RemoraRipple = { desc = "List the callers that a change broke, and offer to fix them", nargs = "?" },
   RemoraSend = { desc = "Paste this agent into a terminal agent's pane", nargs = "?", range = true },
   RemoraStatus = { desc = "Show the state of the project's host" },
+  RemoraTasks = { desc = "List, start, answer, review and merge the repository's tasks" },
   RemoraToggle = { desc = "Open or close the panel" },
   RemoraTrigger = { desc = "Run a turn on this agent's mail" },
   RemoraUndo = { desc = "Take back the last accepted proposal, in all its files" },

@@ -38,7 +38,8 @@ export async function sinceRevision(checkout: Checkout, base: string | undefined
   }
   const tree = typeof range[0] === "string" ? undefined : range[0].tree;
   return {
-    key: JSON.stringify(range),
+    // `A..branch` is one review, also after the branch has gained a commit.
+    key: JSON.stringify([range[0], range[1] === "disk" ? "disk" : base]),
     pair,
     unchecked,
     unlisted: tree && range[1] === "disk" ? await changedBesidesText(checkout, tree, pair) : [],

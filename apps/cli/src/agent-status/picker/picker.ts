@@ -4,14 +4,17 @@ import type { LiveAgent, LiveStatus } from "@remora/protocol";
 import type { Daemon } from "../client.ts";
 import type { Seat } from "../seat.ts";
 import { Answering } from "./answering.ts";
+import { Background } from "./background.ts";
+import { wrapped } from "./request-view.ts";
 import { cellsOf, type Row, rowsOf, withRequests } from "./rows.ts";
+import { questionOf, TaskAnswer } from "./task-answer.ts";
 import { drawPicker } from "./view.ts";
 
 /** Ages, requests and the preview move on this often. */
 const REFRESH_MS = 250;
 const ESCAPE = 0x1b;
-/** The alternate screen, with no cursor and no wrapping; and back. */
-const SCREEN = { enter: "\x1b[?1049h\x1b[?25l\x1b[?7l", leave: "\x1b[?7h\x1b[?25h\x1b[?1049l" };
+/** The alternate screen, with no cursor, no wrapping and pastes marked; and back. */
+const SCREEN = { enter: "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h", leave: "\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l" };
 
 /** The list on this terminal. The selection stays with its agent when the order changes. */
 export class Picker {
@@ -21,13 +24,16 @@ export class Picker {
   daemon: Daemon | undefined;
   readonly #seat: Seat;
   readonly #folders: Map<string, string>;
+  readonly #background = new Background();
   #all: Row[] = [];
   #selectedId: string | undefined;
   #filter: string | undefined;
   /** The selected row as it is on the screen. Only a request that the user has seen can be answered. */
   #drawn: Row | undefined;
   /** It stays until Esc, even when it has ended, so that keys meant for the agent are not taken for the picker's own. */
-  #answering: Answering | undefined;
+  #answering: Answering | TaskAnswer | undefined;
+  /** Going back to the list loses nothing that was typed for a task. */
+  readonly #taskAnswers = new Map<string, TaskAnswer>();
   #draws = { started: 0, shown: 0 };
   #isOpen = true;
 
@@ -40,6 +46,7 @@ export class Picker {
       const finish = (agent?: LiveAgent): void => {
         this.#isOpen = false;
         clearInterval(timer);
+        this.#background.close();
         stdin.setRawMode(false).pause();
         stdout.write(SCREEN.leave);
         resolve(agent);
@@ -58,7 +65,12 @@ export class Picker {
   }
 
   show(status: LiveStatus): void {
+    const selected = this.#all.find(({ agent }) => agent.agent_id === this.#selectedId);
     this.#all = rowsOf(status, this.#seat.server, this.#folders);
+    // A task gets a new id in the bar whenever it starts or stops.
+    const sameTask =
+      selected?.task && this.#all.find((row) => row.agent.agent === "task" && row.folder === selected.folder);
+    if (sameTask) this.#selectedId = sameTask.agent.agent_id;
     void this.#draw();
   }
 
@@ -93,36 +105,44 @@ export class Picker {
   }
 
   #startAnswering(): void {
-    const request = this.#drawn?.request;
-    if (this.daemon && request && request.agent_id === this.#selectedId) {
-      this.#answering = new Answering(this.daemon, request);
-    }
+    if (!this.#drawn || this.#drawn.agent.agent_id !== this.#selectedId) return;
+    const { agent, request, task } = this.#drawn;
+    if (task && questionOf(task) !== undefined) {
+      const begun = this.#taskAnswers.get(task.id);
+      this.#answering = begun?.isFor(task) ? begun : new TaskAnswer(task, agent, () => this.#background.task(task.id));
+      this.#taskAnswers.set(task.id, this.#answering);
+    } else if (this.daemon && request) this.#answering = new Answering(this.daemon, request);
   }
 
   async #draw(): Promise<void> {
     if (!this.#isOpen) return;
     const number = ++this.#draws.started;
+    this.#all = this.#background.addTo(this.#all);
     const { rows: listed, selected } = this.#view();
     const agent = listed[selected]?.agent;
     this.#selectedId = agent?.agent_id;
-    const [rows, preview] = await Promise.all([withRequests(listed, this.daemon), this.#capture(agent)]);
+    const [rows, preview] = await Promise.all([withRequests(listed, this.daemon), this.#preview(listed[selected])]);
     if (!this.#isOpen || number < this.#draws.shown || this.#selectedId !== agent?.agent_id) return;
     this.#draws.shown = number;
     this.#drawn = rows[selected];
-    const answering = this.#answering;
+    const answering = this.#answering instanceof Answering ? this.#answering : undefined;
+    const taskAnswer = this.#answering instanceof TaskAnswer ? this.#answering : undefined;
     if (answering && answering.request.request_id !== this.#drawn?.request?.request_id) {
       answering.ended ??= "It has moved on.";
     }
     const { columns: width, rows: height } = process.stdout;
-    const view = { rows, selected, preview, filter: this.#filter, answering, width, height };
+    const view = { rows, selected, preview, filter: this.#filter, answering, taskAnswer, width, height };
     const lines = drawPicker({ ...view, inColour: !process.env.NO_COLOR });
     // The last column is erased, since all that does not fit in a line is written there.
     const screen = lines.map((line) => `\x1b[2K${line}\x1b[0m\x1b[${width}G\x1b[K`).join("\r\n");
     process.stdout.write(`\x1b[H${screen}\x1b[J`);
   }
 
-  async #capture(agent: LiveAgent | undefined): Promise<string> {
-    if (!agent) return "";
+  async #preview(row: Row | undefined): Promise<string> {
+    if (!row) return "";
+    const { agent, task } = row;
+    // The pane that started a detached task shows nothing of it.
+    if (task?.detached) return wrapped(`${task.description}\n\n${task.summary}`, process.stdout.columns - 1).join("\n");
     if (!agent.server || !agent.pane) return "Its pane is not known.";
     return this.#seat.tmux.run([["capture-pane", "-ep", "-t", agent.pane]]).catch(() => "");
   }

@@ -8,11 +8,15 @@ export function requestSummary(text: string): string {
 /** The request, wrapped. If it needs more than `room` lines, the last says how many are left out. */
 export function requestLines(text: string, width: number, room: number): string[] {
   if (!text) return ["It did not say what it asks. Its pane shows that."];
-  const lines = asText(text)
-    .split("\n")
-    .flatMap((line) => wrap(line, width));
+  const lines = wrapped(text, width);
   if (lines.length <= room) return lines;
   return [...lines.slice(0, room - 1), `… and ${lines.length - room + 1} more lines`];
+}
+
+export function wrapped(text: string, width: number): string[] {
+  return asText(text)
+    .split("\n")
+    .flatMap((line) => wrap(line, width));
 }
 
 /** Characters that change the direction of text could make one command look like another. */

@@ -1,11 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { findProject } from "@remora/config";
+import { findProject, type Project } from "@remora/config";
 import type { LiveAgent, LiveStatus } from "@remora/protocol";
 import { type OpenRequest, printable } from "@remora/protocol/internal";
 import { byUrgency } from "@remora/registry";
+import type { Task } from "@remora/tasks";
 import { agentsOf, type Daemon } from "../client.ts";
 import { age, shortFolder } from "../list.ts";
+import { questionOf } from "./task-answer.ts";
 
 /** As many as the daemon tells of at once. */
 const MAX_REQUESTS = 100;
@@ -14,8 +16,13 @@ const MAX_REQUESTS = 100;
 export interface Row {
   agent: LiveAgent;
   folder: string | null;
+  project: Project | undefined;
   branch: string;
   request?: OpenRequest;
+  task?: Task;
+  /** In words: the clashes of its worktree, and what their search could not see. */
+  clashes?: string[];
+  unchecked?: string[];
 }
 
 /** The agents of that server and those outside tmux, the most urgent first. `folders` are the panes' own. */
@@ -23,7 +30,8 @@ export function rowsOf(status: LiveStatus, server: string, folders: Map<string, 
   const agents = agentsOf(status).filter((agent) => (agent.server ?? server) === server);
   return agents.sort(byUrgency).map((agent) => {
     const folder = agent.cwd ?? folders.get(agent.pane ?? "") ?? null;
-    return { agent, folder, branch: branchOf(folder) };
+    const project = projectIn(folder);
+    return { agent, folder, project, branch: branchOf(project) };
   });
 }
 
@@ -35,17 +43,31 @@ export async function withRequests(rows: Row[], daemon: Daemon | undefined): Pro
   return rows.map((row) => ({ ...row, request: requests.get(row.agent.agent_id) }));
 }
 
+/** What the agent or task asks, if anything. */
+export function askedBy(row: Row | undefined): string | undefined {
+  return row?.request?.text ?? questionOf(row?.task);
+}
+
 /** The columns of the list, which the filter also searches. */
-export function cellsOf({ agent, folder, branch }: Row): string[] {
+export function cellsOf({ agent, folder, branch, clashes = [] }: Row): string[] {
   const left = agent.unchecked ? "not checked" : agent.breaks && `${agent.breaks} broken`;
-  const reason = [agent.reason, agent.state !== "working" && left].filter(Boolean).join(", ");
+  const clashing = clashes.length > 0 && `${clashes.length} ${clashes.length === 1 ? "clash" : "clashes"}`;
+  const reason = [agent.reason, agent.state !== "working" && left, clashing].filter(Boolean).join(", ");
   const cells = [agent.state, reason, age(agent), agent.session, agent.agent, shortFolder(folder), branch];
   return cells.map((cell) => printable(cell).replace(/\s/g, " "));
 }
 
-function branchOf(folder: string | null): string {
+function projectIn(folder: string | null): Project | undefined {
   try {
-    const gitDir = folder && findProject(folder).git?.dir;
+    return folder ? findProject(folder) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function branchOf(project: Project | undefined): string {
+  try {
+    const gitDir = project?.git?.dir;
     const head = gitDir ? readFileSync(join(gitDir, "HEAD"), "utf8").trim() : "";
     return /^ref: refs\/heads\/(.+)/.exec(head)?.[1] ?? head.slice(0, 7);
   } catch {

@@ -6,7 +6,7 @@ import { findProject } from "@remora/config";
 import { stateHome } from "@remora/config/internal";
 import { errorMessage, RemoraError } from "@remora/protocol";
 import type { Task, Tasks } from "@remora/tasks";
-import { BIN_FOLDER } from "../../apps.ts";
+import { REMORA_SCRIPT } from "../../apps.ts";
 import { warn } from "../../output.ts";
 import { settingsFor } from "./locate.ts";
 
@@ -16,7 +16,7 @@ export async function detach(tasks: Tasks, task: Task, skipPermissions = false):
   const logPath = join(stateHome(process.env), "tasks.log");
   const log = openSync(logPath, "a", 0o600);
   const args = ["tasks", "detached", task.id, ...(skipPermissions ? ["--dangerously-skip-permissions"] : [])];
-  const child = fork(join(BIN_FOLDER, "remora.js"), args, {
+  const child = fork(REMORA_SCRIPT, args, {
     cwd: "/",
     detached: true,
     stdio: ["ignore", "ignore", log, "ipc"],

@@ -1,38 +1,18 @@
-import { basename } from "node:path";
 import { loadPersona, personaNames } from "@remora/claude";
 import { loadConfig } from "@remora/config";
 import { projectIds } from "@remora/config/internal";
 import { errorMessage, RemoraError } from "@remora/protocol";
-import type { Task, Tasks } from "@remora/tasks";
+import type { Task } from "@remora/tasks";
 import { print, printJson, printTable, warn } from "../../output.ts";
 import { removeFromBar } from "./bar.ts";
+import { listed } from "./list.ts";
 import { type CommonOptions, findTask, openTasks, personaFolders, projectOf } from "./locate.ts";
-import { nextSteps, taskJson, verdict } from "./outcome.ts";
+import { nextSteps, statusText, taskJson, verdict } from "./outcome.ts";
 import { removeTask } from "./remove.ts";
-import { dollars, duration, firstLine, hasColour, paint, renderEvent, type Style } from "./render.ts";
+import { dollars, duration, hasColour, paint, renderEvent, type Style } from "./render.ts";
 
 const DIFF_STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan", d: "bold" };
 const BINARY_PATCH = /^GIT binary patch\n.*?(?=^diff --git |(?!.))/gms;
-
-export function list(options: CommonOptions & { all?: boolean }): void {
-  const isAll = options.all || !projectOf(options).git;
-  const tasks = listed(openTasks(), options, isAll);
-  if (options.json) printJson({ tasks: tasks.map(taskJson) });
-  else if (tasks.length === 0) print('There are no tasks. Start one with: remora run "TASK" --check "COMMAND"');
-  else printTasks(tasks, isAll);
-}
-
-function printTasks(tasks: Task[], isAll: boolean): void {
-  const rows = tasks.map((task) => [
-    task.id,
-    ...(isAll ? [basename(task.root)] : []),
-    statusText(task),
-    `${task.iterations}/${task.max_iterations}`,
-    dollars(task.cost_usd),
-    firstLine(["pending", "blocked", "queued"].includes(task.status) ? (task.reason ?? "") : task.description, 60),
-  ]);
-  printTable([["ID", ...(isAll ? ["PROJECT"] : []), "STATUS", "ITERATIONS", "COST", "ABOUT"], ...rows]);
-}
 
 export async function show(id: string, options: CommonOptions): Promise<void> {
   const task = await findTask(openTasks(), id, options);
@@ -66,8 +46,9 @@ export async function log(id: string, { follow, json }: CommonOptions & { follow
 
 export async function diff(id: string, options: CommonOptions & { stat?: boolean }): Promise<void> {
   const tasks = openTasks();
-  const patch = await tasks.diff((await findTask(tasks, id, options)).id, options);
-  if (options.json) return printJson({ diff: patch.toString() });
+  const task = await findTask(tasks, id, options);
+  const patch = await tasks.diff(task.id, options);
+  if (options.json) return printJson({ diff: patch.toString(), base: await tasks.forkPoint(task.id) });
   // Into a file or a pipe it goes byte for byte, so that `git apply` takes it.
   if (!process.stdout.isTTY) return void process.stdout.write(patch);
   const style = (line: string): Style => (hasColour(process.stdout) && DIFF_STYLES[line.charAt(0)]) || "plain";
@@ -134,17 +115,4 @@ export function personas(options: CommonOptions): void {
   });
   if (options.json) printJson({ personas: found });
   else printTable(found.map(({ name, description, path }) => [name, description, path ?? "built in"]));
-}
-
-function listed(store: Tasks, options: CommonOptions, isAll: boolean): Task[] {
-  const { tasks, problems } = store.list();
-  for (const problem of problems) warn(problem);
-  if (isAll) return tasks;
-  const { repository } = projectIds(projectOf(options));
-  return tasks.filter((task) => task.repository === repository);
-}
-
-function statusText({ status, verified, progress }: Task): string {
-  if (status === "done" && !verified) return "done, unverified";
-  return status === "running" && progress !== null ? `running ${progress}%` : status;
 }

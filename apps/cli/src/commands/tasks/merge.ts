@@ -57,13 +57,15 @@ async function mergeOne(
 
 async function report(tasks: Tasks, task: Task, into: string, { keep, json, verify }: MergeFlags): Promise<void> {
   await removeFromBar(task);
+  const warnings = await tasks.staleSubmodules(task, into);
   const problem = keep ? undefined : await removeTask(tasks, task).catch(errorMessage);
   const removed = !keep && !problem;
-  if (json) printJson({ id: task.id, into, removed });
+  if (task.reason && !verify) warnings.push(`It was not verified. ${task.reason}`);
+  if (problem) warnings.push(problem);
+  if (json) printJson({ id: task.id, into, removed, warnings });
   else
     print(`Merged ${task.branch} into ${into}${removed ? ", and removed the task with its worktree and branch" : ""}.`);
-  if (task.reason && !verify) warn(`It was not verified. ${task.reason}`);
-  if (problem) warn(problem);
+  for (const warning of warnings) warn(warning);
 }
 
 function isCancel(error: unknown): boolean {

@@ -41,6 +41,11 @@ export function printOutcome(task: Task, json = false): void {
   else print([...lines, ...nextSteps(task)].join("\n"));
 }
 
+export function statusText({ status, verified, progress }: Task): string {
+  if (status === "done" && !verified) return "done, unverified";
+  return status === "running" && progress !== null ? `running ${progress}%` : status;
+}
+
 export function verdict({ id, status, reason, checks, verified, branch }: Task): string {
   if (status === "running") return `${id} is running, on the branch ${branch}.`;
   if (status === "queued") return `${id} is queued. ${reason}`;

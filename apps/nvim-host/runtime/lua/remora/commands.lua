@@ -82,6 +82,10 @@ function M.RemoraStatus()
   require("remora.actions.inspect").status()
 end
 
+function M.RemoraTasks()
+  require("remora.actions.tasks").open()
+end
+
 function M.RemoraToggle()
   require("remora.view.panel").toggle()
 end

@@ -1,23 +1,16 @@
 -- The box in which the user writes to an agent.
+local Input = require("remora.editor.input")
 local float = require("remora.editor.float")
 local notice = require("remora.editor.notice")
 local selection = require("remora.buffer.selection")
-local text = require("remora.editor.text")
 local turn = require("remora.actions.turn")
 
 local namespace = vim.api.nvim_create_namespace("remora.chat")
 
 local M = {}
 
----What the user wrote and no agent answered. The next input starts with it.
-local draft = ""
-
----@param message string
-local function keep(message)
-  if message ~= "" and not ("\n\n" .. draft .. "\n\n"):find("\n\n" .. message .. "\n\n", 1, true) then
-    draft = draft == "" and message or draft .. "\n\n" .. message
-  end
-end
+---It keeps what the user wrote and no agent answered.
+local input = Input.new()
 
 ---An edit can move the chosen lines before the message is sent. The result says, once, where they are by then.
 ---@param lines? remora.Range
@@ -44,9 +37,9 @@ end
 ---@param message string
 ---@param lines? remora.Range
 local function start(selected, message, lines)
-  draft = draft == message and "" or draft
+  input.draft = input.draft == message and "" or input.draft
   turn.run(selected, "agent.chat", { agent_id = selected.agent.id, message = message, range = lines }, function()
-    keep(message)
+    input:keep(message)
   end)
 end
 
@@ -58,49 +51,9 @@ function M.send(message, lines)
   selection.resolve(lines, function(selected)
     start(selected, message, lines_now())
   end, function(why)
-    keep(message)
+    input:keep(message)
     notice.warn(why)
   end)
-end
-
----@param on_send fun(message: string)
----@return integer win
-local function open_input(on_send)
-  local buf, win = float.open({
-    title = "Chat",
-    hint = "<C-s> or <Esc><CR> send · <Esc>q close",
-    filetype = "markdown",
-    lines = text.lines(draft),
-    height = 5,
-    is_editable = true,
-  })
-  draft = ""
-  local is_sent = false
-  local function written()
-    return vim.trim(table.concat(vim.api.nvim_buf_get_lines(buf, 0, -1, false), "\n"))
-  end
-  local function close()
-    float.close(win)
-  end
-  local function send()
-    local message = written()
-    is_sent = true
-    close()
-    if message ~= "" then
-      on_send(message)
-    end
-  end
-  vim.api.nvim_create_autocmd("BufUnload", {
-    buffer = buf,
-    callback = function()
-      keep(is_sent and "" or written())
-    end,
-  })
-  float.map(buf, { ["<CR>"] = { send, "Send" }, ["<C-s>"] = { send, "Send" }, q = { close, "Close" } })
-  vim.keymap.set("i", "<C-s>", "<Esc><C-s>", { buffer = buf, remap = true, desc = "Send" })
-  vim.api.nvim_win_set_cursor(win, { vim.api.nvim_buf_line_count(buf), 0 })
-  vim.cmd.startinsert({ bang = true })
-  return win
 end
 
 ---Opens the input at once, even if the host has yet to name the agent: the keys typed next must not reach the code.
@@ -113,7 +66,7 @@ function M.open(lines)
     if selected and message then
       start(selected, message, lines_now())
     elseif problem and message then
-      keep(message)
+      input:keep(message)
       notice.warn(problem)
     elseif win and selected then
       local part = lines and (", lines %d-%d"):format(lines.start_line, lines.end_line) or ""
@@ -133,7 +86,7 @@ function M.open(lines)
   if problem then
     return notice.warn(problem)
   end
-  win = open_input(function(written)
+  win = input:open("Chat", function(written)
     message = written
     proceed()
   end)

@@ -283,10 +283,7 @@ end
 local function keys_of(subject)
   local keys = vim.list_slice(subject.keys)
   local function help()
-    local lines = vim.tbl_map(function(key)
-      return (" %-8s %s"):format(key[1], key[2])
-    end, keys)
-    float.open({ title = "Review", hint = "q close", filetype = "", lines = lines })
+    float.help("Review", keys)
   end
   local function close()
     Review.close()

@@ -59,6 +59,16 @@ function M.wrap_text(win)
   vim.bo[vim.api.nvim_win_get_buf(win)].formatlistpat = [[^\s*[●○•←→↑↔!?-] ]]
 end
 
+---Gives a window the plain look of a list, whatever options it has taken from the one that it was split from.
+---@param win integer
+function M.as_list(win)
+  local options = vim.wo[win][0]
+  options.number, options.relativenumber, options.signcolumn, options.statuscolumn = false, false, "no", ""
+  options.wrap, options.list, options.spell, options.foldenable, options.colorcolumn = false, false, false, false, ""
+  options.diff, options.scrollbind, options.cursorbind, options.foldcolumn = false, false, false, "0"
+  options.cursorline, options.winfixheight, options.winfixbuf, options.scrolloff = true, true, true, 1
+end
+
 ---@param win integer
 ---@param title string
 function M.set_title(win, title)
@@ -118,6 +128,15 @@ function M.open(options)
     vim.api.nvim_create_autocmd("WinLeave", { buffer = buf, callback = vim.schedule_wrap(close) })
   end
   return buf, win
+end
+
+---@param title string
+---@param keys {[1]: string, [2]: string}[] Each key, and what it does
+function M.help(title, keys)
+  local lines = vim.tbl_map(function(key)
+    return (" %-8s %s"):format(key[1], key[2])
+  end, keys)
+  M.open({ title = title, hint = "q close", filetype = "", lines = lines })
 end
 
 return M

@@ -10,6 +10,7 @@ local HELLO_MILLISECONDS = 30000
 local RETRY_MILLISECONDS = { 100, 500, 2000, 5000, 10000 }
 ---A connection that lasted this long was no part of a crash loop.
 local STABLE_MILLISECONDS = 10000
+local RELEASE_MILLISECONDS = 100
 
 ---@class remora.Project
 ---@field root string
@@ -21,6 +22,7 @@ local STABLE_MILLISECONDS = 10000
 ---@field private told table<string, true>
 ---@field private retries? integer Set from the loss of a connection on
 ---@field private ready_at integer
+---@field private is_released? boolean Nothing has needed the host since `release`
 local Project = {}
 Project.__index = Project
 
@@ -77,6 +79,7 @@ end
 ---@param run fun()
 ---@param fail? fun(failure: remora.Failure) By default, the user is told
 function Project:when_ready(run, fail)
+  self.is_released = nil
   if self.state == "ready" then
     return run()
   end
@@ -141,7 +144,22 @@ function Project:tell_once(message)
   end
 end
 
+---Hangs up once the requests under way are answered, and does not reconnect until something needs the host again.
+function Project:release()
+  self.is_released = true
+  local function hang_up()
+    if not self.is_released or self.state == "down" then
+      return
+    elseif self.rpc and self.rpc:is_idle() then
+      return self.rpc:close()
+    end
+    vim.defer_fn(hang_up, RELEASE_MILLISECONDS)
+  end
+  hang_up()
+end
+
 function Project:connect()
+  self.is_released = nil
   if self.state ~= "down" or vim.v.exiting ~= vim.NIL then
     return
   end
@@ -203,6 +221,10 @@ end
 ---@private
 function Project:on_lost()
   self.rpc, self.state = nil, "down"
+  if self.is_released then
+    events.announce("host_disconnected", self)
+    return events.emit("Disconnected", { root = self.root })
+  end
   if not self.retries or vim.uv.now() - self.ready_at > STABLE_MILLISECONDS then
     self.retries = 0
     notice.info("The host went away. Reconnecting.")

@@ -121,6 +121,11 @@ function Rpc:cancel(id)
   self:write({ method = "$/cancelRequest", params = { id = id } })
 end
 
+---Whether every request has had its answer.
+function Rpc:is_idle()
+  return next(self.waiting) == nil
+end
+
 ---What has arrived is still handled. Then `on_close` runs, and the waiting requests fail.
 function Rpc:close()
   if not self.has_ended then

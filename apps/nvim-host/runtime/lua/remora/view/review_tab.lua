@@ -40,11 +40,7 @@ function Tab.open(on_buffer, on_close)
   local list = vim.api.nvim_get_current_win()
   float.name(buf, "remora://review")
   ignore_writes(buf)
-  local options = vim.wo[list][0]
-  options.number, options.relativenumber, options.signcolumn, options.statuscolumn = false, false, "no", ""
-  options.wrap, options.list, options.spell, options.foldenable, options.colorcolumn = false, false, false, false, ""
-  options.diff, options.scrollbind, options.cursorbind, options.foldcolumn = false, false, false, "0"
-  options.cursorline, options.winfixheight, options.winfixbuf, options.scrolloff = true, true, true, 1
+  float.as_list(list)
   on_buffer(buf)
   vim.api.nvim_create_autocmd("WinClosed", {
     group = vim.api.nvim_create_augroup("remora.review", {}),
