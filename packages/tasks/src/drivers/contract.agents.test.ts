@@ -10,6 +10,7 @@ import { driverContract, type Subject, taskWith } from "../fixtures/driver-contr
 import { DONE } from "../fixtures/repository.ts";
 
 const timeout = 600_000;
+const ESCALATED = { sandbox_permissions: "require_escalated", justification: "To mark" };
 const call = (name: string, input: object, more = {}) => ({ calls: [{ name, input, ...more }] });
 
 function starting(program, dialect, configure): Subject["start"] {
@@ -28,8 +29,8 @@ const codex: Subject = {
     call("exec_command", {
       cmd: `apply_patch <<'END'\n*** Begin Patch\n*** Add File: ${path}\n+${content}*** End Patch\nEND`,
     }),
-  // Codex asks only to leave its sandbox.
-  shell: (cmd) => call("exec_command", { cmd, sandbox_permissions: "require_escalated", justification: "To mark" }),
+  // Codex asks only to leave its sandbox, and where permissions are skipped it has none to leave.
+  shell: (cmd) => call("exec_command", { cmd, ...(cmd.includes("mark.sh") && ESCALATED) }),
   remoraTool: (name, input) => call(name, input, { namespace: "mcp__remora" }),
 };
 

@@ -29,8 +29,10 @@ export function describeCall(call: ToolCallUpdate, cwd: string): Described {
   const input = inputSchema.parse(call.rawInput);
   const diffs = (call.content ?? []).filter((part) => part.type === "diff");
   const paths = [...new Set([...(call.locations ?? []), ...diffs].map(({ path }) => resolve(cwd, path)))];
-  if (name === "Bash")
-    return { name, paths: [], input, detail: typeof input.command === "string" ? input.command : title };
+  if (name === "Bash") {
+    const command = typeof input.command === "string" ? input.command : undefined;
+    return { name, paths: [], command, input, detail: command ?? title };
+  }
   if (paths.length === 0)
     return { name, paths, input, detail: Object.keys(input).length > 0 ? toolDetail(input, cwd) : title };
   const detail = paths.map((file_path) => toolDetail({ file_path }, cwd)).join(", ");

@@ -31,7 +31,7 @@ export class Transcript {
     return [...this.#calls.values()]
       .filter(({ status }) => status === "completed")
       .map((call) => this.#describe(call))
-      .map(({ name, paths }) => ({ name, paths }));
+      .map(({ name, paths, command }) => ({ name, paths, command }));
   }
 
   read(update: SessionUpdate): void {
