@@ -1,9 +1,9 @@
 // Expressions whose value depends on a test.
 import { anyOf } from "../../syntax/compound-terms.ts";
-import { guardedBy } from "../../syntax/narrowing.ts";
 import { instanceOf, type Term } from "../../syntax/scope.ts";
 import type { Node } from "../../syntax/syntax-tree.ts";
 import type { Walk } from "../../syntax/walk.ts";
+import { guardedBy } from "../guards.ts";
 
 /** Reads an expression whose value is kept. That of `a ?? b`, `a || b` or `test ? a : b` may be either side. */
 export function readValue(walk: Walk, node: Node): Term {

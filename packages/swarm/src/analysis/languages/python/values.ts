@@ -1,9 +1,9 @@
 // What an expression's value is, where that depends on a test or on one of Python's own collections.
 import { anyOf, keptBy, takenBy } from "../../syntax/compound-terms.ts";
-import { guardedBy } from "../../syntax/narrowing.ts";
 import { collectionOf, elementOf, instanceOf, resultOf, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node } from "../../syntax/syntax-tree.ts";
 import type { Walk } from "../../syntax/walk.ts";
+import { guardedBy } from "../guards.ts";
 
 const TAKES_ELEMENT = /^(get|pop|popleft|setdefault)$/;
 const KEEPS_ELEMENTS = /^(values|copy)$/;
