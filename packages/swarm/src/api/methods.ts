@@ -197,10 +197,10 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
 
     "ripple.plan": async ({ agent_id, proposal_id, count_fixes, look_further }, { signal }) => {
       const source = await sourceOf(agent_id);
-      const { broken, unchecked, request } =
+      const { broken, unchecked, request, leftovers } =
         count_fixes || proposal_id
           ? await draftRipple(parts, session, { source, proposal_id, signal })
-          : { ...(await brokenBy(parts, source)), request: undefined };
+          : { ...(await brokenBy(parts, source)), request: undefined, leftovers: undefined };
       const agents = describe(broken.map(({ user }) => session.agent(user.id) ?? user));
       const callers = broken.flatMap(({ user, line, column, summary, certain }, index) => {
         const agent = agents[index];
@@ -210,8 +210,10 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
           : [];
       });
       const turns = request?.jobs.length ?? new Set(agents.map(({ id }) => id)).size;
-      const unseen = look_further && !proposal_id ? await unseenUsersOfChanges(parts, source) : [];
-      return { callers, turns, mechanical: request?.mechanical, unchecked: [...unchecked, ...unseen] };
+      const view = callers.length === 0 ? (path: string) => session.view(path) : undefined;
+      const unseen = look_further && !proposal_id ? await unseenUsersOfChanges(parts, source, view) : [];
+      const left = (await leftovers?.()) ?? [];
+      return { callers, turns, mechanical: request?.mechanical, unchecked: [...unchecked, ...unseen, ...left] };
     },
     "ripple.run": async ({ agent_id, ...scope }, { signal }) =>
       run((await draftRipple(parts, session, { ...scope, source: await sourceOf(agent_id), signal })).request),

@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import { rewrite, rig } from "../../test/rig.ts";
 
 /** `«old|new»` is the user's change, and `‹old|new›` what a ripple must make of it with no model. */
-async function ripple(files, { turns = 0 } = {}) {
+async function ripple(files, { turns = 0, leftovers = [] } = {}) {
   const side = (user, fixes) =>
     Object.fromEntries(
       Object.entries(files).map(([path, text]) => [
@@ -25,10 +25,13 @@ async function ripple(files, { turns = 0 } = {}) {
   };
   expect(texts).toEqual(side("$2", "$2"));
   expect([plan.turns, it.model.requests.length, result.mechanical]).toEqual([turns, turns, plan.mechanical]);
+  const placesIn = ({ unchecked }) => unchecked.map(({ path, reason }) => `${path}: ${reason.replace(/, and .*/, "")}`);
+  expect([placesIn(plan), placesIn(result)]).toEqual([leftovers, leftovers]);
   if (turns > 0) return expect(result.broken).not.toEqual([]);
   expect(result.broken).toEqual([]);
   await it.accept(result);
   expect(await it.badges()).toEqual({});
+  if (leftovers.length > 0) expect(placesIn(await it.call("ripple.plan", { look_further: true }))).toEqual(leftovers);
 }
 
 const PY = "def «load|read»(path):\n    return open(path).read().split()\n";
@@ -55,6 +58,18 @@ describe("a rename needs no model", () => {
           "«LIMIT|MOST» = 3\n\n\nclass Box:\n    def __init__(self):\n        self.«size|width» = 1\n\n\ndef load(path, «strict|exact»=False):\n    return path\n",
         "b.py":
           "from a import ‹LIMIT|MOST›, Box, load\n\n\ndef f():\n    return load(dict(strict=')'), ‹strict|exact›=‹LIMIT|MOST›), Box().‹size|width›\n",
+      },
+      "a file's own constants and fields": {
+        "a.py":
+          "# MOST is inclusive.\n«LIMIT|MOST» = 3\n\n\nclass Box:\n    def __init__(self):\n        self.«size|width» = 1\n\n    def fits(self, width):\n        return 'é', self.‹size|width› + width < ‹LIMIT|MOST›\n",
+        "a.ts": "const «LOW|MIN» = 1;\nexport const f = () => ({ ‹LOW|LOW: MIN›, more: ‹LOW|MIN› + 1 });\n",
+        "a.go": "package a\n\nconst «low|least» = 1\n\nfunc f() int { return ‹low|least› }\n",
+      },
+      "Python's __all__": {
+        "pkg/a.py": `__all__ = ["‹load|read›"]\n\n\n${PY}`,
+        "pkg/__init__.py":
+          "from .a import ‹load|read›\n\n__all__ = (\n    'loads',  # (old)\n    '‹load|read›',\n)\nloads = 'load'\n",
+        "b.py": "from pkg import *\n\n‹load|read›(1)\n",
       },
       "a quoted type, and a receiver that another rename hides": {
         "a.py":
@@ -100,6 +115,24 @@ describe("a rename needs no model", () => {
           "from a import ‹load|read›\n\n\ndef f(read):\n    return load(read)\n\n\ndef g():\n    return ‹load|read›(1)\n",
       },
       { turns: 1 },
+    ));
+
+  it("but for a caller in which the new name of its file's constant is shadowed", () =>
+    ripple(
+      { "a.py": "«LIMIT|most» = 3\n\n\ndef f(most):\n    return LIMIT, most\n\n\ndef g():\n    return ‹LIMIT|most›\n" },
+      { turns: 1 },
+    ));
+
+  it("and says where the old name is left in code that cannot be resolved", () =>
+    ripple(
+      {
+        "a.py": "class Box:\n    def __init__(self):\n        self.«size|width» = 1\n",
+        "b.py":
+          "import numpy\nfrom a import Box\n\n\ndef f(box):\n    # box.size\n    return box.size, Box().‹size|width›\n\n\nnumpy.size(1)\nnumpy.copy(Box()).size\n",
+        "c.ts": "export enum Scope {\n  «TYPE|KIND» = 3,\n  ANY = TYPE | 4,\n}\n",
+        "d.ts": 'import { Scope } from "./c";\nexport const f = () => Scope.‹TYPE|KIND›;\n',
+      },
+      { leftovers: ["b.py: size is still spelled on lines 7, 11", "c.ts: TYPE is still spelled on line 3"] },
     ));
 
   it("but for a file that has the new name for something else", () =>

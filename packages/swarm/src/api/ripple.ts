@@ -7,7 +7,7 @@ import type { SourceParser } from "../analysis/syntax/parser.ts";
 import type { Session } from "../buffers/session.ts";
 import type { Checkout } from "../files/checkout.ts";
 import type { Indexer } from "../indexing/indexer.ts";
-import type { Forecast } from "../proposals/forecast.ts";
+import type { Forecast, Outlook } from "../proposals/forecast.ts";
 import { mendMechanically } from "../proposals/mend.ts";
 import type { Proposals } from "../proposals/proposals.ts";
 import { reasonsFor } from "../proposals/reasons.ts";
@@ -32,6 +32,7 @@ type Scope = Pick<ParsedParamsOf<HostMethods["ripple.run"]>, "proposal_id" | "me
 
 export interface Ripple extends Awaited<ReturnType<typeof brokenBy>> {
   request: Omit<Request, "session" | "find" | "wakes">;
+  leftovers?: Outlook["leftovers"];
 }
 
 /** Does all of a ripple but its turns. Nothing is stored. */
@@ -65,7 +66,8 @@ export async function draftRipple(needs: Needs, session: Session, scope: Scope):
   const { broken, unchecked } = saved ?? { broken: own(before.broken), unchecked: before.unchecked };
   const names = new Set(broken.map(({ target, knew }) => (target ?? knew).name));
   const summary = `Follow the change to ${[...names].join(", ")}`;
-  return { broken, unchecked, request: { jobs, mechanical: fixes, summary, signal, workspace, follows, into } };
+  const request = { jobs, mechanical: fixes, summary, signal, workspace, follows, into };
+  return { broken, unchecked, request, leftovers: after.leftovers };
 }
 
 /** An echo is mended with the break that it follows from. */

@@ -3,7 +3,9 @@ import { compare, hasNewSignature } from "../analysis/impact/compare.ts";
 import type { Unchecked } from "../analysis/impact/snapshot.ts";
 import { compareTexts } from "../analysis/impact/text-comparison.ts";
 import { TextSearch, type Texts } from "../analysis/impact/text-search.ts";
-import { LANGUAGES, languageOf } from "../analysis/languages/index.ts";
+import { editingOf, LANGUAGES, languageOf } from "../analysis/languages/index.ts";
+import type { Bench } from "../analysis/mend/bench.ts";
+import { findLeftovers, renamedIn } from "../analysis/mend/leftovers.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { stemOf } from "../analysis/model/paths.ts";
 import { MAX_DEPTH } from "../analysis/resolve/evaluator.ts";
@@ -46,8 +48,15 @@ export async function unseenUsersOf({ store, checkout }: Needs, agents: CodeAgen
   ];
 }
 
-/** The same for what has lost its name, its place or its signature since HEAD, within `source` or anywhere. */
-export async function unseenUsersOfChanges(needs: Needs, source: CodeAgent | undefined): Promise<Unchecked[]> {
+/**
+ * The same for what has lost its name, its place or its signature since HEAD, within `source` or anywhere.
+ * With a `view`, the code that still spells a renamed member and cannot be resolved is named too.
+ */
+export async function unseenUsersOfChanges(
+  needs: Needs,
+  source: CodeAgent | undefined,
+  view?: Bench["view"],
+): Promise<Unchecked[]> {
   const { checkout, parser } = needs;
   const head = checkout.gitDir ? await headOf(checkout) : "empty";
   if (head === "empty") return [];
@@ -59,12 +68,14 @@ export async function unseenUsersOfChanges(needs: Needs, source: CodeAgent | und
   }
   const isWithin = (agent: CodeAgent): boolean =>
     !source || source.type === "file" || `${agent.qualifiedName}.`.startsWith(`${source.qualifiedName}.`);
-  const changes = compare(await compareTexts({ ...pair, touched }, { languages: LANGUAGES, parser }));
-  const olds = changes.flatMap(({ kind, before, after }) => {
+  const comparison = await compareTexts({ ...pair, touched }, { languages: LANGUAGES, parser });
+  const olds = compare(comparison).flatMap(({ kind, before, after }) => {
     if (!before || before.type === "import") return [];
     // What was removed from the file may be `source` itself, renamed and rewritten at once.
     if (after && !isWithin(before) && !isWithin(after)) return [];
     return kind !== "modified" || hasNewSignature(before, after) ? before : [];
   });
-  return unseenUsersOf(needs, olds);
+  const bench = view && { snapshot: comparison.after, editingOf, view };
+  const leftovers = bench ? await findLeftovers(renamedIn(comparison, []), [], bench) : [];
+  return [...(await unseenUsersOf(needs, olds)), ...leftovers];
 }

@@ -4,7 +4,9 @@ import { compare } from "../analysis/impact/compare.ts";
 import { compareDrafts, withDrafts } from "../analysis/impact/drafts.ts";
 import { distinct, type Impact, impact } from "../analysis/impact/impact.ts";
 import { describeBreak } from "../analysis/impact/report.ts";
-import type { CurrentSnapshot } from "../analysis/impact/snapshot.ts";
+import type { CurrentSnapshot, Unchecked } from "../analysis/impact/snapshot.ts";
+import { editingOf } from "../analysis/languages/index.ts";
+import { findLeftovers, renamedIn } from "../analysis/mend/leftovers.ts";
 import type { Session } from "../buffers/session.ts";
 import type { Checkout } from "../files/checkout.ts";
 import type { Indexer } from "../indexing/indexer.ts";
@@ -23,6 +25,8 @@ export interface Drafting {
 export interface Outlook extends Impact {
   /** The project with the edits in it. */
   snapshot: CurrentSnapshot;
+  /** Where a name that was renamed is still spelled, in code that cannot be resolved. */
+  leftovers(): Promise<Unchecked[]>;
 }
 
 /** Asks the analyser what would be broken if a workspace's edits were accepted. */
@@ -40,7 +44,14 @@ export class Forecast {
     return async () => {
       const comparison = compareDrafts(below, await workspace.edits());
       const { broken, unchecked } = await impact(compare(comparison), comparison, open);
-      return { broken, unchecked: distinct([...unchecked, ...index.unread]), snapshot: comparison.after };
+      const snapshot = comparison.after;
+      const leftovers = () =>
+        findLeftovers(renamedIn(comparison, open), broken, {
+          snapshot,
+          editingOf,
+          view: (path) => workspace.view(path),
+        });
+      return { broken, unchecked: distinct([...unchecked, ...index.unread]), snapshot, leftovers };
     };
   }
 
@@ -48,8 +59,8 @@ export class Forecast {
   async report(drafting: Drafting | Promise<Drafting>): Promise<Pick<CodeReport, "broken" | "unchecked">> {
     try {
       const judge = await this.judgeOf(await drafting);
-      const { broken, unchecked } = await judge();
-      return { broken: broken.map(describeBreak), unchecked };
+      const { broken, unchecked, leftovers } = await judge();
+      return { broken: broken.map(describeBreak), unchecked: [...unchecked, ...(await leftovers())] };
     } catch (error) {
       return { broken: [], unchecked: [{ path: ".", reason: errorMessage(error) }] };
     }

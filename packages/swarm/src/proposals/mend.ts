@@ -1,5 +1,6 @@
 import { editingOf } from "../analysis/languages/index.ts";
-import type { Bench, Mended } from "../analysis/mend/bench.ts";
+import type { Bench, Broken, Mended } from "../analysis/mend/bench.ts";
+import { mendExportLists } from "../analysis/mend/export-lists.ts";
 import { mendKeywords } from "../analysis/mend/keywords.ts";
 import { mendMoves } from "../analysis/mend/moves.ts";
 import { mendRenames } from "../analysis/mend/renames.ts";
@@ -18,6 +19,7 @@ export async function mendMechanically(
   const before = await judge();
   let after = before;
   let fixes = 0;
+  const seen: Broken[] = [];
   for (let round = 0; round < MAX_ROUNDS; round++) {
     signal?.throwIfAborted();
     const bench: Bench = {
@@ -28,7 +30,8 @@ export async function mendMechanically(
       viewOf: (path, text) => workspace.viewOf(path, text),
     };
     const broken = after.broken.filter(({ isEcho }) => !isEcho);
-    let mended: Mended[] = [];
+    seen.push(...broken);
+    let mended: Mended[] = await mendExportLists(seen, bench);
     for (const mend of [mendRenames, mendKeywords, mendMoves])
       if (mended.length === 0) mended = await mend(broken, bench);
     if (mended.length === 0) break;

@@ -26,6 +26,10 @@ export class LostVariables {
     this.#byName = groupBy(all, ({ qualifiedName }) => lastWordOf(qualifiedName));
   }
 
+  renamed(): LostVariable[] {
+    return [...this.#byName.values()].flat().filter(({ successor }) => successor);
+  }
+
   /** The one that a site lacks, if any. `before` is the finder of the older snapshot. */
   async lackedBy({ lack, user }: Site, before: SiteFinder): Promise<LostVariable | undefined> {
     const namesakes = lack && lack.of !== "module" && this.#byName.get(lastWordOf(lack.name));

@@ -5,7 +5,9 @@ import { lastWordOf, type Site } from "../impact/sites.ts";
 import { Mark } from "../model/facts.ts";
 import { isBreaking } from "../model/signatures.ts";
 import { forEachUse } from "../model/uses.ts";
+import type { EditingRules } from "../rewrite/editing-rules.ts";
 import { type Bench, type Broken, isWordAt, type Mended, offsetsIn, trial } from "./bench.ts";
+import { spellingsOf } from "./spellings.ts";
 
 interface Fix {
   use: Broken;
@@ -38,7 +40,8 @@ export async function mendRenames(broken: Broken[], bench: Bench): Promise<Mende
         file,
         fixes.map(({ to }) => to),
       );
-      const kept = file.parsed.errors > before.parsed.errors ? [] : thatHold(fixes, file, sites);
+      const isOwn = ownVariableCheck(before, await bench.editingOf(before.path));
+      const kept = file.parsed.errors > before.parsed.errors ? [] : thatHold(fixes, file, sites, isOwn);
       if (kept.length === fixes.length) continue;
       [plan.fixes, plan.file, isSettled] = [kept, undefined, false];
     }
@@ -90,17 +93,38 @@ function applied(text: string, fixes: Fix[]): string {
   return result + text.slice(end);
 }
 
-function thatHold(fixes: Fix[], file: DraftFile, sites: Site[]): Fix[] {
+/**
+ * A file keeps no uses of its own variables and fields, so no trial shows where such a name leads. A member cannot be
+ * shadowed, and nor can a bare name that the code around it spells only where it is declared.
+ */
+function ownVariableCheck(file: DraftFile, rules: EditingRules): (fix: Fix) => boolean {
+  const tops = file.agents.filter(({ parentId, type }) => parentId === file.agents[0]?.id && type !== "import");
+  const topAt = (line: number) => tops.find(({ startLine, endLine }) => line >= startLine && line <= endLine);
+  const bare = new Map<string, number[]>();
+  return ({ use: { target, knew, line }, offset, to }) => {
+    if (target || knew.path !== file.path) return false;
+    if (/(?<!\.)\.$/.test(file.text.slice(Math.max(0, offset - 2), offset))) return true;
+    const lines = bare.get(to) ?? spellingsOf(to, file, rules).flatMap((each) => (each.isMember ? [] : each.line));
+    bare.set(to, lines);
+    return lines.filter((each) => !topAt(each) || topAt(each) === topAt(line)).length === 1;
+  };
+}
+
+function thatHold(fixes: Fix[], file: DraftFile, sites: Site[], isOwnVariable: (fix: Fix) => boolean): Fix[] {
   const offsetOf = offsetsIn(file.text);
   const byOffset = groupBy(sites, offsetOf);
   const defined = new Set(file.agents.map(({ name, nameLine }) => `${name} ${nameLine}`));
   let shift = 0;
-  return fixes.filter(({ use: { target, user, line }, offset, from, to, text }) => {
+  return fixes.filter((fix) => {
+    const { use, offset, from, to, text } = fix;
+    const { target, user, line } = use;
     const at = offset + shift + (text.startsWith(`${from}:`) ? text.length - to.length : 0);
     shift += text.length - from.length;
     const isOverride = user.name === from && user.nameLine === line && user.type !== "import";
     if (isOverride && defined.has(`${to} ${line}`)) return true;
-    return (byOffset.get(at) ?? byOffset.get(at - 1))?.some((site) => {
+    const found = byOffset.get(at) ?? byOffset.get(at - 1);
+    if (!found) return isOwnVariable(fix);
+    return found.some((site) => {
       if (site.lack || site.marks & Mark.indirect || lastWordOf(site.written) !== to) return false;
       // A method's call may come to an override, which has been renamed with it.
       const leadsThere = ({ agent }: Site["reaches"][number]): boolean =>

@@ -48,6 +48,8 @@ export interface EditingRules {
   completeDeclaration?(source: string, old: string, name: string): string;
   /** Where each keyword stands in the call whose callee's last name is at `offset`. */
   keywordArguments?(text: string, offset: number): Map<string, number>;
+  /** Finds each statement that lists exported names as strings. */
+  exportList?: RegExp;
   /** The offsets of wrong indentation that the grammar lets pass. */
   indentationErrors?(text: string): number[];
 }

@@ -5,6 +5,7 @@ import { keywordArguments } from "./keyword-arguments.ts";
 import { pythonMoves } from "./moves.ts";
 
 export const pythonEditing: EditingRules = {
+  exportList: /^__all__\b[^=\n]*=\s*[[(](?:#.*|[^\])#])*/gm,
   lineComment: "#",
   unit: "    ",
   moves: pythonMoves,
