@@ -5,7 +5,7 @@ import { LostVariables } from "../impact/lost-variables.ts";
 import { lastWordOf, SiteFinder } from "../impact/sites.ts";
 import type { Comparison, FileFacts, Unchecked } from "../impact/snapshot.ts";
 import type { Known, Suspect } from "../impact/suspect.ts";
-import { type References, Step } from "../model/facts.ts";
+import { isName, type References, Step } from "../model/facts.ts";
 import { forEachUse } from "../model/uses.ts";
 import { type Bench, type Broken, offsetsIn } from "./bench.ts";
 import { spellingsOf } from "./spellings.ts";
@@ -83,7 +83,8 @@ async function withKnownReceiver(name: string, file: FileFacts, finder: SiteFind
 function hasResult(references: References, trail: number): boolean {
   const { bases, steps, words } = references;
   const base = bases[trail] ?? -1;
-  return base >= 0 && (Boolean(words[steps[trail] ?? 0]?.startsWith(Step.result)) || hasResult(references, base));
+  const step = words[steps[trail] ?? 0] ?? "";
+  return base >= 0 && ((!isName(step) && step !== Step.instance) || hasResult(references, base));
 }
 
 function describe(name: string, lines: number[]): string {
