@@ -170,7 +170,7 @@ function recordKey({ path, name }: RecordUse): string {
 }
 
 function callKey({ id }: CodeAgent, { call }: Site): string {
-  return `${id}\0${call?.count}\0${call?.keywords}`;
+  return `${id}\0${call?.count}\0${call?.keywords}\0${call?.literals}`;
 }
 
 /** The names in uses that their construct did not make before in just this way. */
@@ -182,7 +182,7 @@ function namesOfNewUses(olds: FileFacts[], news: FileFacts[]): string[] {
       references,
       () => true,
       ({ from, trail, call }) => {
-        const key = `${agents[from]?.id}\0${trails[trail]}\0${call?.count}\0${call?.keywords}`;
+        const key = `${agents[from]?.id}\0${trails[trail]}\0${call?.count}\0${call?.keywords}\0${call?.literals}`;
         keys.push({ key, name: nameOf(references, trail) });
       },
     );

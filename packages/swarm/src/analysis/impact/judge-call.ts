@@ -32,6 +32,8 @@ interface Case {
   isDoubtful: boolean;
   /** The language lets a call pass any number of arguments. */
   isLenient: boolean;
+  /** The method that its user knew is gone, and another of that name is reached. */
+  isInherited: boolean;
   before: Shape;
   after: Shape;
 }
@@ -57,6 +59,9 @@ const EXCUSES_FOR_MISFITS: Record<string, (it: Case) => boolean> = {
 const EXCUSES_FOR_FITS: Record<string, (it: Case) => boolean> = {
   "no call can be upset by the change": ({ before, after }) => !isBreaking(before, after),
   "it may be another method of that name": ({ isGuess }) => isGuess,
+  "an override is gone, and the method that it overrode takes its calls": ({ isInherited }) => isInherited,
+  "it is passed as a callback, which is given its arguments by position": ({ call, before, after }) =>
+    !call && !isBreaking(byPosition(before), byPosition(after)),
   "it does not rely on what changed": ({ call, before, after }) => !!call && isUnaffected(call, before, after),
   "an overload that it fitted still gives all that it relies on": ({ call, before, after }) =>
     Boolean(before.overloads ?? after.overloads) &&
@@ -97,6 +102,7 @@ export function judgeCall(suspect: Suspect, site: Site, snapshot: CurrentSnapsho
     isGuess: !certain,
     isDoubtful,
     isLenient,
+    isInherited: target.type === "method" && target.name === knew.name && !snapshot.agent(knew.id),
     before: knew.shape,
     after,
   };
@@ -111,7 +117,10 @@ export function judgeCall(suspect: Suspect, site: Site, snapshot: CurrentSnapsho
     const misfit = isBreaking(knew.shape, after) ? change : `the call does not fit ${target.signature}`;
     const summary = after.overloads ? `the call fits no overload of ${target.name}` : misfit;
     // In a lenient language, only a function that has changed under its caller makes a misfit a mistake for sure.
-    const isSure = certain && !isDoubtful && !(isLenient && call && !callFits(knew.shape, call));
+    const mayIgnoreTypes = isLenient || snapshot.languages.of(target.path)?.typesAreHints;
+    const mayRun =
+      mayIgnoreTypes && functions.some((each) => each.call && callFits(each.shape, { ...each.call, literals: "" }));
+    const isSure = certain && !isDoubtful && !mayRun && !(isLenient && call && !callFits(knew.shape, call));
     return { summary, certain: isSure, target, isLoss: false };
   }
   if (isExcused(EXCUSES_FOR_FITS) || onlyRenamesTypes(knew, target, snapshot)) return undefined;
@@ -120,6 +129,11 @@ export function judgeCall(suspect: Suspect, site: Site, snapshot: CurrentSnapsho
 
 function isProperty({ manner = "" }: Shape): boolean {
   return /\b(property|get|set)\b/.test(manner);
+}
+
+function byPosition(shape: Shape): Shape {
+  const parameters = shape.parameters.map((each) => (each.by === "either" ? { ...each, by: undefined } : each));
+  return { ...shape, parameters };
 }
 
 function showsInArguments({ call, before, after }: Case): boolean {

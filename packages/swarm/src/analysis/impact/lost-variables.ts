@@ -41,8 +41,8 @@ export class LostVariables {
         holder.kind === "module" ? evaluator.wildcardSources(holder) : evaluator.lineage(holder),
       );
       owners.push(holder, ...(sources ?? []));
-      // A class's body can name its own variables bare.
-      if (holder.kind === "module" && holder.path === user.path && user.type === "class") {
+      // A class's body can name its own variables bare, and a function its own constants.
+      if (holder.kind === "module" && holder.path === user.path) {
         owners.push({ path: user.path, name: user.qualifiedName });
       }
     }

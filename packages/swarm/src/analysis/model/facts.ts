@@ -133,7 +133,8 @@ export interface References {
   /**
    * Rows, end to end: the construct, the trail, the word that is written, the index in `EDGE_KINDS`, and the line
    * and column of the name.
-   * A call goes on with its count of arguments, their hash and a word of its keywords, where `*` is a spread.
+   * A call goes on with its count of arguments, their hash and a word of its keywords, where `*` is a spread
+   * and a leading `=` marks its literals.
    */
   uses: number[];
   /** What function bodies define, and so only this file can reach. */
@@ -177,6 +178,8 @@ export interface CallShape {
   keywords?: string[];
   /** Some are unpacked, so there may be any number more. */
   spread?: true;
+  /** A letter for each that is given by position: its `Primitive` if it is a string or a number, or else `_`. */
+  literals?: string;
   /** Of their text, blind to formatting. */
   hash: number;
 }

@@ -29,6 +29,8 @@ export interface Language {
   contracts?: ContractRules;
   /** Which functions are called with too few or too many arguments on purpose, since nothing refuses that. */
   takesAnyArguments?: "always" | "untyped";
+  /** Nothing holds a call to the declared types, so an argument of another type is only a guess. */
+  typesAreHints?: true;
   /** Methods so common that a call of one on a value of unknown type makes no edge. */
   commonMethods?: ReadonlySet<string>;
 }

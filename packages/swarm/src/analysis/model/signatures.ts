@@ -1,5 +1,5 @@
 import type { CallShape } from "./facts.ts";
-import type { Parameter, TypeHash } from "./parameter.ts";
+import { ANY_TYPE, type Parameter, type TypeHash } from "./parameter.ts";
 
 export type { Parameter, TypeHash };
 
@@ -38,12 +38,13 @@ export function isBreaking(before: Shape, after: Shape): boolean {
   return added.some((parameter) => isRequired(parameter) || (hadRest && isPositional(parameter)));
 }
 
-/** Whether a call's count of arguments and its keywords suit a function. True when that cannot be told. */
+/** Whether a call's count of arguments, its keywords and its literals suit a function. True when that cannot be told. */
 export function callFits(shape: Shape, call: CallShape): boolean {
   if (shape.overloads) return shape.overloads.some((overload) => callFits(overload, call));
   const { parameters } = shape;
   const positional = parameters.filter(isPositional);
   if (call.count > positional.length && !parameters.some(({ by }) => by === "rest")) return false;
+  if (positional.some((parameter, at) => refuses(parameter, call.literals?.[at]))) return false;
 
   const given = new Set(positional.slice(0, call.count));
   for (const keyword of call.keywords ?? []) {
@@ -52,6 +53,10 @@ export function callFits(shape: Shape, call: CallShape): boolean {
     if (parameter) given.add(parameter);
   }
   return call.spread === true || parameters.every((parameter) => given.has(parameter) || !isRequired(parameter));
+}
+
+function refuses({ primitive }: Parameter, literal = "_"): boolean {
+  return primitive !== undefined && literal !== "_" && literal !== primitive;
 }
 
 /** The parameter that now takes what `old` took, however that was given. */
@@ -72,7 +77,7 @@ function successor(old: Parameter, oldOrder: Parameter[], newOrder: Parameter[],
 function covers(wide: TypeHash | undefined, narrow: TypeHash | undefined): boolean {
   if (wide === undefined || narrow === undefined) return true;
   const members = [wide].flat();
-  return [narrow].flat().every((member) => members.includes(member));
+  return members.includes(ANY_TYPE) || [narrow].flat().every((member) => members.includes(member));
 }
 
 function isPositional({ by }: Parameter): boolean {

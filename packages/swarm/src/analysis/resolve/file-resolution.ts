@@ -120,7 +120,11 @@ export class FileResolution {
     if (use.call && kind === "class") {
       for (const method of this.evaluator.constructorOf(found)) this.#link(use, method, true, targets);
     }
-    const call = use.call && isUnbound ? { ...use.call, count: Math.max(0, use.call.count - 1) } : use.call;
+    const call = use.call && isUnbound ? withoutReceiver(use.call) : use.call;
     targets.push({ path, name: kind === "module" ? "" : found.name, certain: !found.isNarrowable, call, isImplied });
   }
+}
+
+function withoutReceiver(call: CallShape): CallShape {
+  return { ...call, count: Math.max(0, call.count - 1), literals: call.literals?.slice(1) };
 }

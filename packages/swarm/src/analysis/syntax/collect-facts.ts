@@ -222,8 +222,10 @@ export function collectFacts(
     references.uses.push(order[use.from] ?? 0, trailId(settled), wordId(written), EDGE_KINDS.indexOf(use.kind));
     references.uses.push(line, lines.columnAt(start, line));
     if (!call) continue;
-    const keywords = call.spread ? [...(call.keywords ?? []), "*"] : call.keywords;
-    references.uses.push(call.count, call.hash, keywords ? wordId(keywords.join(" ")) : -1);
+    const keywords = [...(call.keywords ?? [])];
+    if (call.spread) keywords.push("*");
+    else if (call.literals) keywords.unshift(`=${call.literals}`);
+    references.uses.push(call.count, call.hash, keywords.length > 0 ? wordId(keywords.join(" ")) : -1);
   }
   if (marked.length > 0) references.marks = marked;
   if (walk.variables.size > 0) references.variables = Object.fromEntries(walk.variables);

@@ -1,7 +1,9 @@
 import { ALL_BASES } from "../../model/facts.ts";
 import type { Parameter, Shape } from "../../model/signatures.ts";
+import { type PrimitiveTypes, primitiveOf } from "../../syntax/primitives.ts";
 import { boundedBy, collectionOf, instanceOf, qualify, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
+import { hashText } from "../../syntax/tokens.ts";
 import { declareVariable } from "../../syntax/variables.ts";
 import type { Walk } from "../../syntax/walk.ts";
 import { resultName } from "./handovers.ts";
@@ -61,13 +63,27 @@ function parametersOf(tree: SyntaxTree, list: Node): { name: Node; type: Node; i
   });
 }
 
+const PRIMITIVES: PrimitiveTypes = { text: /^string$/, number: /^(u?int\d*|float\d+|byte|rune)$/, boolean: /^bool$/ };
+
+/** The same for a built-in type and its other name. */
+function typeHash({ tree }: Walk, type: Node): number {
+  const text = tree
+    .source(type)
+    .replace(/\bbyte\b/g, "uint8")
+    .replace(/\brune\b/g, "int32")
+    .replace(/\bany\b/g, "interface{}")
+    .replace(/\/\/.*|[\s,;]/g, "");
+  return hashText(text, 0, text.length) >>> 8;
+}
+
 function shapeOf(walk: Walk, node: Node): Shape {
   const { tree } = walk;
   const parameters = parametersOf(tree, tree.child(node, "parameters")).map(({ name, type, isVariadic }): Parameter => {
-    return { name: tree.source(name), type: walk.hash(type), by: isVariadic ? "rest" : undefined };
+    const primitive = primitiveOf(tree.source(type), PRIMITIVES);
+    return { name: tree.source(name), type: typeHash(walk, type), primitive, by: isVariadic ? "rest" : undefined };
   });
   const results = parametersOf(tree, tree.child(node, "result"));
-  return { parameters, result: results.reduce((hash, { type }) => (hash * 31 + (walk.hash(type) ?? 0)) & 0xffffff, 0) };
+  return { parameters, result: results.reduce((hash, { type }) => (hash * 31 + typeHash(walk, type)) & 0xffffff, 0) };
 }
 
 function readTypeParameters(walk: Walk, node: Node): void {

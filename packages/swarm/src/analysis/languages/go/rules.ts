@@ -1,3 +1,4 @@
+import { literalsOf } from "../../syntax/primitives.ts";
 import { each, type LanguageRules, words } from "../../syntax/rules.ts";
 import {
   collectionOf,
@@ -146,7 +147,8 @@ function call(walk: Walk, node: Node): Term {
     walk.visitField(callee, "index");
     callee++;
   }
-  const term = walk.visitCallee(callee, walk.callShape(list, items.length - Number(isSpread), isOpen));
+  const shape = walk.callShape(list, items.length - Number(isSpread), isOpen);
+  const term = walk.visitCallee(callee, { ...shape, literals: literalsOf(tree, items) });
   walk.visitField(node, "type_arguments");
   const [argument = UNKNOWN] = readArguments(walk, items, term);
   if (tree.is(callee, "new") || tree.is(callee, "make")) return instanceOf(argument);

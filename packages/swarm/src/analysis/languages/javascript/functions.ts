@@ -1,6 +1,8 @@
 import { Head, Mark } from "../../model/facts.ts";
+import { ANY_TYPE } from "../../model/parameter.ts";
 import type { Parameter, Shape, TypeHash } from "../../model/signatures.ts";
 import { elementAt, parameterOf } from "../../syntax/compound-terms.ts";
+import { type PrimitiveTypes, primitiveOf } from "../../syntax/primitives.ts";
 import { head, instanceOf, qualify, resultOf, type Scope, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import { hashNode } from "../../syntax/tokens.ts";
@@ -134,6 +136,8 @@ export function bindPattern(walk: Walk, pattern: Node, value: Term, scope: Scope
   return bound;
 }
 
+const PRIMITIVES: PrimitiveTypes = { text: /^:\s*string$/, number: /^:\s*number$/, boolean: /^:\s*boolean$/ };
+
 export function shapeOf(walk: Walk, node: Node): Shape {
   const { tree } = walk;
   const parameters: Parameter[] = [];
@@ -149,6 +153,7 @@ export function shapeOf(walk: Walk, node: Node): Shape {
     parameters.push({
       name: tree.type(pattern) === "identifier" ? tree.source(pattern) : "",
       type: typeHash(walk, tree.child(parameter, "type")),
+      primitive: primitiveOf(tree.source(tree.child(parameter, "type")), PRIMITIVES),
       optional: hasDefault || isOptional ? true : undefined,
       by: tree.type(pattern) === "rest_pattern" ? "rest" : undefined,
     });
@@ -174,6 +179,7 @@ function typeHash(walk: Walk, annotation: Node): TypeHash | undefined {
 
 /** Leaves out optional properties, so that adding one to a type written in place breaks nothing. */
 function memberHash({ tree, tokens }: Walk, type: Node): number {
+  if (tree.is(type, "any") || tree.is(type, "unknown")) return ANY_TYPE;
   if (tree.type(type) !== "object_type") return hashNode(tokens, type);
   const required = tree.children(type).filter((member) => !tree.hasToken(member, "?"));
   return required.reduce((sum, member) => (sum + hashNode(tokens, member)) & 0xffffff, 0);

@@ -1,6 +1,8 @@
 // JavaScript, JSX, TypeScript and TSX. Their grammars name the same things the same way.
+
 import { type CallShape, Mark } from "../../model/facts.ts";
 import { unionOf } from "../../syntax/compound-terms.ts";
+import { literalsOf } from "../../syntax/primitives.ts";
 import { each, type LanguageRules, words } from "../../syntax/rules.ts";
 import {
   baseOf,
@@ -216,7 +218,7 @@ function shapeOf(walk: Walk, list: Node): CallShape {
   if (tree.type(list) === "template_string") return walk.callShape(list, 1, true);
   const items = tree.children(list);
   const count = items.filter((item) => tree.type(item) !== "spread_element").length;
-  return walk.callShape(list, count, count < items.length);
+  return { ...walk.callShape(list, count, count < items.length), literals: literalsOf(tree, items) };
 }
 
 /** Makes a construct of `test("name", () => …)` and its kin. */

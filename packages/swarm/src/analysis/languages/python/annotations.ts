@@ -1,3 +1,4 @@
+import { ANY_TYPE } from "../../model/parameter.ts";
 import type { TypeHash } from "../../model/signatures.ts";
 import { NONE, type Node } from "../../syntax/syntax-tree.ts";
 import { hashText } from "../../syntax/tokens.ts";
@@ -14,7 +15,9 @@ export function annotationHash({ tree }: Walk, node: Node): TypeHash | undefined
     .replace(/#.*|[\s"'()]|\b(typing|t)\./g, "")
     .replaceAll(",]", "]")
     .replace(/\b(List|Dict|Set|FrozenSet|Tuple|Type)\b/g, (name) => name.toLowerCase());
-  const hashes = membersOf(text).map((member) => hashText(member, 0, member.length) >>> 8);
+  const hashes = membersOf(text).map((member) =>
+    /^(Any|object)$/.test(member) ? ANY_TYPE : hashText(member, 0, member.length) >>> 8,
+  );
   return hashes.length === 1 ? hashes[0] : hashes;
 }
 

@@ -1,5 +1,6 @@
 import type { DefinitionKind } from "../../model/facts.ts";
 import type { Parameter, Shape } from "../../model/signatures.ts";
+import { type PrimitiveTypes, primitiveOf } from "../../syntax/primitives.ts";
 import { definitionNamed, instanceOf, OUTSIDE, type Term } from "../../syntax/scope.ts";
 import { NONE, type Node } from "../../syntax/syntax-tree.ts";
 import type { Walk } from "../../syntax/walk.ts";
@@ -82,6 +83,9 @@ export function readParameters(walk: Walk, list: Node): [name: string, value: Te
   });
 }
 
+/** A `bool` is an `int`, and is often given as 0 or 1. */
+const PRIMITIVES: PrimitiveTypes = { text: /^str$/, number: /^(int|float|bool)$/ };
+
 function shapeOf(walk: Walk, node: Node, hasReceiver: boolean, isProperty: boolean): Shape {
   const { tree } = walk;
   const parameters: Parameter[] = [];
@@ -96,7 +100,10 @@ function shapeOf(walk: Walk, node: Node, hasReceiver: boolean, isProperty: boole
       if (tree.type(child) !== "keyword_separator")
         parameters.push({ name: tree.source(tree.next(leaf)), type, by: "rest" });
       by = "keyword";
-    } else parameters.push({ name, type, optional: tree.child(child, "value") === NONE ? undefined : true, by });
+    } else {
+      const primitive = primitiveOf(tree.source(tree.child(child, "type")), PRIMITIVES);
+      parameters.push({ name, type, primitive, optional: tree.child(child, "value") === NONE ? undefined : true, by });
+    }
   }
   if (hasReceiver && parameters[0]?.by !== "rest") parameters.shift();
   const manner = isProperty ? "property" : tree.hasToken(node, "async") ? "async" : undefined;

@@ -10,6 +10,7 @@ export const python: Descriptor = {
   configFiles: { "pyproject.toml": /^pyproject\.toml$/ },
   indexStem: "__init__",
   foldersAreModules: true,
+  typesAreHints: true,
   commonMethods: COMMON_METHODS,
   contracts: {
     boundBy: "bases",

@@ -1,5 +1,6 @@
 import type { CallShape } from "../../model/facts.ts";
 import { elementAt, tupleOf, unionOf } from "../../syntax/compound-terms.ts";
+import { literalsOf } from "../../syntax/primitives.ts";
 import { each, type LanguageRules, words } from "../../syntax/rules.ts";
 import { baseOf, collectionOf, elementOf, instanceOf, OUTSIDE, step, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node } from "../../syntax/syntax-tree.ts";
@@ -151,6 +152,7 @@ function call(walk: Walk, node: Node): Term {
   }
   // `__new__` is given its class by hand, however it is reached.
   if (shape.count > 0 && tree.is(tree.lastLeaf(callee), "__new__")) shape.count--;
+  else shape.literals = literalsOf(tree, given);
   const term = walk.visitCallee(callee, shape);
   if (shape.keywords) useKeywords(walk, callee, term, list);
   guardArguments(walk, callee, list);

@@ -23,12 +23,34 @@ export function isRewritten(tree: SyntaxTree, node: Node): true | undefined {
 }
 
 /** Whether one of a module's items is a macro that may declare others. */
-export function makesItems(tree: SyntaxTree, item: Node): boolean {
+export function makesItems(tree: SyntaxTree, item: Node, items: Node[]): boolean {
   const type = tree.type(item);
-  if (type !== "attribute_item") return type === "macro_invocation" || type === "expression_statement";
+  if (type === "macro_invocation" || type === "expression_statement") {
+    const name = /^\w*/.exec(tree.source(item))?.[0] ?? "";
+    const macros = items.filter((it) => tree.type(it) === "macro_definition" && tree.is(tree.child(it, "name"), name));
+    return macros.length === 0 || !macros.every((macro) => makesOnlyImpls(tree, macro));
+  }
+  if (type !== "attribute_item") return false;
   const text = tree.source(item);
   const derives = /derive\(([^)]*)/.exec(text)?.[1]?.split(",") ?? [];
   return hasActive(text) || derives.some((name) => !ADDS_IMPLS.test(name.trim()));
+}
+
+/** Whether each rule of a `macro_rules!` writes nothing but `impl` blocks, which give the module no name. */
+function makesOnlyImpls(tree: SyntaxTree, macro: Node): boolean {
+  const rules = tree.children(macro).filter((child) => tree.type(child) === "macro_rule");
+  return rules.every((rule) => {
+    let depth = 0;
+    const heads = tree
+      .source(tree.child(rule, "right"))
+      .slice(1, -1)
+      .replace(/\/\/.*|[{}]|[^{}/]+/g, (part) => {
+        if (part === "{") depth++;
+        else if (part === "}") return --depth === 0 ? ";" : "";
+        return depth === 0 && !part.startsWith("//") ? part : "";
+      });
+    return depth === 0 && heads.split(";").every((head) => /^[\s$()*+]*(impl\b|$)/.test(head));
+  });
 }
 
 function hasActive(attributes: string): boolean {

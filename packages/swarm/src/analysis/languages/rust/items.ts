@@ -1,4 +1,5 @@
 import type { Shape } from "../../model/signatures.ts";
+import { primitiveOf } from "../../syntax/primitives.ts";
 import { each, type Handler } from "../../syntax/rules.ts";
 import {
   boundedBy,
@@ -17,6 +18,7 @@ import { noteItems } from "./contracts.ts";
 import { readFields, readVariants } from "./fields.ts";
 import { FILE_MODULE, PATH_MODULE } from "./module-lookup.ts";
 import { bindPattern, readPath } from "./paths.ts";
+import { PRIMITIVES, resultHash, typeHash } from "./types.ts";
 
 export const itemHandlers: Record<string, Handler> = {
   ...each("source_file declaration_list", readItems),
@@ -30,7 +32,7 @@ export const itemHandlers: Record<string, Handler> = {
   impl_item: (walk, node) => defineImpl(walk, node, new Set()),
   ...each("const_item static_item", (walk, node) => {
     walk.bind(nameOf(walk.tree, node), walk.visitType(walk.tree.child(node, "type")));
-    if (walk.scope.isShared) declareConstant(walk, node, walk.scope.owner);
+    declareConstant(walk, node, walk.scope.isShared ? walk.scope.owner : walk.owner);
     walk.visitField(node, "value");
   }),
   macro_definition(walk, node) {
@@ -71,7 +73,7 @@ function readItems(walk: Walk, list: Node): undefined {
     }
   }
   for (const item of items) {
-    if (walk.scope.isShared && makesItems(tree, item)) walk.table.dynamic.add(walk.scope.owner);
+    if (walk.scope.isShared && makesItems(tree, item, items)) walk.table.dynamic.add(walk.scope.owner);
     if (tree.type(item) === "impl_item") walk.run(() => defineImpl(walk, item, repeated), item);
     else walk.visit(item);
   }
@@ -90,10 +92,11 @@ function defineFunction(walk: Walk, node: Node, owner?: string): Term {
   const shape: Shape = {
     parameters: parameters.map((parameter) => ({
       name: /^_?(\w+)$/.exec(tree.source(tree.child(parameter, "pattern")))?.[1] ?? "",
-      type: walk.hash(tree.child(parameter, "type")),
+      type: typeHash(tree.source(tree.child(parameter, "type"))),
+      primitive: primitiveOf(tree.source(tree.child(parameter, "type")), PRIMITIVES),
       by: tree.type(parameter) === "variadic_parameter" ? "rest" : undefined,
     })),
-    result: walk.hash(result) ?? 0,
+    result: resultHash(tree, node),
     manner: [...modifiers, ...receiver].join(" ") || undefined,
     isWrapped: isRewritten(tree, node) ?? (tree.source(tree.child(node, "parameters")).includes("#[cfg") || undefined),
   };

@@ -1,4 +1,5 @@
 import { firstOf, functionType, inlineType, parameterOf } from "../../syntax/compound-terms.ts";
+import { literalsOf } from "../../syntax/primitives.ts";
 import { each, type LanguageRules, words } from "../../syntax/rules.ts";
 import { collectionOf, elementOf, instanceOf, OUTSIDE, resultOf, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
@@ -133,7 +134,7 @@ function call(walk: Walk, node: Node): Term {
   const { tree } = walk;
   const list = tree.child(node, "arguments");
   const items = tree.children(list).filter((item) => tree.type(item) !== "attribute_item");
-  const shape = walk.callShape(list, items.length, false);
+  const shape = { ...walk.callShape(list, items.length, false), literals: literalsOf(tree, items) };
   let callee = tree.firstChild(node);
   if (tree.type(callee) === "generic_function") {
     walk.visitField(callee, "type_arguments");
