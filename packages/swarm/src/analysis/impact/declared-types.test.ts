@@ -46,6 +46,9 @@ test.for(
     "Self, and a lifetime's name": {
       "src/lib.rs": `struct S;\nimpl S { fn new(s: &«|'_ »str) -> «S|Self» { S } }\nfn g() { S::new("a"); }`,
     },
+    "hints that only describe the same code better": {
+      "a.py": "def f(a: «Any|int», b: «float|_NumberT») -> «Iterator|abc.Generator»[int]: pass\ndef g(): f(x, y)",
+    },
     "a callback's renamed parameter": { "a.py": "def f(«a|b»): pass\ndef g(): run(f)" },
     "a removed override whose base takes its calls": {
       "a.py":

@@ -88,7 +88,8 @@ export function judgeCall(suspect: Suspect, site: Site, snapshot: CurrentSnapsho
   if (!reached || !knew.shape || site.kind === "import" || site.kind === "type") return undefined;
   const { agent: target, shape: after, call, certain } = reached;
   // A function that is kept in a class may be given the receiver too, and one that is kept in a field is not.
-  const mayGetReceiver = site.isOnInstance && target.type === "function" && call && !callFits(knew.shape, call);
+  const mayGetReceiver =
+    (site.isOnInstance || reached.isImplied) && target.type === "function" && call && !callFits(knew.shape, call);
   const isDoubtful = Boolean(site.marks & Mark.guarded || after.isWrapped || mayGetReceiver);
   const isLenient = [target, site.user].some(({ path }) => {
     const when = snapshot.languages.of(path)?.takesAnyArguments;
@@ -120,7 +121,8 @@ export function judgeCall(suspect: Suspect, site: Site, snapshot: CurrentSnapsho
     const mayIgnoreTypes = isLenient || snapshot.languages.of(target.path)?.typesAreHints;
     const mayRun =
       mayIgnoreTypes && functions.some((each) => each.call && callFits(each.shape, { ...each.call, literals: "" }));
-    const isSure = certain && !isDoubtful && !mayRun && !(isLenient && call && !callFits(knew.shape, call));
+    const isSure =
+      certain && !isDoubtful && !mayRun && !((isLenient || after.isPlaceholder) && call && !callFits(knew.shape, call));
     return { summary, certain: isSure, target, isLoss: false };
   }
   if (isExcused(EXCUSES_FOR_FITS) || onlyRenamesTypes(knew, target, snapshot)) return undefined;

@@ -19,6 +19,10 @@ test.for([
     ["a.py:5:1 P has no field y"],
   ],
   [
+    { "a.py": "class A:\n  def f(self): raise NotImplementedError\n  def g(self): «pass|self.f(1)»" },
+    ["a.py:3:21? the call does not fit def f(self)"],
+  ],
+  [
     { ...TYPESCRIPT, "b.ts": '«|import { f, g } from "./a";\nimport "./c.js";\nf();»' },
     [
       "b.ts:1:13 a.ts has no g",
@@ -46,6 +50,23 @@ test.for(
   Object.entries({
     "a decorator that changes a signature": {
       "a.py": "import click\n@click.command()\ndef main(name): pass\n«|main()»",
+    },
+    "a method that is wrapped by assignment": {
+      "a.py": "class A:\n  def f(cls, x): pass\n  f = classmethod(f)\n«|A.f(1)»",
+    },
+    "a variable that comes by a wildcard": {
+      "a.py": "names = [x for x in y]",
+      "b.py": "from a import *",
+      "c.py": "«|from b import names»",
+    },
+    "a submodule that a bare __all__ does not hide": {
+      "p/__init__.py": "from .json import *",
+      "p/json.py": "import q as json\n__all__ = 'f', 'g'\ndef f(): pass\ndef g(): pass\ndef h(): pass",
+      "q.py": "x = 1",
+      "b.py": "«|from p import json\njson.h()»",
+    },
+    "a lookup in an enum with a __new__": {
+      "a.py": "from enum import Enum\nclass E(Enum):\n  def __new__(cls, a, b): pass\n«|E(1)»",
     },
     "a module's __getattr__": { "a.py": "def __getattr__(name): pass", "b.py": "«|from a import x»" },
     "a global that a function makes": { "a.py": "def f():\n  global x\n  x = 1", "b.py": "«|from a import x»" },

@@ -13,6 +13,8 @@ export interface Shape {
   overloads?: Shape[];
   /** A decorator, an attribute or a declared type may have given it other parameters. */
   isWrapped?: true;
+  /** Calls come to an override instead, and nothing holds that to these parameters. */
+  isPlaceholder?: true;
 }
 
 /** Whether a call that was right before the change may be wrong after it. */

@@ -286,7 +286,7 @@ export class Evaluator {
   /** A name that a module or namespace binds, itself or through wildcard imports. */
   private inScope(scope: Value, name: string, seen: string[]): readonly Value[] | undefined {
     const prefix = scope.name ? `${scope.name}.` : "";
-    const found = this.entry(scope.path, prefix + name);
+    let found = this.entry(scope.path, prefix + name);
     const wildcards = own(this.outline(scope.path)?.aliases, `${prefix}*`);
     if (found?.length || !wildcards) return found;
     this.consult(scope.path, Consulted.alias);
@@ -297,7 +297,12 @@ export class Evaluator {
         this.consult(source.path, Consulted.alias);
         const listed = this.outline(source.path)?.listed;
         if (listed ? !listed.includes(name) : this.rules.isPrivate?.(name)) continue;
-        const inner = this.nested(() => this.inScope(source, name, seen) ?? NOTHING);
+        const inner = this.nested(() => {
+          const offered = this.inScope(source, name, seen);
+          // A variable of which nothing is known is still bound.
+          found ??= offered;
+          return offered ?? NOTHING;
+        });
         if (inner.length > 0) return inner;
       }
     }

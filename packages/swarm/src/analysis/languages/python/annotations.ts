@@ -7,6 +7,11 @@ import type { Walk } from "../../syntax/walk.ts";
 /** Past this, unions inside a union are taken whole, since opening each reads its text again. */
 const MAX_MEMBERS = 100;
 
+/** By convention: `T`, `K`, `V`, `_ValueT` or `ItemT_co`. What one stands for depends on the call. */
+const TYPE_VARIABLE = /\b_?([KV]|(\w*[a-z])?T)(_co|_contra)?\b/;
+/** Hints are often moved among these, with no change to the code. */
+const ITERABLES = /\b(\w+\.)*(Iterable|Iterator|Generator|Collection|Sequence)\b/g;
+
 /** The same for each way to spell a type: in quotes or not, `List` or `list`, `Optional[X]` or `X | None`. */
 export function annotationHash({ tree }: Walk, node: Node): TypeHash | undefined {
   if (node === NONE) return undefined;
@@ -14,7 +19,9 @@ export function annotationHash({ tree }: Walk, node: Node): TypeHash | undefined
     .source(node)
     .replace(/#.*|[\s"'()]|\b(typing|t)\./g, "")
     .replaceAll(",]", "]")
-    .replace(/\b(List|Dict|Set|FrozenSet|Tuple|Type)\b/g, (name) => name.toLowerCase());
+    .replace(/\b(List|Dict|Set|FrozenSet|Tuple|Type)\b/g, (name) => name.toLowerCase())
+    .replace(ITERABLES, "Iterable");
+  if (text === "Any" || (TYPE_VARIABLE.test(text) && !text.includes("Literal["))) return undefined;
   const hashes = membersOf(text).map((member) =>
     /^(Any|object)$/.test(member) ? ANY_TYPE : hashText(member, 0, member.length) >>> 8,
   );

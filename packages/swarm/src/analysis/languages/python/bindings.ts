@@ -29,7 +29,8 @@ export function noteListed({ tree, scope, outline }: Walk, node: Node): undefine
   if (scope.kind !== "module" || !tree.is(tree.firstChild(node), "__all__")) return;
   const right = tree.child(node, "right");
   const items = tree.children(right);
-  const isPlain = /^(list|tuple)$/.test(tree.type(right)) && items.every((item) => tree.type(item) === "string");
+  const isPlain =
+    /^(list|tuple|expression_list)$/.test(tree.type(right)) && items.every((item) => tree.type(item) === "string");
   const isGrown = /__all__\.(extend|append)\(/.test(tree.text);
   const earlier = tree.type(node) === "assignment" ? [] : outline.listed;
   const names = items.map((item) => tree.source(item).slice(1, -1));
@@ -42,6 +43,7 @@ export function assignTo(walk: Walk, target: Node, value: Term, parts: Node[] = 
   const type = tree.type(target);
   if (type === "identifier") {
     assign(walk, tree.source(target), value);
+    noteRebinding(walk, tree.source(target));
     if (walk.scope.isShared) declareVariable(walk, walk.scope.owner, tree.source(target), ...parts);
   } else if (/^(pattern_list|tuple|list|parenthesized)/.test(type)) {
     const items = tree.children(target);
@@ -57,6 +59,12 @@ export function assignTo(walk: Walk, target: Node, value: Term, parts: Node[] = 
     declareVariable(walk, owner.slice(Head.definition.length), term.step, ...parts);
   }
   return value;
+}
+
+/** `f = classmethod(f)` does what a decorator does. */
+function noteRebinding({ current }: Walk, name: string): void {
+  const shape = current.children.findLast((child) => child.name === name)?.shape;
+  if (shape) shape.isWrapped = true;
 }
 
 export function assign(walk: Walk, name: string, value: Term): void {

@@ -7,7 +7,7 @@ import type { Walk } from "../../syntax/walk.ts";
 import { annotationHash } from "./annotations.ts";
 import { assign, CLASS, firstLeaf, RECEIVER } from "./bindings.ts";
 import { noteClass, noteMethod, overloadsBefore } from "./contracts.ts";
-import { isFallback, isWrapped, makesMembers } from "./dynamic.ts";
+import { isFallback, isPlaceholder, isWrapped, makesMembers, makesMembersOrClasses } from "./dynamic.ts";
 import { recordOf } from "./fields.ts";
 
 export function definition(walk: Walk, node: Node, whole: Node): undefined {
@@ -48,7 +48,8 @@ export function definition(walk: Walk, node: Node, whole: Node): undefined {
   if (marks.includes("overload")) kind = "stub";
   const shape = shapeOf(walk, node, hasReceiver, isProperty);
   if (kind !== "stub") shape.overloads = overloadsBefore(walk, name);
-  shape.isWrapped = isWrapped(marks) ?? isFallback(tree, node);
+  shape.isWrapped = isWrapped(marks) ?? isFallback(tree, node) ?? makesMembersOrClasses(tree, name, whole);
+  if (owner) shape.isPlaceholder = isPlaceholder(tree, body);
   const isTest = walk.inTestFile && name.startsWith("test");
 
   const term = walk.define({ type: owner ? "method" : "function", kind, shape, isTest, ...place }, (own) => {

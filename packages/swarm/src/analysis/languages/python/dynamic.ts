@@ -34,6 +34,28 @@ export function isFallback(tree: SyntaxTree, node: Node): true | undefined {
   return undefined;
 }
 
+/** Whether it is the `__new__` of an enum or a metaclass, which a call of the class does not come to. */
+export function makesMembersOrClasses(tree: SyntaxTree, name: string, definition: Node): true | undefined {
+  if (name !== "__new__") return undefined;
+  const bases = tree.child(tree.parent(tree.parent(definition)), "superclasses");
+  return (
+    /(Enum|Flag|Meta|\btype)\b/.test(tree.source(bases)) ||
+    /@_?\w*enum\b/.test(decoratorsOfClass(tree, definition)) ||
+    undefined
+  );
+}
+
+function decoratorsOfClass(tree: SyntaxTree, method: Node): string {
+  const owner = tree.parent(tree.parent(method));
+  const whole = tree.parent(owner);
+  return tree.type(whole) === "decorated_definition" ? tree.text.slice(tree.start(whole), tree.start(owner)) : "";
+}
+
+/** Whether a method's body only says that another class supplies it. */
+export function isPlaceholder(tree: SyntaxTree, body: Node): true | undefined {
+  return /^(\.\.\.$|raise NotImplementedError\b)/.test(tree.source(tree.children(body).at(-1) ?? NONE)) || undefined;
+}
+
 export function tryStatement(walk: Walk, node: Node): undefined {
   const { tree } = walk;
   for (const clause of tree.children(node)) {
