@@ -89,7 +89,27 @@ onEachNeovim(({ edit }) => {
     await expect.poll(() => project.read("dates.py")).toContain("show_date");
     await expect.poll(() => project.read("week.py")).toBe(WEEK.replaceAll("format_date", "show_date"));
     await expect.poll(() => nvim.lua("return #vim.fn.getqflist()")).toBe(0);
+    await nvim.sees("(none left in the proposal)");
     expect(model.requests).toHaveLength(length);
+  });
+
+  it("lists the callers of a renamed override before it says that all are mended", async () => {
+    const files = {
+      "dates.py": "class Day:\n    def show(self, zone):\n        return [zone, zone, 1]\n",
+      "week.py":
+        "from dates import Day\n\n\nclass Week(Day):\n    def show(self, zone):\n        return [zone, 7, 7, 7]\n",
+      "use.py": "from week import Week\n\n\ndef use():\n    return Week().show(1)\n",
+    };
+    const { nvim } = await edit({ files });
+    const listed = () => nvim.lua("return vim.fn.map(vim.fn.getqflist(), 'bufname(v:val.bufnr)')");
+    await nvim.keys(":2s/show/tell/<CR>:w<CR>:RemoraRipple<CR>");
+    await nvim.sees("2: Only list them");
+    await nvim.keys("2<CR>");
+    await expect.poll(listed).toEqual(["week.py"]);
+    await nvim.keys(":edit week.py<CR>:%s/show/tell/<CR>:w<CR>");
+    await expect.poll(listed).toEqual(["use.py"]);
+    await nvim.keys(":edit use.py<CR>:%s/show/tell/<CR>:w<CR>");
+    await nvim.sees("(all mended)");
   });
 
   it("badges no caller for an optional parameter or for formatting", async () => {

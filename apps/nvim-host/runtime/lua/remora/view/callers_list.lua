@@ -53,6 +53,18 @@ end
 
 ---@param list remora.CallersList
 ---@param plan remora.RipplePlan
+---@return string
+local function title_of(list, plan)
+  if #plan.callers > 0 then
+    return TITLE
+  elseif list.scope.proposal_id then
+    return TITLE .. " (none left in the proposal)"
+  end
+  return TITLE .. (#plan.unchecked > 0 and " (none found, but not all was checked: :RemoraRipple)" or " (all mended)")
+end
+
+---@param list remora.CallersList
+---@param plan remora.RipplePlan
 local function replace(list, plan)
   local items = items_of(list.project, plan)
   if vim.deep_equal(items, list.items) then
@@ -61,7 +73,7 @@ local function replace(list, plan)
   -- The next entry takes the place of a mended one.
   local idx = math.max(1, math.min(vim.fn.getqflist({ id = list.id, idx = 0 }).idx, #items))
   list.items = items
-  vim.fn.setqflist({}, "r", { id = list.id, title = TITLE .. (#items == 0 and " (all mended)" or ""), items = items })
+  vim.fn.setqflist({}, "r", { id = list.id, title = title_of(list, plan), items = items })
   if #items > 0 then
     vim.fn.setqflist({}, "a", { id = list.id, idx = idx })
   end
@@ -89,8 +101,21 @@ function M.refresh(project)
       replace(list, plan)
     end
   end
-  project:request("ripple.plan", vim.tbl_extend("force", list.scope, { count_fixes = false }), finish, function()
-    finish(nil)
+
+  ---@param params table
+  ---@param on_plan fun(plan: remora.RipplePlan)
+  local function ask(params, on_plan)
+    project:request("ripple.plan", vim.tbl_extend("force", params, { count_fixes = false }), on_plan, function()
+      finish(nil)
+    end)
+  end
+  ask(list.scope, function(plan)
+    if #plan.callers > 0 or #list.items == 0 or list.scope.proposal_id then
+      return finish(plan)
+    end
+    -- A fix can break others, as a renamed override does its own callers. So an all-clear is about the whole project.
+    list.scope = {}
+    ask({ look_further = true }, finish)
   end)
 end
 
