@@ -113,7 +113,11 @@ it("keeps the branch of a task whose agent gives a fix up, and shows only its ow
   const task = await done([{ "a.txt": "task" }]);
   const before = [commit({ "a.txt": "mine", "c.txt": "c" }), project.git("rev-parse", task.branch)];
   server.play([{ text: "<axiom>BLOCKED:too hard</axiom>" }]);
-  await expect(tasks.merge(task.id, { verify: {}, fix: true })).rejects.toThrow("is now blocked. too hard");
+  await expect(tasks.merge(task.id, { verify: {}, fix: true })).rejects.toThrow(
+    /is now blocked. too hard\nIts fix is unfinished .*tasks resume/,
+  );
+  // Applying its diff would put conflict markers in the checkout.
+  await expect(tasks.merge(task.id, { verify: {} })).rejects.toThrow(/not done. Its fix is unfinished .*again.$/);
   expect([head(), project.git("rev-parse", task.branch)]).toEqual(before);
   expect(String(await tasks.diff(task.id)).match(/^\+\+\+ .*/gm)).toEqual(["+++ b/a.txt"]);
 });

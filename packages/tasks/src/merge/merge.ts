@@ -11,7 +11,7 @@ import { applySettings, type TaskSettings } from "../settings.ts";
 import type { TaskStore } from "../store/store.ts";
 import type { TaskRecord } from "../task.ts";
 import { type Setback, verifiedCandidate } from "./candidate.ts";
-import { findTarget, refusal, type Target } from "./target.ts";
+import { adviceForUnfinished, findTarget, refusal, type Target } from "./target.ts";
 
 /** How often a merge starts over because the branch moved during its checks. */
 const MAX_TRIES = 3;
@@ -41,9 +41,10 @@ export async function mergeTask(
 ): Promise<string> {
   const fixing = options.fix ? options.verify : undefined;
   const runAgent = async (runOptions: RunOptions): Promise<void> => {
-    const { status, reason } = await runTask(store, task, env, runOptions);
-    if (status === "done") return;
-    throw refusal(task, "not_fixed", `it was handed back to its agent, and is now ${status}. ${reason ?? ""}`.trim());
+    const ended = await runTask(store, task, env, runOptions);
+    if (ended.status === "done") return;
+    const why = `it was handed back to its agent, and is now ${ended.status}. ${ended.reason ?? ""}`.trim();
+    throw refusal(task, "not_fixed", `${why}\n${adviceForUnfinished(ended)}`);
   };
   if (fixing) applySettings(task, options.settings ?? {});
   // A kill cut the last fix short.

@@ -19,14 +19,20 @@ export function refusal(task: TaskRecord, code: string, why: string): RemoraErro
   return new RemoraError(code, `Nothing was merged, and ${task.branch} stays: ${why}`);
 }
 
+export function adviceForUnfinished({ id, status, catch_up, worktree }: TaskRecord): string {
+  if (status === "queued") return "Merge it once it has run.";
+  if (catch_up === null) return `To take its work as it is, run \`remora tasks diff ${id} | git apply\`.`;
+  // Its diff may hold conflict markers, which must not reach the checkout.
+  const resume = `\`remora tasks ${status === "pending" ? "answer" : "resume"} ${id} "…"\``;
+  return `Its fix is unfinished in ${worktree}, where you may edit too. Go on with ${resume}, and merge again.`;
+}
+
 /** Throws whatever stands in the way of a merge, and is not for the task's agent to mend. */
 export async function findTarget(run: Run, into: string | undefined): Promise<Target> {
   const { task, worktree } = run;
   const refuse = (code: string, why: string): RemoraError => refusal(task, code, why);
-  if (task.status !== "done") {
-    const advice = `To take its work as it is, run \`remora tasks diff ${task.id} | git apply\`.`;
-    throw refuse("task_not_done", `the task is ${task.status}, not done. ${advice}`);
-  }
+  if (task.status !== "done")
+    throw refuse("task_not_done", `the task is ${task.status}, not done. ${adviceForUnfinished(task)}`);
   const loose = worktree.exists ? await worktree.uncommitted() : [];
   if (loose.length > 0) throw refuse("uncommitted", `${task.worktree} has uncommitted changes to ${firstFew(loose)}.`);
 
