@@ -84,6 +84,8 @@ export async function attendTo<T>(
     onEvent(event) {
       if ((event.type === "started" || event.type === "queued") && isDetached && process.connected)
         process.disconnect();
+      if (event.type === "queued") bar.update("idle");
+      if (event.type === "started") bar.update("working");
       progress.show(event);
     },
   };

@@ -225,6 +225,10 @@ describe("in tmux", () => {
     tmux.keys("%0", "Enter");
     await sees("Your answer");
     await expect.poll(states).toEqual(["question"]);
+    const queued = await cli(["run", "Later", "--after", "name-it", "--detach"]);
+    expect(queued.stdout).toContain("is queued");
+    await expect.poll(states).toEqual(expect.arrayContaining(["question", "idle"]));
+    await cli(["tasks", "cancel", "later"]);
     tmux.enter("%0", "Quince");
     await sees("remora tasks merge");
     await expect.poll(states).toEqual(["done"]);
