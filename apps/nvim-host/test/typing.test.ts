@@ -111,7 +111,7 @@ onEachNeovim(({ edit }) => {
     await host("agent.chat", { agent_id: "dates.py::format_date", message: "add timezone support" });
     const { pid } = await host("swarm.status");
     await nvim.keys(":RemoraReview<CR>");
-    await nvim.sees("1/2 agenda.py");
+    await nvim.sees("1/2 dates.py");
     await nvim.keys("af");
     await until(() => readdirSync(project.root).some((name) => name.startsWith(".remora-")));
     // Answered only after the host has asked the editor to apply its part.

@@ -136,7 +136,7 @@ end
 
 ---@param change? remora.Change
 function Review:show(change)
-  local subject, tab, paths = self.subject, self.tab, self:paths()
+  local subject, tab = self.subject, self.tab
   local path = change and change.path or ""
   if change ~= self.change or not change then
     local line = change and change.lines and change.lines[1] or 1
@@ -144,7 +144,8 @@ function Review:show(change)
   end
   self.change = change
   local name = change and change.name ~= path and " · " .. change.name or ""
-  local place = ("%d/%d %s%s"):format(vim.fn.index(paths, path) + 1, #paths, path, name)
+  local remark = change and change.remark and (" (%s)"):format(change.remark) or ""
+  local place = ("%d/%d %s%s%s"):format(self:position(), #self.order, path, name, remark)
   Tab.set_heading(tab.old, change and place or "")
   Tab.set_heading(tab.new, subject.hint)
   tab:show_comments(subject.comments and subject.comments:all() or {})

@@ -160,7 +160,8 @@ function M.build(list, seen, comments)
     add(("  %s  %s"):format(comment.place, comment.text), "RemoraUser", { comment = comment })
   end
   for _, file in ipairs(vim.list_slice(list.unchecked, 1, MAX_UNCHECKED)) do
-    add(("Not checked for breaks: %s, as %s"):format(file.path, file.reason), "RemoraMuted")
+    local what = file.path == "." and "" or ": " .. file.path
+    add(("Not checked for breaks%s, as %s"):format(what, file.reason), "RemoraMuted")
   end
   if #list.unchecked > MAX_UNCHECKED then
     add(("and %d more"):format(#list.unchecked - MAX_UNCHECKED), "RemoraMuted")
