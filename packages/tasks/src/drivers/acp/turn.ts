@@ -128,7 +128,9 @@ class Exchange {
     }
     signal.throwIfAborted();
     const calls = transcript.completedCalls;
-    for (const text of [...this.#refusals, calls.length > 0 && (await afterTools?.(calls))])
+    const feedback = calls.length > 0 && (await afterTools?.(calls));
+    // The next prompt may come days later, when a worktree that this names has long been merged.
+    for (const text of [...this.#refusals, feedback && `As things stood when your last turn ended:\n${feedback}`])
       if (text) this.#emit({ type: "for_next_prompt", text });
     if (stopReason === "refusal") throw new RemoraError("agent_failed", `${this.#agent.title} refused to go on.`);
     if (stopReason === "max_turn_requests" || this.#tooManySteps.signal.aborted)
