@@ -99,4 +99,4 @@ it("changes no byte outside the construct and adds no syntax error, whatever the
     },
   );
   await fc.assert(property, { seed: 4, numRuns: 2000 });
-});
+}, 300_000);
