@@ -55,7 +55,10 @@ async function* checks(box: Sandbox, lib: TestProject, mutations: Mutation[]): A
     times.push(await time(() => checking));
     lib.write({ [path]: original });
     const broken: { agent: string }[] = JSON.parse(String((await checking).stdout)).broken;
-    agreements += Number(String([...new Set(broken.map(({ agent }) => agent))].sort()) === String(expected));
+    const found = [...new Set(broken.map(({ agent }) => agent))];
+    const disputed = [...found, ...expected].filter((agent) => !found.includes(agent) || !expected.includes(agent));
+    if (disputed.length === 0) agreements++;
+    else console.error(`After a change to ${path}, only one of the two lists ${disputed.join(", ")}`);
   }
   const ctags = median(tags);
   const against = (value: number) => ({
@@ -123,6 +126,8 @@ async function chooseMutations(lib: TestProject, wire: Wire): Promise<Mutation[]
       await save(text);
       const listed: { agent: Agent }[] = (await wire.call("ripple.plan", {})).callers;
       await save(original);
+      // Going back can break something too: a call in Lib that was wrong, and fitted the changed signature.
+      await wire.call("agent.clear_inbox", {});
       const names = listed.map(
         ({ agent }) => agent.file_path + (agent.node_type === "file" ? "" : `::${agent.qualified_name}`),
       );

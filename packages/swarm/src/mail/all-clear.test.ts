@@ -230,3 +230,21 @@ it.each([
   await it.call("swarm.sync");
   expect((await it.call("ripple.plan")).unchecked).not.toContainEqual(gap);
 });
+
+it("does not take another receiver's missing method of the same name for a loss", async () => {
+  const types = (head) =>
+    `class Loop:\n    def close(self): pass\nclass Fake:\n    pass\nclass Log:\n    def ${head}: pass\n`;
+  const user = `from types_ import Loop, Fake
+class Test:
+    def __init__(self):
+        self.loop = Loop()
+        self.fake = Fake()
+    def run(self):
+        self.loop.close()
+        self.fake.close()
+`;
+  const it = await rig({ "types_.py": types("close(self)"), "use.py": user });
+  await it.save({ "types_.py": types("close(self, how)") });
+  expect((await checkRevisions({ root: it.project.root, env: it.box.env })).broken).toEqual([]);
+  expect(await it.badges()).toEqual({});
+});

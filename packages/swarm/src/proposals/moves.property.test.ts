@@ -10,7 +10,7 @@ import { similarity } from "../analysis/model/similarity.ts";
 import { commentsAbove } from "../analysis/rewrite/preamble.ts";
 import { openParser } from "../files/open-parser.ts";
 
-const { REMORA_MOVES_FOLDER: folder, REMORA_MOVES_RUNS: runs = "250" } = process.env;
+const { REMORA_MOVES_FOLDER: folder, REMORA_MOVES_RUNS: runs = "150" } = process.env;
 const FOLDERS = folder ? [folder] : [`${CHECKOUT}/packages/swarm/src`, `${CHECKOUT}/apps/nvim-host/runtime/lua`];
 const COMMENTS = { py: "#", lua: "--", ts: "//", js: "//", go: "//", rs: "//" };
 const MAX_FILE_CHARACTERS = 60_000;

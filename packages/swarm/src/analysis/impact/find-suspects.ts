@@ -5,7 +5,7 @@ import { selectorOf } from "../model/selector.ts";
 import { callFits } from "../model/signatures.ts";
 import { forEachUse } from "../model/uses.ts";
 import type { RecordUse } from "../resolve/records.ts";
-import type { Lack } from "../resolve/value.ts";
+import { lackKey } from "../resolve/value.ts";
 import { changedNames } from "./changed-names.ts";
 import type { ConstructChange } from "./compare.ts";
 import { findContractSuspects, withContracts } from "./contracts/find-contract-suspects.ts";
@@ -66,6 +66,10 @@ class SuspectList {
 
   /** Whatever a use reached before may have changed or gone. */
   addOldSites({ sites, modules }: { sites: Site[]; modules: string[] }): void {
+    const lacking = groupBy(
+      sites.filter(({ lack }) => lack),
+      ({ user, written }) => `${user.id}\0${written}`,
+    );
     for (const site of sites) {
       if (site.lack) this.#oldFaults.add(lackKey(site.lack));
       if (site.record) this.#oldFields.set(recordKey(site.record), site.record.fields);
@@ -74,6 +78,10 @@ class SuspectList {
         if (call && agent.shape && !callFits(agent.shape, call)) this.#oldFaults.add(callKey(agent, site));
         const suspect = this.#add(site, agent, { origin: "reached", certain, isImplied, modules });
         suspect.certain ||= certain;
+        const lacked = lacking
+          .get(`${site.user.id}\0${site.written}`)
+          ?.flatMap(({ lack }) => (lack ? lackKey(lack) : []));
+        if (lacked) suspect.lacked = [...new Set([...(suspect.lacked ?? []), ...lacked])];
         if (call) suspect.calls.push(call);
       }
     }
@@ -158,11 +166,6 @@ class SuspectList {
     if (!suspect.written.includes(written)) suspect.written.push(written);
     return suspect;
   }
-}
-
-function lackKey(lack: Lack): string {
-  if (lack.of === "member") return `${lack.holder.path}\0${lack.holder.name}\0${lack.name}`;
-  return lack.of === "module" ? `${lack.importer}\0${lack.specifier}` : lack.name;
 }
 
 function recordKey({ path, name }: RecordUse): string {

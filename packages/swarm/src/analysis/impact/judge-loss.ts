@@ -1,6 +1,7 @@
 // Judges a use that no longer leads to any construct.
 import type { CodeAgent } from "../model/code-agent.ts";
 import { Mark } from "../model/facts.ts";
+import { lackKey } from "../resolve/value.ts";
 import type { Fault } from "./judge-call.ts";
 import { lastWordOf, type Site } from "./sites.ts";
 import type { Known, Suspect } from "./suspect.ts";
@@ -26,6 +27,11 @@ export function judgeLoss(
     const isLostGuess = (!suspect.certain || isHidden) && isRenamed && site.name === knew.name;
     return isLostGuess ? { summary: describeLoss(knew, target), certain: false, target, isLoss: true } : undefined;
   }
+  if (suspect.lacked?.includes(lackKey(lack))) return undefined;
+  // If the method is where it was, an edited user may have put its name on some other receiver.
+  const isInPlace =
+    target?.type === "method" && target.path === knew.path && target.qualifiedName === knew.qualifiedName;
+  const isOtherReceiver = isInPlace && lack.of === "member" && site.user.ownHash !== suspect.userHash;
   if (lack.of === "module" && suspect.modules && !suspect.modules.includes(lack.specifier)) return undefined;
   if (origin === "invented") {
     const isMissing = lack.of === "module" ? !isGuarded : site.isInvented;
@@ -40,7 +46,7 @@ export function judgeLoss(
   const mayBeSupplied = (isOpen || site.isDynamic || isTable) && !target && !newName;
   return {
     summary,
-    certain: !mayBeSupplied && !isGuarded,
+    certain: !mayBeSupplied && !isGuarded && !isOtherReceiver,
     target,
     isLoss: true,
     ...(to && { rename: renameAt(site, knew, to) }),

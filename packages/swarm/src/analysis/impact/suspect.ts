@@ -24,6 +24,8 @@ export interface Suspect {
   successor?: string;
   /** Each way that the user spells it. */
   written: string[];
+  /** What it missed already where it spelled the same name on another receiver, by `lackKey`. */
+  lacked?: string[];
   /** The calls that it made. */
   calls: CallShape[];
   /** False for a method that was matched by name alone. */

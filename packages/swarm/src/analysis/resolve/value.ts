@@ -45,6 +45,12 @@ export function narrowable(values: readonly Value[]): readonly Value[] {
   return values.map((each) => ({ ...each, isNarrowable: values.length > 1 }));
 }
 
+/** Equal for the same thing missing from the same place. */
+export function lackKey(lack: Lack): string {
+  if (lack.of === "member") return `${lack.holder.path}\0${lack.holder.name}\0${lack.name}`;
+  return lack.of === "module" ? `${lack.importer}\0${lack.specifier}` : lack.name;
+}
+
 export function isSame(a: Value, b: Value): boolean {
   return a.name === b.name && a.path === b.path && a.isInstance === b.isInstance && a.depth === b.depth;
 }
