@@ -24,6 +24,12 @@ catalogs:
     '@types/better-sqlite3':
       specifier: ^9.6.0
       version: 9.6.0
+    '@types/picomatch':
+      specifier: ^4.0.0
+      version: 4.0.3
+    '@types/write-file-atomic':
+      specifier: ^4.0.3
+      version: 4.0.3
     better-sqlite3:
       specifier: 12.11.1
       version: 12.11.1
@@ -45,6 +51,9 @@ catalogs:
     openai:
       specifier: ^6.49.0
       version: 6.49.0
+    picomatch:
+      specifier: ^4.0.3
+      version: 4.0.7
     smol-toml:
       specifier: ^1.9.1
       version: 1.9.1
@@ -69,6 +78,9 @@ catalogs:
     web-tree-sitter:
       specifier: 0.27.2
       version: 0.27.2
+    write-file-atomic:
+      specifier: ^6.0.0
+      version: 6.0.0
     yaml:
       specifier: ^2.9.1
       version: 2.9.1
@@ -286,6 +298,9 @@ importers:
       '@remora/protocol':
         specifier: workspace:*
         version: link:../protocol
+      write-file-atomic:
+        specifier: 'catalog:'
+        version: 6.0.0
       yaml:
         specifier: 'catalog:'
         version: 2.9.1
@@ -296,6 +311,9 @@ importers:
       '@remora/test-kit':
         specifier: workspace:*
         version: link:../test-kit
+      '@types/write-file-atomic':
+        specifier: 'catalog:'
+        version: 4.0.3
     optionalDependencies:
       '@anthropic-ai/claude-agent-sdk':
         specifier: 'catalog:'
@@ -325,6 +343,9 @@ importers:
       '@remora/protocol':
         specifier: workspace:*
         version: link:../protocol
+      write-file-atomic:
+        specifier: 'catalog:'
+        version: 6.0.0
       yaml:
         specifier: 'catalog:'
         version: 2.9.1
@@ -335,6 +356,9 @@ importers:
       '@remora/test-kit':
         specifier: workspace:*
         version: link:../test-kit
+      '@types/write-file-atomic':
+        specifier: 'catalog:'
+        version: 4.0.3
 
   packages/guard:
     devDependencies:
@@ -463,12 +487,18 @@ importers:
       openai:
         specifier: 'catalog:'
         version: 6.49.0(zod@4.6.7)
+      picomatch:
+        specifier: 'catalog:'
+        version: 4.0.7
       smol-toml:
         specifier: 'catalog:'
         version: 1.9.1
       web-tree-sitter:
         specifier: 'catalog:'
         version: 0.27.2
+      yaml:
+        specifier: 'catalog:'
+        version: 2.9.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -479,6 +509,9 @@ importers:
       '@tree-sitter-grammars/tree-sitter-lua':
         specifier: 'catalog:'
         version: 0.4.1
+      '@types/picomatch':
+        specifier: 'catalog:'
+        version: 4.0.3
       tree-sitter-go:
         specifier: 'catalog:'
         version: 0.25.0
@@ -515,6 +548,9 @@ importers:
       execa:
         specifier: 'catalog:'
         version: 9.6.1
+      write-file-atomic:
+        specifier: 'catalog:'
+        version: 6.0.0
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -522,6 +558,9 @@ importers:
       '@remora/test-kit':
         specifier: workspace:*
         version: link:../test-kit
+      '@types/write-file-atomic':
+        specifier: 'catalog:'
+        version: 4.0.3
 
   packages/test-kit:
     dependencies:
@@ -1154,8 +1193,14 @@ packages:
   '@types/node@20.19.43':
     resolution: {integrity: sha512-6oYBAi5ikg4Pl+kGsoYtawUMBT2zZMCvPNF7pVLnHZfd1zf38DRiWn/gT01RYCdUqkv7Fhr+C9ot4/tb+2sVvA==}
 
+  '@types/picomatch@4.0.3':
+    resolution: {integrity: sha512-iG0T6+nYJ9FAPmx9SsUlnwcq1ZVRuCXcVEvWnntoPlrOpwtSTKNDC9uVAxTsC3PUvJ+99n4RpAcNgBbHX3JSnQ==}
+
   '@types/triple-beam@1.3.5':
     resolution: {integrity: sha512-6WaYesThRMCl19iryMYP7/x2OVgCtbIVflDGFpWnb9irXI3UjYE4AzmYuiUKY1AJstGijoY+MgUszMgRxIYTYw==}
+
+  '@types/write-file-atomic@4.0.3':
+    resolution: {integrity: sha512-qdo+vZRchyJIHNeuI1nrpsLw+hnkgqP/8mlaN6Wle/NKhydHmUN9l4p3ZE8yP90AJNJW4uB8HQhedb4f1vNayQ==}
 
   '@typescript/typescript-aix-ppc64@7.1.2':
     resolution: {integrity: sha512-YsNgZa+GznqU44qLeZgixR7cwSCJO9WHuI0bf7CtPV8Z1knfzy5kIU/I+P5b4BLtNNLyz6OAbDHLzCFN+jJLpg==}
@@ -1801,6 +1846,10 @@ packages:
   ignore@7.0.5:
     resolution: {integrity: sha512-Hs59xBNfUIunMFgWAbGX5cq6893IbWg4KnrjbYwX3tx0ztorVgTDA6B2sxf8ejHJ4wz8BqGUMYlnzNBer5NvGg==}
     engines: {node: '>= 4'}
+
+  imurmurhash@0.1.4:
+    resolution: {integrity: sha512-JmXMZ6wuvDmLiHEml9ykzqO6lwFbof0GG4IkcGaENdCRDDmMVnny7s5HsIgHCbaq0w2MyPhDqkhTUgS2LU2PHA==}
+    engines: {node: '>=0.8.19'}
 
   inherits@2.0.4:
     resolution: {integrity: sha512-k/vGaX4/Yla3WzyMCvTQOXYeIHvqOKtnqBduzTHpzpQZzAskKMhZ2K+EnBiSM9zGSoIFeMpXKxa4dYeZIQqewQ==}
@@ -2737,6 +2786,10 @@ packages:
   wrappy@1.0.2:
     resolution: {integrity: sha512-l4Sp/DRseor9wL6EvV2+TuQn63dMkPjZ/sp9XkghTEbV9KlPS1xUsZ3u7/IQO4wxtcFB4bgpQPRcR3QCvezPcQ==}
 
+  write-file-atomic@6.0.0:
+    resolution: {integrity: sha512-GmqrO8WJ1NuzJ2DrziEI2o57jKAVIQNf8a18W3nCYU3H7PNWqCCVTeH6/NQE93CIllIgQS98rrmVkYgTX9fFJQ==}
+    engines: {node: ^18.17.0 || >=20.5.0}
+
   yaml@2.9.1:
     resolution: {integrity: sha512-3NxN8+78OdzbT7C/WjGsyfPAtJaN3FNDsWxv7Y7mcDsT/oOmgW8BpyQQFFBnvZE3j9Y2Sdz1ULFLezL7Eb2yFw==}
     engines: {node: '>= 14.6'}
@@ -3280,7 +3333,13 @@ snapshots:
     dependencies:
       undici-types: 6.21.0
 
+  '@types/picomatch@4.0.3': {}
+
   '@types/triple-beam@1.3.5': {}
+
+  '@types/write-file-atomic@4.0.3':
+    dependencies:
+      '@types/node': 20.19.43
 
   '@typescript/typescript-aix-ppc64@7.1.2':
     optional: true
@@ -3914,6 +3973,8 @@ snapshots:
   ignore@5.3.2: {}
 
   ignore@7.0.5: {}
+
+  imurmurhash@0.1.4: {}
 
   inherits@2.0.4: {}
 
@@ -4716,6 +4777,11 @@ snapshots:
       winston-transport: 4.9.0
 
   wrappy@1.0.2: {}
+
+  write-file-atomic@6.0.0:
+    dependencies:
+      imurmurhash: 0.1.4
+      signal-exit: 4.1.0
 
   yaml@2.9.1: {}
 

@@ -29,6 +29,8 @@ catalog:
   "@modelcontextprotocol/sdk": ^1.32.3
   "@tree-sitter-grammars/tree-sitter-lua": ^0.4.1
   "@types/better-sqlite3": ^9.6.0
+  "@types/picomatch": ^4.0.0
+  "@types/write-file-atomic": ^4.0.3
   better-sqlite3: 12.11.1
   commander: ^14.0.0
   diff: ^10.0.1
@@ -36,6 +38,7 @@ catalog:
   jsonc-parser: ^3.3.1
   neovim: ^5.5.0
   openai: ^6.49.0
+  picomatch: ^4.0.3
   smol-toml: ^1.9.1
   tree-sitter-go: ^0.25.0
   tree-sitter-javascript: ^0.25.0
@@ -45,5 +48,6 @@ catalog:
   vscode-jsonrpc: ^10.0.2
   # Exact: packages/swarm reads syntax trees from its memory.
   web-tree-sitter: 0.27.2
+  write-file-atomic: ^6.0.0
   yaml: ^2.9.1
   zod: ^4.6.7

@@ -23,9 +23,9 @@ export async function bundle(entryPoints, { outdir = "dist", define, ...options 
     conditions: ["remora-source"],
     external: ["better-sqlite3", "@anthropic-ai/claude-agent-sdk"],
     define: { REMORA_VERSION: JSON.stringify(version), ...define },
-    // Bundled CommonJS packages call require.
+    // Bundled CommonJS packages use `require` and `__filename`.
     banner: {
-      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url), __filename = import.meta.url;',
     },
     // Less for Node to read at each start. Names stay, for stack traces.
     minifySyntax: true,

@@ -1,20 +1,9 @@
 import { createHash } from "node:crypto";
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { CHECKOUT, fail, run } from "./run.js";
 
 const MODULES = join(CHECKOUT, "node_modules");
-/** Folders that the build neither reads nor writes. */
-const NOT_BUILT = new Set(["node_modules", ".turbo", "runtime", "test"]);
 
 /** Installs the dependencies and builds, each only if something changed. Progress goes to stderr. */
 export function prepareWorkspace() {
@@ -23,7 +12,7 @@ export function prepareWorkspace() {
   }
   whenChanged("abi", () => `${process.platform} ${process.arch} ${process.versions.modules}`, dropNativeBuilds);
   whenChanged("install", () => digest(readFileSync(join(CHECKOUT, "pnpm-lock.yaml"))), install);
-  whenChanged("build", buildFingerprint, build);
+  build();
 }
 
 /** The environment for the workspace's own tools. */
@@ -71,8 +60,8 @@ function install() {
   fail("The install failed. It needs the npm registry and, to compile SQLite, a C++ compiler, make and Python 3.");
 }
 
+/** Turbo builds only the packages that changed. */
 function build() {
-  console.error("Building.");
   if (runTool("pnpm", ["--silent", "run", "build"]) !== 0) fail("The build failed: see above.");
 }
 
@@ -82,22 +71,6 @@ function build() {
  */
 function runTool(command, args) {
   return run(command, args, { env: workspaceEnv(), stdio: ["ignore", 2, 2] });
-}
-
-/** Covers the outputs too, so that a deleted dist/ is built again. */
-function buildFingerprint() {
-  const inputs = ["apps", "packages", "scripts", "package.json", "pnpm-lock.yaml", "tsconfig.base.json", "turbo.json"];
-  return digest(inputs.flatMap((name) => describe(join(CHECKOUT, name))).join("\n"));
-}
-
-/**
- * @param {string} path
- * @returns {string[]}
- */
-function describe(path) {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats?.isDirectory()) return [`${path} ${stats?.size} ${stats?.mtimeMs}`];
-  return readdirSync(path).flatMap((name) => (NOT_BUILT.has(name) ? [] : describe(join(path, name))));
 }
 
 /** @param {string | Buffer} data */

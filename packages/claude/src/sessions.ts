@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import writeAtomically from "write-file-atomic";
 import * as z from "zod";
 import { ClaudeError, type ClaudeEvent } from "./events.ts";
 import type { ClaudeOptions } from "./run/options.ts";
@@ -58,8 +59,7 @@ export class SessionManager {
   #write(key: SessionKey, session: Session): Session {
     const path = this.#path(key);
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(`${path}.${process.pid}`, JSON.stringify(session), { mode: 0o600, flush: true });
-    renameSync(`${path}.${process.pid}`, path);
+    writeAtomically.sync(path, JSON.stringify(session), { mode: 0o600 });
     return session;
   }
 

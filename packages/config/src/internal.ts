@@ -14,6 +14,7 @@ export {
   usualStatusSocket,
 } from "./paths.ts";
 export { projectIds, projectStamp } from "./project.ts";
+export { followLinks, replaceFile } from "./replace-file.ts";
 export {
   areSettingsTrusted,
   hasTrustLapsed,

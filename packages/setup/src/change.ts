@@ -1,17 +1,6 @@
-import {
-  chmodSync,
-  chownSync,
-  lstatSync,
-  mkdirSync,
-  readlinkSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname, resolve } from "node:path";
+import { lstatSync, mkdirSync, readlinkSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { followLinks, replaceFile } from "@remora/config/internal";
 import { errorMessage, RemoraError } from "@remora/protocol";
 import { structuredPatch } from "diff";
 import { readTextFile } from "./edit/text-file.ts";
@@ -88,24 +77,5 @@ function writeText(rule: FileRule, { before, after }: Change): void {
   const bytes = readTextFile(path).encode(after ?? (before?.trimStart().startsWith("{") ? "{}\n" : ""));
   if (after === undefined && path === rule.path) rmSync(path);
   else if (stats && stats.nlink > 1) writeFileSync(path, bytes);
-  else replaceFile(path, bytes, rule.executable ? 0o755 : (stats?.mode ?? 0o600), stats);
-}
-
-function replaceFile(path: string, bytes: Buffer, mode: number, owner?: { uid: number; gid: number }): void {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const draft = `${path}.remora-${process.pid}`;
-  try {
-    writeFileSync(draft, bytes, { mode: 0o600, flush: true });
-    chmodSync(draft, mode);
-    if (owner && process.getuid?.() === 0) chownSync(draft, owner.uid, owner.gid);
-    renameSync(draft, path);
-  } finally {
-    rmSync(draft, { force: true });
-  }
-}
-
-/** Unlike `realpath`, it also follows a link to a file that does not exist yet. */
-function followLinks(path: string): string {
-  const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
-  return isLink ? followLinks(resolve(realpathSync(dirname(path)), readlinkSync(path))) : path;
+  else replaceFile(path, bytes, rule.executable ? 0o755 : undefined);
 }

@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
+import { replaceFile } from "@remora/config/internal";
 import { type ModelConfig, RemoraError } from "@remora/protocol";
 import { isMap, isScalar, parseDocument, stringify } from "yaml";
 
@@ -23,14 +23,8 @@ export interface Choice {
 
 /** Writes keys of the `model` section. The rest of the file stays as it is, and so does a link to it. */
 export function saveSettings(path: string, settings: Settings): void {
-  const bytes = withSettings(path, settings);
-  const exists = existsSync(path);
-  const target = exists ? realpathSync(path) : path;
   const holdsKey = settings.api_key !== undefined && !/^(?:EMPTY|\$\{\w+\})$/.test(settings.api_key);
-  const temporary = `${target}.${process.pid}.tmp`;
-  mkdirSync(dirname(target), { recursive: true });
-  writeFileSync(temporary, bytes, { mode: exists && !holdsKey ? statSync(target).mode : 0o600 });
-  renameSync(temporary, target);
+  replaceFile(path, withSettings(path, settings), holdsKey ? 0o600 : undefined);
 }
 
 /** The file's bytes with these settings, in its own encoding and line ends. */

@@ -1,11 +1,10 @@
-import { readdirSync, renameSync, writeFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { errorCode } from "@remora/protocol";
+import writeAtomically from "write-file-atomic";
 
 /** A reader sees the old content or the new, even after a crash. */
 export function writeWhole(path: string, content: string): void {
-  const draft = `${path}.${process.pid}.draft`;
-  writeFileSync(draft, content, { mode: 0o600, flush: true });
-  renameSync(draft, path);
+  writeAtomically.sync(path, content, { mode: 0o600 });
 }
 
 /** A missing folder is an empty one. */

@@ -1,17 +1,6 @@
-import {
-  accessSync,
-  constants,
-  existsSync,
-  lstatSync,
-  readFileSync,
-  readlinkSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname, resolve } from "node:path";
+import { accessSync, constants, existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { followLinks, replaceFile } from "@remora/config/internal";
 import { type AgentState, decodeUserText, errorMessage, RemoraError } from "@remora/protocol";
 import { agentStateSchema, versionsOf } from "@remora/protocol/internal";
 import { plural } from "../../output.ts";
@@ -54,21 +43,9 @@ export function writeStates(file: string, text: string): void {
     const old = statSync(file, { throwIfNoEntry: false });
     if (old && !old.isFile()) return writeFileSync(file, text);
     if (old) accessSync(file, constants.W_OK);
-    const target = followLinks(file);
-    const draft = `${target}.${process.pid}`;
-    try {
-      writeFileSync(draft, text, { mode: old?.mode ?? 0o600, flush: true });
-      renameSync(draft, target);
-    } finally {
-      rmSync(draft, { force: true });
-    }
+    if (!old) accessSync(dirname(followLinks(file)), constants.W_OK);
+    replaceFile(file, text);
   });
-}
-
-/** Unlike `realpath`, it follows a link to a file that is not there yet. */
-function followLinks(path: string): string {
-  if (!lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return path;
-  return followLinks(resolve(realpathSync(dirname(path)), readlinkSync(path)));
 }
 
 function asWriteOf<T>(file: string, work: () => T): T {

@@ -84,17 +84,8 @@ export class Project {
     return (specifier, from) => remembered(`${folderOf(from)}\0${specifier}`);
   }
 
-  /** The folders that match a pattern such as `packages/*` and have any such file below them. */
-  readonly foldersMatching = this.remember((pattern): string[] => {
-    if (!pattern.includes("*")) return [pattern];
-    const source = pattern
-      .replace(/[.+?^${}()|[\]\\]/g, "\\$&")
-      .replace(/\*\*?/g, (stars) => (stars === "*" ? "[^/]*" : "(?:[^/]+/){0,3}[^/]+"));
-    const matcher = new RegExp(`^${source}$`);
-    return this.allFolders("").filter((folder) => matcher.test(folder));
-  });
-
-  private readonly allFolders = this.remember((): string[] => {
+  /** Every folder that has a source file or a resolver config below it. */
+  readonly allFolders = this.remember((): string[] => {
     const folders = new Set<string>();
     for (const path of this.view.paths()) {
       for (let folder = folderOf(path); folder && !folders.has(folder); folder = folderOf(folder)) folders.add(folder);

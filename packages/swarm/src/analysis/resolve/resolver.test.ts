@@ -185,6 +185,7 @@ describe("JavaScript and TypeScript", () => {
   it.each([
     ["pnpm-workspace.yaml", "# ours\r\npackages:\r\n  - 'packages/*' # all\r\ncatalog:\r\n  a: 1\r\n"],
     ["pnpm-workspace.yaml", 'packages: ["packages/**"]'],
+    ["pnpm-workspace.yaml", 'all: &all ["./{apps,packages}/*/", "!**/test"]\n"packages": *all'],
     ["package.json", '\uFEFF{ "workspaces": ["packages/*"] }'],
   ])("follow tsconfig paths, and workspace packages to their source by %s", async (name, text) => {
     const { calls } = await resolveProject({

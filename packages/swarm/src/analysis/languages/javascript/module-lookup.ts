@@ -1,8 +1,10 @@
 import { parse } from "jsonc-parser";
+import { parse as parseYaml } from "yaml";
 import { ancestors, folderOf, joinPath, stemOf } from "../../model/paths.ts";
 import { moduleKey } from "../../resolve/lookups.ts";
 import type { ModuleRules } from "../../resolve/module-rules.ts";
 import { dig, entriesOf, type Project, stringsOf } from "../../resolve/project.ts";
+import { workspaceMembers } from "../workspace-members.ts";
 
 const EXTENSIONS = [".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts"];
 const BUILD_FOLDER = /^(\.\/)?(dist|build|lib|out)(\/(esm|cjs|es|types|src))?\//;
@@ -64,10 +66,12 @@ export function javascriptModules(project: Project): ModuleRules {
   /** The packages of the workspace whose root is this folder, by name. */
   const workspaceOf = project.remember((folder): Map<string, string> => {
     const listed = dig(manifest(folder), "workspaces");
-    const pnpm = project.readConfig(joinPath(folder, "pnpm-workspace.yaml"), pnpmPatterns);
-    const members = [listed, dig(listed, "packages"), pnpm]
-      .flatMap(stringsOf)
-      .flatMap((pattern) => project.foldersMatching(joinPath(folder, pattern)));
+    const pnpm = project.readConfig(joinPath(folder, "pnpm-workspace.yaml"), parseYaml);
+    const members = workspaceMembers(
+      project,
+      folder,
+      [listed, dig(listed, "packages"), dig(pnpm, "packages")].flatMap(stringsOf),
+    );
     return new Map(
       [folder, ...members].flatMap((at) => stringsOf(dig(manifest(at), "name")).map((name) => [name, at])),
     );
@@ -148,12 +152,6 @@ function targetsOf(table: unknown, name: string): string[] {
 function leavesOf(value: unknown): string[] {
   const leaves = typeof value === "string" ? [value] : entriesOf(value).flatMap(([, inner]) => leavesOf(inner));
   return leaves.sort((a, b) => Number(a.includes(".d.")) - Number(b.includes(".d.")));
-}
-
-/** The items of the `packages` list, which is all that is needed of the file. */
-function pnpmPatterns(text: string): string[] {
-  const list = /^packages:(.*(?:\r?\n(?:[\s#-].*)?)*)/m.exec(text)?.[1] ?? "";
-  return list.replace(/#.*|^\s*-/gm, "").match(/[^\s"',[\]]+/g) ?? [];
 }
 
 function firstFound(candidates: string[], find: (candidate: string) => string | undefined): string | undefined {

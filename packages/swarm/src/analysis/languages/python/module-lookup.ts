@@ -3,6 +3,7 @@ import { ancestors, baseName, folderOf, joinPath } from "../../model/paths.ts";
 import { folderNameKey, moduleKey } from "../../resolve/lookups.ts";
 import type { ModuleRules } from "../../resolve/module-rules.ts";
 import { dig, entriesOf, type Project, stringsOf } from "../../resolve/project.ts";
+import { workspaceMembers } from "../workspace-members.ts";
 
 /** After `a.b.c`, asks for the package `a` that it lies in, as `import a.b.c` binds it. */
 export const TOP_PACKAGE = "^";
@@ -29,9 +30,9 @@ export function pythonModules(project: Project): ModuleRules {
   /** The folders that a pyproject.toml puts on the path, its workspace's among them. */
   const configuredRoots = project.remember((folder): string[] => {
     const tool = dig(project.readConfig(joinPath(folder, "pyproject.toml"), parse), "tool");
-    const members = stringsOf(dig(tool, "uv", "workspace", "members"))
-      .flatMap((pattern) => project.foldersMatching(joinPath(folder, pattern)))
-      .flatMap((member) => [member, joinPath(member, "src")]);
+    const members = workspaceMembers(project, folder, stringsOf(dig(tool, "uv", "workspace", "members"))).flatMap(
+      (member) => [member, joinPath(member, "src")],
+    );
     const named = [
       dig(tool, "pytest", "ini_options", "pythonpath"),
       dig(tool, "setuptools", "package-dir", ""),
