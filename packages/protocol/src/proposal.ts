@@ -10,6 +10,8 @@ export const changeSchema = z.object({
   content: z.string(),
   /** The ids of the agents whose edits it holds. */
   agents: z.array(z.string()),
+  /** Set for a file that the proposal makes. */
+  created: z.boolean().optional(),
 });
 export type Change = z.infer<typeof changeSchema>;
 

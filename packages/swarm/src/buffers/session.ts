@@ -113,6 +113,12 @@ export class Session {
     return undefined;
   }
 
+  /** By path, each buffer that differs from its file or has none, also of a file that has no agents. */
+  unsavedTexts(): Map<string, string> {
+    const unsaved = [...this.#overlays.values()].filter((overlay) => this.#isUnsaved(overlay));
+    return new Map(unsaved.map(({ path, text }) => [path, text]));
+  }
+
   /** Every text that this client has and the index lacks. */
   async unsavedViews(): Promise<View[]> {
     await this.caughtUp();
@@ -122,8 +128,9 @@ export class Session {
   /** A file as a turn must see it: the client's unsaved text, or else what is on disk now. */
   async view(path: string): Promise<View> {
     const overlay = this.#overlays.get(path);
-    const skipped = overlay?.modified ? await overlay.ready : null;
-    const unsaved = overlay?.modified && skipped === null && this.#placed(overlay);
+    const isUnsaved = overlay && this.#isUnsaved(overlay);
+    const skipped = isUnsaved ? await overlay.ready : null;
+    const unsaved = isUnsaved && skipped === null && this.#placed(overlay);
     if (unsaved) return unsaved;
     await this.#indexer.open(path);
     const { store, checkout, parser } = this.#needs;
@@ -169,10 +176,17 @@ export class Session {
     return (await this.#needs.checkout.excluded([path])).get(path);
   }
 
+  /** An editor does not call a new buffer modified until something is typed in it. */
+  #isUnsaved({ path, text, modified }: Overlay): boolean {
+    return modified || (text.trim() === "" && !this.#needs.checkout.has(path));
+  }
+
   /** During a rebase the index stands still, so a clean buffer is newer than it too. */
   #unsavedView(path: string): View | undefined {
     const overlay = this.#overlays.get(path);
-    return overlay && (overlay.modified || this.#needs.checkout.isMidOperation()) ? this.#placed(overlay) : undefined;
+    return overlay && (this.#isUnsaved(overlay) || this.#needs.checkout.isMidOperation())
+      ? this.#placed(overlay)
+      : undefined;
   }
 
   #placed(overlay: Overlay): View | undefined {

@@ -124,6 +124,11 @@ export class Proposals {
     if (!isIn && proposal.status !== "pending") throw wrongStatus(proposal, "followed");
     const workspace = new Workspace(parser, store, session);
     for (const change of store.proposals.changes(id).filter(isDraftable)) {
+      if (change.whole) {
+        const now = isIn ? (await workspace.view(change.path).catch(() => undefined))?.text : undefined;
+        await workspace.create(undefined, change.path, now ?? change.content);
+        continue;
+      }
       const { text: now } = await workspace.view(change.path);
       const { text, conflict } = await mergeInto(parser, isIn ? undoOf(change) : change, now);
       if (conflict) throw new RemoraError("conflict", `${change.path} has changed in a way that conflicts with ${id}.`);
@@ -250,7 +255,9 @@ export class Proposals {
       const proposal = store.proposals.get(id);
       if (proposal.status === "rejected") return summaryOf(proposal);
       if (proposal.status !== "pending") throw wrongStatus(proposal, "rejected");
-      const authors = store.proposals.changes(id).flatMap(({ credits }) => credits.map((credit) => credit.id));
+      const authors = store.proposals
+        .changes(id)
+        .flatMap(({ credits, whole }) => (whole ? proposal.agent_id : credits.map((credit) => credit.id)));
       const content = `I rejected your edit${reason?.trim() ? `: ${reason}` : "."}`;
       store.db.durably(() => {
         store.proposals.decide(proposal, "rejected", { reason });
@@ -361,9 +368,9 @@ class EditNotThere extends RemoraError {
   }
 }
 
-/** A workspace holds only edits of source files that exist. */
+/** A workspace holds only source files, and removes none. */
 function isDraftable({ path, whole }: FileChange): boolean {
-  return !whole && languageOf(path) !== undefined;
+  return whole?.is !== "removed" && languageOf(path) !== undefined;
 }
 
 function savedPaths(files: Applied["files"]): string[] {
@@ -374,8 +381,8 @@ function summaryOf({ head: _head, doubt: _doubt, ...proposal }: StoredProposal):
   return proposal;
 }
 
-function onWire({ path, content, credits }: FileChange): Change {
-  return { path, content, agents: credits.map(({ id }) => id) };
+function onWire({ path, content, credits, whole }: FileChange): Change {
+  return { path, content, agents: credits.map(({ id }) => id), ...(whole?.is === "created" && { created: true }) };
 }
 
 function wrongStatus({ id, status }: Proposal, wanted: string): RemoraError {

@@ -1,6 +1,7 @@
+import { RemoraError } from "@remora/protocol";
 import { type Credit, identify } from "../analysis/identity/identify.ts";
 import type { DraftEdit } from "../analysis/impact/drafts.ts";
-import { editingOf } from "../analysis/languages/index.ts";
+import { editingOf, languageOf } from "../analysis/languages/index.ts";
 import { type Edit, reversed } from "../analysis/merge/merge-edit.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import type { Construct } from "../analysis/model/construct.ts";
@@ -30,6 +31,8 @@ interface OpenEdit extends Edit {
   isFirst: boolean;
 }
 
+const MAX_NEW_FILES = 50;
+
 /** A copy-on-write picture of the project, shared by the turns of one request. Nothing in it reaches the disk. */
 export class Workspace {
   readonly #parser: SourceParser;
@@ -39,6 +42,8 @@ export class Workspace {
   readonly #edits = new Gate();
   /** By agent, which takes one turn at a time. */
   readonly #open = new Map<string, OpenEdit[]>();
+  /** By path, each new file's texts, the latest last. One has an author until that agent's turn has ended well. */
+  readonly #created = new Map<string, { text: string; authorId?: string | undefined }[]>();
 
   constructor(parser: SourceParser, ids: Pick<Store, "newAgentId" | "now">, session: Pick<Session, "view">) {
     this.#parser = parser;
@@ -84,6 +89,28 @@ export class Workspace {
     });
   }
 
+  /** Makes a file that the project lacks, or makes it anew. Gives the reason if its text may be wrong. */
+  create(authorId: string | undefined, path: string, text: string): Promise<string | undefined> {
+    return this.#edits.run(async () => {
+      const others = [...this.#created.keys()].filter((other) => other !== path);
+      const refuse = (why: string) => new RemoraError("bad_path", `${path} cannot be created: ${why}.`);
+      if (others.length >= MAX_NEW_FILES) throw refuse(`one request can make at most ${MAX_NEW_FILES} files`);
+      const rival = others.find((other) => collide(other, path));
+      if (rival) throw refuse(`the new file ${rival} is in its way`);
+      const draft = await this.#newDraft(path, text);
+      this.#created.set(path, [...(this.#created.get(path) ?? []), { text, authorId }]);
+      if (draft) this.#drafts.set(path, Promise.resolve(draft));
+      return draft?.doubt;
+    });
+  }
+
+  /** By path, the text of each file that has been looked at or made. */
+  async texts(): Promise<Map<string, string>> {
+    const texts = new Map([...this.#created].map(([path, versions]) => [path, versions.at(-1)?.text ?? ""]));
+    for (const { view } of await this.edits()) texts.set(view.path, view.text);
+    return texts;
+  }
+
   /** Starts a file from an edit that was made earlier: with its text without that edit, and with it. */
   async adopt({ path, credits }: FileChange, base: string, content: string): Promise<void> {
     const draft = await this.#draft(path);
@@ -118,11 +145,14 @@ export class Workspace {
   /** An agent's turn has ended well, so its edits stay. */
   keep(agentId: string): void {
     this.#open.delete(agentId);
+    for (const version of [...this.#created.values()].flat())
+      if (version.authorId === agentId) version.authorId = undefined;
   }
 
   /** Takes out the edits of a turn that failed. Gives the path of a file that lost other agents' edits with them. */
   takeBack(agentId: string): Promise<string | undefined> {
     return this.#edits.run(async () => {
+      await this.#takeBackFiles(agentId);
       const edits = this.#open.get(agentId) ?? [];
       this.#open.delete(agentId);
       for (const edit of edits.toReversed()) {
@@ -143,15 +173,21 @@ export class Workspace {
 
   async changes(): Promise<FileChange[]> {
     const drafts = await Promise.allSettled(this.#drafts.values());
-    return drafts.flatMap((draft) => {
+    const texts = await this.texts();
+    const created = [...this.#created.keys()].map(
+      (path): FileChange => ({ path, base: "", content: texts.get(path) ?? "", credits: [], whole: { is: "created" } }),
+    );
+    const edited = drafts.flatMap((draft) => {
       if (draft.status === "rejected" || draft.value.view.text === draft.value.base.text) return [];
       const { base, view, authors } = draft.value;
+      if (this.#created.has(view.path)) return [];
       const credits = [...authors].map(([id, formerName]) => {
         const { qualifiedName = "", ownHash = 0 } = view.agents.find((agent) => agent.id === id) ?? {};
         return { id, qualifiedName, ownHash, formerName };
       });
       return { path: view.path, base: base.text, content: view.text, credits };
     });
+    return [...edited, ...created];
   }
 
   /** Why a person should see the changes before they are applied, if there is a reason. */
@@ -162,6 +198,33 @@ export class Workspace {
       if (doubt && view.text !== base.text) return `${doubt} in ${view.path}, so the edit waits for your review.`;
     }
     return null;
+  }
+
+  /** A new source file is an edit of an empty one, so that the analyser sees it like any other. */
+  async #newDraft(path: string, text: string): Promise<Draft | undefined> {
+    if (!languageOf(path)) return undefined;
+    const viewOf = async (source: string, known: CodeAgent[]): Promise<View> => {
+      const parsed = await this.#parser.parse(path, source);
+      const evidence = { known, newId: this.#ids.newAgentId, born: this.#ids.now() };
+      return { path, text: source, parsed, agents: identify(path, parsed.constructs, evidence) };
+    };
+    const base = await viewOf("", []);
+    const view = await viewOf(text, base.agents);
+    const doubt = view.parsed.errors > 0 && { doubt: "There may be a syntax error" };
+    return { base, view, kept: view, authors: new Map(), ...doubt };
+  }
+
+  async #takeBackFiles(agentId: string): Promise<void> {
+    for (const [path, versions] of this.#created) {
+      const left = versions.filter(({ authorId }) => authorId !== agentId);
+      if (left.length === versions.length) continue;
+      const last = left.at(-1);
+      const draft = last && (await this.#newDraft(path, last.text));
+      if (last) this.#created.set(path, left);
+      else this.#created.delete(path);
+      if (draft) this.#drafts.set(path, Promise.resolve(draft));
+      else this.#drafts.delete(path);
+    }
   }
 
   #draft(path: string): Promise<Draft> {
@@ -183,6 +246,12 @@ export class Workspace {
     });
     return { path: before.path, text, parsed, agents };
   }
+}
+
+/** Whether one path needs the other as a folder, or the two are one file where case is ignored, as on macOS. */
+function collide(a: string, b: string): boolean {
+  const [first, second] = [`${a.toLowerCase()}/`, `${b.toLowerCase()}/`];
+  return first.startsWith(second) || second.startsWith(first);
 }
 
 /** Where several new constructs have come, it is the one that none of the others uses. Those are its helpers. */

@@ -2,7 +2,13 @@ import { type Note, RemoraError, type ToolResult } from "@remora/protocol";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { labelOf, selectorOf } from "../analysis/model/selector.ts";
 import { type EditTarget, type Rewrite, shownSource } from "../analysis/rewrite/index.ts";
+import { normaliseText } from "../analysis/text/text-format.ts";
+import type { Session } from "../buffers/session.ts";
 import type { View } from "../buffers/view.ts";
+import type { Checkout } from "../files/checkout.ts";
+import { freePath } from "../files/reach.ts";
+import { MAX_FILE_BYTES, TOO_LARGE } from "../files/source-file.ts";
+import type { Caller } from "../proposals/forecast.ts";
 import type { Workspace } from "../proposals/workspace.ts";
 import { letter } from "../store/event-table.ts";
 import type { Store } from "../store/store.ts";
@@ -10,7 +16,10 @@ import type { Store } from "../store/store.ts";
 /** What a turn needs of the request that it is part of. */
 export interface TurnScope {
   store: Pick<Store, "db" | "agents" | "events" | "memory" | "notes">;
+  checkout: Checkout;
+  session: Pick<Session, "unsavedTexts">;
   workspace: Workspace;
+  callersOf(agent: CodeAgent): Promise<Caller[]>;
   /** The agent that an id or a selector names. */
   find(selector: string): Promise<CodeAgent>;
   /** Queues a turn for an agent that has been sent mail, and says whether it will run. */
@@ -21,6 +30,7 @@ export interface TurnScope {
 export class Actions {
   readonly agent: CodeAgent;
   hasEdited = false;
+  hasCreated = false;
   /** Why the last edit was refused. */
   refusal: string | undefined;
   question: string | undefined;
@@ -58,6 +68,22 @@ export class Actions {
     const outcome = view.text === before ? "That is what you had already." : "Done.";
     const doubts = result.doubt ? [`${result.doubt}. If it is a slip, mend it.`] : [];
     return { content: [outcome, ...(result.notes ?? []), ...doubts].join(" ") };
+  }
+
+  async create(given: string, content: string): Promise<string> {
+    const { checkout, session, workspace } = this.#scope;
+    const path = await freePath(checkout, given);
+    const refuse = (why: string) => new RemoraError("bad_path", `${path} cannot be created: ${why}.`);
+    if (session.unsavedTexts().has(path)) throw refuse("the user is writing it. To change it, call send_message");
+    if (content.includes("\0")) throw refuse("it is not text");
+    if (Buffer.byteLength(content) > MAX_FILE_BYTES) throw refuse(TOO_LARGE);
+    const doubt = await workspace.create(this.agent.id, path, normaliseText(content.replace(/^\ufeff/, "")));
+    this.hasCreated = true;
+    return doubt ? `Created. ${doubt}. If it is a slip, create it again.` : "Created.";
+  }
+
+  async callers(name: string | undefined): Promise<Caller[]> {
+    return this.#scope.callersOf(name ? await this.#resolve(name) : this.agent);
   }
 
   async send(to: string, message: string): Promise<string> {

@@ -6,6 +6,7 @@ import type { SourceParser } from "../analysis/syntax/parser.ts";
 import type { Session } from "../buffers/session.ts";
 import type { Checkout } from "../files/checkout.ts";
 import type { Notify } from "../notify.ts";
+import type { Forecast } from "../proposals/forecast.ts";
 import { Workspace } from "../proposals/workspace.ts";
 import type { Store } from "../store/store.ts";
 import type { Scheduler } from "./scheduler.ts";
@@ -24,6 +25,7 @@ export interface TurnServices {
 
 export interface CascadeOptions extends TurnServices {
   session: Session;
+  forecast: Forecast;
   find(selector: string): Promise<CodeAgent>;
   /** Whether messages wake their recipients, which they do only in a turn that the user started. */
   wakes: boolean;
@@ -91,7 +93,7 @@ export class Cascade {
   }
 
   #take(job: Job, depth: number): Promise<void> {
-    const { store, checkout, config, scheduler, backend, find, signal } = this.#options;
+    const { store, checkout, session, forecast, config, scheduler, backend, find, signal } = this.#options;
     this.#involved.add(job.agent.id);
     return scheduler.turn(job.agent.id, signal, async (turnSignal) => {
       const mail = this.#mailOf(job.agent);
@@ -102,6 +104,8 @@ export class Cascade {
       const outcome = await runTurn(job, {
         store,
         checkout,
+        session,
+        callersOf: (agent) => forecast.callersOf({ session, workspace: this.workspace }, agent),
         promptTokens: config().model.prompt_tokens,
         workspace: this.workspace,
         backend,

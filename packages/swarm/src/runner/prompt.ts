@@ -8,7 +8,7 @@ import type { Neighbour } from "../store/edge-table.ts";
 /** Source code runs to about this many characters a token in common tokenizers. */
 const CHARACTERS_PER_TOKEN = 3.2;
 /** The room kept for the tools' descriptions. */
-const TOOL_CHARACTERS = 1500;
+const TOOL_CHARACTERS = 1900;
 const MAX_REASON_CHARACTERS = 1500;
 
 export interface PromptInput {
@@ -130,7 +130,7 @@ function instructions(agent: CodeAgent): string {
     isContainerType(agent)
       ? "To add an import or a definition, call add_code. To change one part, call edit_self. Call rewrite_self only to replace all of your code."
       : "To change your code, give all of your new source, with any new import above it.",
-    "For a change elsewhere, call send_message.",
+    "For a change elsewhere, call send_message. For a new file, call create_file.",
     "Do only what is asked. A question needs no edit. Be brief.",
   ].join("\n");
 }

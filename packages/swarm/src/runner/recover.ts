@@ -1,19 +1,43 @@
 import { applyReply, codeBlocks } from "../analysis/rewrite/index.ts";
 import type { Actions } from "./actions.ts";
 
+const POLITE_OPENING = /^\W*(?:please\b|(?:can|could|would|will) (?:you|we)\b(?: please\b)?)/i;
+const ASKS_TO_KNOW = /^\W*(?:what|why|how(?! about)|where|which|who|explain|describe|show|tell)\b/i;
+const ELISION = /^\W*(\.\.\.|…)/;
+
+interface Exchange {
+  message: string | undefined;
+  reply: string;
+  /** The text of the agent's file. */
+  text: string;
+  showsAllSource: boolean;
+}
+
 /** Small models often print their new code instead of calling a tool. Returns what the user should be told of it. */
-export async function recoverEdit(
-  actions: Actions,
-  reply: string,
-  showsAllSource: boolean,
-): Promise<string | undefined> {
+export async function recoverEdit(actions: Actions, exchange: Exchange): Promise<string | undefined> {
   if (actions.hasEdited || actions.question) return undefined;
+  const { message = "", reply, text, showsAllSource } = exchange;
   const earlier = actions.refusal;
-  if (showsAllSource && codeBlocks(reply).length > 0)
-    await actions.edit((target) => applyReply({ ...target, reply }), { isWhole: true });
+  const isAnswer = isQuestion(message);
+  const blocks = codeBlocks(reply);
+  // An answer that quotes a part of a function must not cut the function down to that part.
+  const hasNewCode = isAnswer ? !blocks.every((code) => isQuoted(code, text)) : blocks.length > 0;
+  if (showsAllSource && hasNewCode) await actions.edit((target) => applyReply({ ...target, reply }), { isWhole: true });
   if (actions.hasEdited) return undefined;
-  const refusal = actions.refusal ?? earlier;
-  if (refusal) return `Nothing changed. The model's edit was refused: ${refusal}`;
+  const refusal = isAnswer ? earlier : (actions.refusal ?? earlier);
+  if (refusal) return `The model's edit was refused: ${refusal}`;
+  if (actions.hasCreated) return undefined;
   if (reply.trim() === "") return `${actions.agent.name} made no edit and gave no answer.`;
-  return reply.includes("```") ? "Nothing changed: the reply shows code, but made no edit." : undefined;
+  return reply.includes("```") && !isAnswer ? "The reply shows code, but made no edit." : undefined;
+}
+
+/** "Could you drop that line?" is none, and "can you explain it" is one. */
+function isQuestion(message: string): boolean {
+  const request = message.replace(POLITE_OPENING, "");
+  return ASKS_TO_KNOW.test(request) || (request === message && /[?？؟]\s*$/.test(message));
+}
+
+function isQuoted(code: string, text: string): boolean {
+  const known = new Set(text.split("\n").map((line) => line.trim()));
+  return code.split("\n").every((line) => known.has(line.trim()) || ELISION.test(line));
 }

@@ -168,7 +168,7 @@ describe("a turn", () => {
     model.play([rewrite("def stamp(moment):\n    # ... rest unchanged ..."), { text: "I did it." }]);
     expect(await chat("a.py::stamp")).toMatchObject({
       proposal_id: null,
-      notices: [expect.stringContaining("Nothing changed")],
+      notices: [expect.stringContaining("edit was refused")],
     });
   });
 

@@ -65,7 +65,7 @@ export class AgentRunner {
     setMaxListeners(0, abort.signal);
     const cancel = (): void => abort.abort(signal?.reason);
     signal?.addEventListener("abort", cancel);
-    const cascade = new Cascade({ ...this.#shared, ...request, signal: abort.signal });
+    const cascade = new Cascade({ ...this.#shared, ...request, forecast: this.#forecast, signal: abort.signal });
     const earlier = [...this.#active].filter((other) => jobs.some(({ agent }) => isFor(other, agent.id)));
     const ended = this.#carryOut(request, cascade, earlier, abort.signal).finally(() => {
       // What the user typed is kept, even if it was cancelled while it waited for its turn.

@@ -3,13 +3,19 @@ import * as z from "zod";
 import { selectorOf } from "../analysis/model/selector.ts";
 import { insertInto, replaceWithin, rewriteConstruct } from "../analysis/rewrite/index.ts";
 import type { Actions } from "./actions.ts";
+import { callersPage, filePage, MAX_RESULT_CHARACTERS, searchPage } from "./pages.ts";
+import type { ProjectTexts } from "./project-texts.ts";
 import { clip, isContainerType } from "./prompt.ts";
 
-const MAX_RESULT_CHARACTERS = 6000;
 const text = z.string().max(100_000);
+/** A page or a line. Models also send "2", 0 and null. */
+const ordinal = z.coerce
+  .number()
+  .optional()
+  .transform((value = 1) => Math.max(1, Math.floor(value)));
 
 /** The tools of one turn. Their descriptions are short, since a small model pays for them in every request. */
-export function createTools(actions: Actions, showsAllSource: boolean): TurnTool[] {
+export function createTools(actions: Actions, texts: ProjectTexts, showsAllSource: boolean): TurnTool[] {
   const isContainer = isContainerType(actions.agent);
   const tools = [
     tool(
@@ -49,6 +55,30 @@ export function createTools(actions: Actions, showsAllSource: boolean): TurnTool
       const found = actions.find(query).map((row) => `${selectorOf(row)}: ${row.signature}`);
       return { content: clip(found.join("\n"), MAX_RESULT_CHARACTERS) || "Nothing has that name." };
     }),
+    tool(
+      "search_text",
+      "Find exact text in the project's files.",
+      z.object({ query: z.string().min(1).max(1000), path: z.string().nullish(), page: ordinal }),
+      async ({ query, path, page }) => ({ content: await searchPage(texts, query, path ?? "", page) }),
+    ),
+    tool(
+      "read_file",
+      "Read a file, or list a folder.",
+      z.object({ path: z.string(), line: ordinal }),
+      async ({ path, line }) => ({ content: await filePage(texts, path, line) }),
+    ),
+    tool(
+      "list_callers",
+      "List the code that uses you.",
+      z.object({ agent: z.string().nullish(), page: ordinal }),
+      async ({ agent, page }) => ({ content: callersPage(await actions.callers(agent || undefined), page) }),
+    ),
+    tool(
+      "create_file",
+      "Make a new file.",
+      z.object({ path: z.string(), content: z.string() }),
+      async ({ path, content }) => ({ content: await actions.create(path, content) }),
+    ),
     tool(
       "remember",
       "Keep a note for later turns. Give a note's id to replace it; an empty note deletes it.",

@@ -5,11 +5,12 @@ import type { Checkout } from "../files/checkout.ts";
 import { readSourceFile } from "../files/source-file.ts";
 import type { Store } from "../store/store.ts";
 import { Actions, type TurnScope } from "./actions.ts";
+import { ProjectTexts } from "./project-texts.ts";
 import { buildPrompt, type PromptInput } from "./prompt.ts";
 import { recoverEdit } from "./recover.ts";
 import { createTools } from "./tools.ts";
 
-const MAX_STEPS = 8;
+const MAX_STEPS = 12;
 const CHAT_LENGTH = 10;
 const MAX_NEIGHBOURS = 20;
 const MAX_OUTPUT_CHARACTERS = 1_000_000;
@@ -20,7 +21,6 @@ export interface Job extends Partial<Pick<PromptInput, "message" | "selected" | 
 
 export interface TurnOptions extends TurnScope {
   store: Store;
-  checkout: Checkout;
   promptTokens: number;
   backend: ModelBackend;
   mail: Message[];
@@ -69,7 +69,7 @@ export async function runTurn(
     budgetTokens: options.promptTokens,
   });
   const actions = new Actions(options, agent, view);
-  const tools = createTools(actions, prompt.showsAllSource);
+  const tools = createTools(actions, new ProjectTexts(options), prompt.showsAllSource);
   let reply = "";
   for await (const event of backend.runTurn({
     system: prompt.system,
@@ -88,10 +88,11 @@ export async function runTurn(
     }
     options.onEvent(event);
   }
-  const notice = await recoverEdit(actions, reply, prompt.showsAllSource);
+  const notice = await recoverEdit(actions, { message, reply, text: view.text, showsAllSource: prompt.showsAllSource });
   signal.throwIfAborted();
 
-  const { question, hasEdited } = actions;
+  const { question } = actions;
+  const hasEdited = actions.hasEdited || actions.hasCreated;
   const output = [reply.trim(), question && !reply.includes(question) ? question : ""].filter(Boolean).join("\n\n");
   // A save during the turn may have shown it to be an agent that moved, whose id it now has.
   const id = store.agents.get(agent.id)?.id ?? agent.id;

@@ -52,7 +52,7 @@ export function withDrafts(below: CurrentSnapshot, drafts: DraftFile[]): Current
 }
 
 /** A snapshot without some edits, and with them. */
-export function compareDrafts(below: CurrentSnapshot, edits: DraftEdit[]): Comparison {
+export function compareDrafts(below: CurrentSnapshot, edits: DraftEdit[]): Comparison & { before: CurrentSnapshot } {
   const [bases, views] = [edits.map(({ base }) => base), edits.map(({ view }) => view)];
   return { before: withDrafts(below, bases), after: withDrafts(below, views), files: filesEdited(edits) };
 }
