@@ -60,6 +60,9 @@ catalogs:
     tree-sitter-go:
       specifier: ^0.25.0
       version: 0.25.0
+    tree-sitter-java:
+      specifier: ^0.23.5
+      version: 0.23.5
     tree-sitter-javascript:
       specifier: ^0.25.0
       version: 0.25.0
@@ -515,6 +518,9 @@ importers:
       tree-sitter-go:
         specifier: 'catalog:'
         version: 0.25.0
+      tree-sitter-java:
+        specifier: 'catalog:'
+        version: 0.23.5
       tree-sitter-javascript:
         specifier: 'catalog:'
         version: 0.25.0
@@ -2566,6 +2572,14 @@ packages:
       tree-sitter:
         optional: true
 
+  tree-sitter-java@0.23.5:
+    resolution: {integrity: sha512-Yju7oQ0Xx7GcUT01mUglPP+bYfvqjNCGdxqigTnew9nLGoII42PNVP3bHrYeMxswiCRM0yubWmN5qk+zsg0zMA==}
+    peerDependencies:
+      tree-sitter: ^0.21.1
+    peerDependenciesMeta:
+      tree-sitter:
+        optional: true
+
   tree-sitter-javascript@0.23.1:
     resolution: {integrity: sha512-/bnhbrTD9frUYHQTiYnPcxyHORIw157ERBa6dqzaKxvR/x3PC4Yzd+D1pZIMS6zNg2v3a8BZ0oK7jHqsQo9fWA==}
     peerDependencies:
@@ -4587,6 +4601,11 @@ snapshots:
   toidentifier@1.0.1: {}
 
   tree-sitter-go@0.25.0:
+    dependencies:
+      node-addon-api: 8.9.2
+      node-gyp-build: 4.8.4
+
+  tree-sitter-java@0.23.5:
     dependencies:
       node-addon-api: 8.9.2
       node-gyp-build: 4.8.4

@@ -13,6 +13,7 @@ ignoredBuiltDependencies:
   - "tree-sitter-javascript"
   - "tree-sitter-typescript"
   - "tree-sitter-go"
+  - "tree-sitter-java"
   - "tree-sitter-rust"
   - "@tree-sitter-grammars/tree-sitter-lua"
 
@@ -41,6 +42,7 @@ catalog:
   picomatch: ^4.0.3
   smol-toml: ^1.9.1
   tree-sitter-go: ^0.25.0
+  tree-sitter-java: ^0.23.5
   tree-sitter-javascript: ^0.25.0
   tree-sitter-python: ^0.25.0
   tree-sitter-rust: ^0.24.0

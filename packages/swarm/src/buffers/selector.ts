@@ -2,6 +2,7 @@ import { RemoraError } from "@remora/protocol";
 import { diffChars } from "diff";
 import { languageOf } from "../analysis/languages/index.ts";
 import { agentAtLine, type CodeAgent } from "../analysis/model/code-agent.ts";
+import { familyOf, overloadNamed } from "../analysis/model/overloads.ts";
 import { parseSelector, selectorOf } from "../analysis/model/selector.ts";
 import type { Checkout } from "../files/checkout.ts";
 import type { Indexer } from "../indexing/indexer.ts";
@@ -39,9 +40,12 @@ export async function findAgent(
     throw new RemoraError("unknown_agent", `${path} has no line ${line}. Its lines are 1 to ${agents[0]?.endLine}.`);
   }
   const exact = agents.find((agent) => agent.qualifiedName === (name ?? ""));
-  const byOwnName = agents.filter((agent) => agent.name === name && agent.type !== "import");
+  const byOwnName = agents.filter(
+    (agent) => agent.type !== "import" && (agent.name === name || familyOf(agent) === name),
+  );
   const found =
     exact ??
+    overloadNamed(name ?? "", agents) ??
     (byOwnName.length === 1 ? byOwnName[0] : undefined) ??
     store.agents.everIn(path).find((agent) => agent.qualifiedName === name);
   if (found) return found;

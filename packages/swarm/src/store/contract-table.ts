@@ -22,6 +22,11 @@ const MAX_NAMESAKES = 200;
 
 const METHOD =
   "methods.id, files.path, methods.qualifiedName, methods.signature, methods.isTest, methods.nameLine AS line";
+/** As `hasSameParameters` has it. True for a method that cannot have overloads. */
+const SAME_PARAMETERS = `(@shape ->> 'overload' IS NULL OR @shape ->> 'overload' = methods.shape ->> 'overload' OR (
+  json_array_length(@shape, '$.parameters') = json_array_length(methods.shape, '$.parameters') AND NOT EXISTS (
+    SELECT 1 FROM json_each(@shape, '$.parameters')
+    WHERE value ->> 'type' != methods.shape -> 'parameters' -> key ->> 'type')))`;
 const BELOW = `WITH RECURSIVE kin(id) AS (SELECT value FROM json_each(@types)
   UNION SELECT fromId FROM kin JOIN edges ON toId = kin.id AND kind = 'inherit')`;
 const ABOVE = `WITH RECURSIVE kin(id) AS (SELECT value FROM json_each(@types)
@@ -47,14 +52,15 @@ export class ContractTable {
     if (method.type !== "method" || rules?.exempt?.test(method.name)) return { declarations: [], implementations: [] };
     if (rules?.boundBy === "use") return this.#guess(method, limit, (own, other) => this.#fitsInterface(own, other));
     if (rules?.tablesAreTypes) return this.#guess(method, limit, (own, other) => this.#hasMetatable(own, other));
+    const shape = JSON.stringify(method.shape);
     const [declarations = [], implementations = []] = [ABOVE, BELOW].map((kin) =>
       this.db.all<Neighbour>(
         `${kin} SELECT ${METHOD}, 1 AS certain FROM kin CROSS JOIN agents AS types USING (id)
          CROSS JOIN agents AS methods INDEXED BY agents_by_file ON methods.fileId = types.fileId AND methods.parentId = types.id
          JOIN files ON files.id = methods.fileId
-         WHERE types.id != @own AND methods.name = @name AND methods.orphaned IS NULL
+         WHERE types.id != @own AND methods.name = @name AND methods.orphaned IS NULL AND ${SAME_PARAMETERS}
          ORDER BY methods.isTest, files.path, line LIMIT +@limit`,
-        { types: JSON.stringify([method.parentId]), own: method.parentId, name: method.name, limit },
+        { types: JSON.stringify([method.parentId]), own: method.parentId, name: method.name, shape, limit },
       ),
     );
     return { declarations, implementations };

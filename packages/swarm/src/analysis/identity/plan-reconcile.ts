@@ -1,5 +1,6 @@
 import type { CodeAgent } from "../model/code-agent.ts";
 import type { Construct } from "../model/construct.ts";
+import { areOverloads, familyOf } from "../model/overloads.ts";
 import { similarity } from "../model/similarity.ts";
 import { clearPairs, DISTINCTIVE_SIZE, groupBy, kindOf, likeness, SAME_BODY } from "./likeness.ts";
 
@@ -8,6 +9,8 @@ const RENAME_THRESHOLD = 0.55;
 const MAX_COMPARISONS = 250_000;
 /** What it counts for that two namesakes have the same number. Alone, that is just enough to pair them. */
 const SAME_ORDINAL = 0.3;
+/** The same types of parameters outweigh a body, which often passes to a new overload. */
+const SAME_OVERLOAD = 2;
 const MAX_OWNER_COMPARISONS = 2500;
 
 type Matches = (CodeAgent | undefined)[];
@@ -39,7 +42,10 @@ export function planReconcile(known: CodeAgent[], constructs: Construct[], fixed
     const agentPlace = (agent: CodeAgent): string => place(agent.parentId, agent, agent.parentId === matches[0]?.id);
     const slotPlace = (slot: Slot): string => place(parentOf(slot), slot.construct, slot.construct.parent === 0);
     const placed = (): Slot[] => open().filter(parentOf);
-    while (pair(byKey(free(orphans), placed(), agentPlace, slotPlace)) > 0);
+    // A new overload is not one that was deleted beside its siblings.
+    const isPossible = ([agent, { construct }]: [CodeAgent, Slot]): boolean =>
+      !orphans || !areOverloads(agent, construct) || familyOf(construct) === construct.qualifiedName;
+    while (pair(byKey(free(orphans), placed(), agentPlace, slotPlace).filter(isPossible)) > 0);
   };
 
   matches[0] ??= known.find((agent) => agent.type === "file");
@@ -84,11 +90,11 @@ type Named = Pick<Construct, "name" | "qualifiedName" | "type" | "bodyHash">;
 
 /** A method that stands beside its type has the file for its parent, so its place takes in the receiver that its qualified name starts with. */
 function place(parentId: string | null | undefined, item: Named, isTopLevel: boolean): string {
-  return `${parentId}\0${kindOf(item)}\0${isTopLevel ? withoutOrdinals(item.qualifiedName) : item.name}`;
+  return `${parentId}\0${kindOf(item)}\0${isTopLevel ? withoutOrdinals(familyOf(item)) : item.name}`;
 }
 
-function ownerOf({ qualifiedName, name }: Named): string {
-  return withoutOrdinals(qualifiedName).slice(0, -name.length);
+function ownerOf(item: Named): string {
+  return withoutOrdinals(familyOf(item)).slice(0, -item.name.length);
 }
 
 function qualified(item: Named): string {
@@ -128,6 +134,7 @@ function amongNamesakes(agents: CodeAgent[], slots: Slot[]): [CodeAgent, Slot][]
   const score = (a: CodeAgent, { construct }: Slot): number =>
     Number(a.qualifiedName === construct.qualifiedName && agents.length === slots.length) * SAME_ORDINAL +
     Number(a.signature === construct.signature) +
+    Number(a.shape?.overload !== undefined && a.shape.overload === construct.shape?.overload) * SAME_OVERLOAD +
     similarity(a.sketch, construct.sketch);
   return clearPairs(agents, slots, score, SAME_ORDINAL);
 }

@@ -47,7 +47,7 @@ export class WantedNames {
       return this.addModule(path);
     }
     const owner = qualifiedName.slice(0, qualifiedName.lastIndexOf("."));
-    if (!(await this.isConstructor({ path, name }))) return this.add(path, qualifiedName);
+    if (!(await this.isConstructor({ path, name, qualifiedName }))) return this.add(path, qualifiedName);
     // Whoever spells the constructor's own name is in a class below it, and so spells a class that is wanted.
     this.all.add(name);
     this.#constructed.add(lastWordOf(owner));
@@ -61,8 +61,14 @@ export class WantedNames {
     this.add(path, qualifiedName);
   }
 
-  async isConstructor({ path, name }: Pick<CodeAgent, "path" | "name">): Promise<boolean> {
-    return (await this.finder.rulesOf(path))?.constructors?.includes(name) ?? false;
+  async isConstructor({
+    path,
+    name,
+    qualifiedName,
+  }: Pick<CodeAgent, "path" | "name" | "qualifiedName">): Promise<boolean> {
+    const rules = await this.finder.rulesOf(path);
+    if (rules?.namesakeConstructors) return qualifiedName.split(".").at(-2) === name;
+    return rules?.constructors?.includes(name) ?? false;
   }
 
   /** Takes in the other names that a file gives to the wanted ones. */

@@ -1,6 +1,7 @@
 // Judges a use that still leads to a construct, whose signature may have changed.
 import type { CodeAgent } from "../model/code-agent.ts";
 import { type CallShape, Mark } from "../model/facts.ts";
+import { isExactCall } from "../model/overloads.ts";
 import { callFits, isBreaking, type Parameter, type Shape } from "../model/signatures.ts";
 import { wordsOf } from "../text/words.ts";
 import type { Site } from "./sites.ts";
@@ -46,6 +47,11 @@ const EXCUSES_FOR_MISFITS: Record<string, (it: Case) => boolean> = {
     isGuess && !!call && !callFits(before, call),
   "it is written so on purpose, for all that we know": ({ isDoubtful, call, before }) =>
     isDoubtful && !!call && !callFits(before, call),
+  "it was written for another overload, whose suspect says what has happened": ({ suspect, user, call, before }) =>
+    before.overload !== undefined &&
+    user.ownHash === suspect.userHash &&
+    suspect.calls.length > 0 &&
+    !suspect.calls.some(({ hash }) => hash === call?.hash),
   "it calls what a property gives": ({ before, after }) => isProperty(before) && isProperty(after),
   "it is a new call, and its language lets it leave arguments out": ({ isLenient, suspect, call, before, after }) =>
     isLenient &&
@@ -72,6 +78,11 @@ const EXCUSES_FOR_FITS: Record<string, (it: Case) => boolean> = {
           : !isBreaking(old, now),
       ),
     ),
+  "it gives an overload just the types that this now declares": ({ call, before, after }) =>
+    !!call &&
+    after.overload !== undefined &&
+    isExactCall(after, call) &&
+    !isBreaking({ ...before, parameters: after.parameters }, after),
   "its user changed together with the function": ({ suspect }) => suspect.isAccompanied,
   "it was written for the new signature": ({ suspect, call, before }) =>
     !!call && (!callFits(before, call) || !suspect.calls.some(({ hash }) => hash === call.hash)),
@@ -90,7 +101,9 @@ export function judgeCall(suspect: Suspect, site: Site, snapshot: CurrentSnapsho
   // A function that is kept in a class may be given the receiver too, and one that is kept in a field is not.
   const mayGetReceiver =
     (site.isOnInstance || reached.isImplied) && target.type === "function" && call && !callFits(knew.shape, call);
-  const isDoubtful = Boolean(site.marks & Mark.guarded || after.isWrapped || mayGetReceiver);
+  const isDoubtful = Boolean(
+    site.marks & Mark.guarded || after.isWrapped || mayGetReceiver || site.mayHaveMoreOverloads,
+  );
   const isLenient = [target, site.user].some(({ path }) => {
     const when = snapshot.languages.of(path)?.takesAnyArguments;
     const isUntyped = after.parameters.length > 0 && after.parameters.every(({ type }) => type === undefined);
@@ -116,7 +129,8 @@ export function judgeCall(suspect: Suspect, site: Site, snapshot: CurrentSnapsho
   if (functions.every((each) => each.call && !callFits(each.shape, each.call))) {
     if (isExcused(EXCUSES_FOR_MISFITS)) return undefined;
     const misfit = isBreaking(knew.shape, after) ? change : `the call does not fit ${target.signature}`;
-    const summary = after.overloads ? `the call fits no overload of ${target.name}` : misfit;
+    const isOneOfMany = after.overload !== undefined && functions.length > 1 && !isBreaking(knew.shape, after);
+    const summary = after.overloads || isOneOfMany ? `the call fits no overload of ${target.name}` : misfit;
     // In a lenient language, only a function that has changed under its caller makes a misfit a mistake for sure.
     const mayIgnoreTypes = isLenient || snapshot.languages.of(target.path)?.typesAreHints;
     const mayRun =

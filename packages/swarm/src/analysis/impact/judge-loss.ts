@@ -27,6 +27,7 @@ export function judgeLoss(
     const isLostGuess = (!suspect.certain || isHidden) && isRenamed && site.name === knew.name;
     return isLostGuess ? { summary: describeLoss(knew, target), certain: false, target, isLoss: true } : undefined;
   }
+  if (knew.shape?.isOverride && isOpen) return undefined;
   if (suspect.lacked?.includes(lackKey(lack))) return undefined;
   // If the method is where it was, an edited user may have put its name on some other receiver.
   const isInPlace =
@@ -53,16 +54,21 @@ export function judgeLoss(
   };
 }
 
-function renameAt({ written, marks, lack }: Site, { name: from, qualifiedName }: Known, to: string): Fault["rename"] {
+export function renameAt(
+  { written, marks, lack }: Site,
+  { name: from, qualifiedName }: Known,
+  to: string,
+): Fault["rename"] {
   if (lastWordOf(written) !== from || marks & Mark.indirect || lack?.of === "module" || !qualifiedName)
     return undefined;
   const text = marks & Mark.shorthandKey ? `${to}: ${from}` : marks & Mark.shorthandValue ? `${from}: ${to}` : to;
   return { from, to, text };
 }
 
-function describeLoss(knew: Known, target: CodeAgent | undefined): string {
+export function describeLoss(knew: Known, target: CodeAgent | undefined): string {
   const isFile = knew.qualifiedName === "";
-  if (!target) return `${knew.name} was removed from ${isFile ? "the project" : knew.path}`;
+  if (!target)
+    return `${knew.shape?.overload === undefined ? knew.name : `${knew.name}(${knew.shape.overload})`} was removed from ${isFile ? "the project" : knew.path}`;
   const { name, path } = target;
   if (path !== knew.path) {
     return `${knew.name} moved from ${knew.path} to ${path}${name === knew.name || isFile ? "" : ` as ${name}`}`;

@@ -7,6 +7,7 @@ import { judgeContract } from "./contracts/judge-contract.ts";
 import { judgeLoneSignature } from "./contracts/lone-signatures.ts";
 import { type Fault, judgeCall } from "./judge-call.ts";
 import { judgeLoss } from "./judge-loss.ts";
+import { hasLeftOverload, judgeLeftOverload } from "./judge-overload.ts";
 import { judgeRecord } from "./judge-record.ts";
 import { ANY_MODULE, lastWordOf, type Site, SiteFinder } from "./sites.ts";
 import type { CurrentSnapshot, Unchecked } from "./snapshot.ts";
@@ -76,6 +77,7 @@ function judgeSite(suspect: Suspect, site: Site, snapshot: CurrentSnapshot, newN
   if (!isSameUse) return [];
   let fault: Fault | undefined;
   if (suspect.origin === "listed") fault = judgeRecord(suspect, site);
+  else if (hasLeftOverload(suspect, site, snapshot)) fault = judgeLeftOverload(suspect, site, snapshot);
   else fault = reaches.length > 0 ? judgeCall(suspect, site, snapshot) : judgeLoss(suspect, site, target, newName);
   return fault ? [{ ...fault, user, line, column }] : [];
 }

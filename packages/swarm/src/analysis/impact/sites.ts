@@ -1,5 +1,6 @@
 import type { CodeAgent } from "../model/code-agent.ts";
 import { Head, LITERAL, type References } from "../model/facts.ts";
+import { withoutOverload } from "../model/overloads.ts";
 import { forEachUse, type Use } from "../model/uses.ts";
 import { type Absence, absenceOf, NO_ABSENCE } from "../resolve/absence.ts";
 import type { Evaluator } from "../resolve/evaluator.ts";
@@ -21,6 +22,8 @@ export interface Site extends Omit<Use, "from" | "trail">, Absence {
   reaches: (Target & { agent: CodeAgent })[];
   record: RecordUse | undefined;
   isOnInstance: boolean;
+  /** What it calls may have overloads that we cannot see. */
+  mayHaveMoreOverloads: boolean;
   /** It leads nowhere, and a trail was too long to follow. */
   isCutOff: boolean;
 }
@@ -137,9 +140,9 @@ export function nameOf({ bases, steps, words }: References, trail: number): stri
   return step.startsWith(Head.module) ? ANY_MODULE : lastWordOf(step.slice(1));
 }
 
-/** `load` of `config.load`, and of `Config.load#2`. */
+/** `load` of `config.load`, of `Config.load#2` and of `Config.load(int)`. */
 export function lastWordOf(name: string): string {
-  return name.slice(Math.max(name.lastIndexOf("."), name.lastIndexOf(":")) + 1).replace(/#\d+$/, "");
+  return withoutOverload(name.slice(Math.max(name.lastIndexOf("."), name.lastIndexOf(":")) + 1).replace(/#\d+$/, ""));
 }
 
 function resolve(file: FileResolution, uses: Use[], path: string, rules: ModuleRules | undefined) {
@@ -149,7 +152,9 @@ function resolve(file: FileResolution, uses: Use[], path: string, rules: ModuleR
     const isCutOff = targets.length === 0 && evaluator.hasGivenUp;
     const absence = targets.length === 0 && !isCutOff ? absenceOf(file, use, path, rules) : NO_ABSENCE;
     const isOnInstance = file.holdersOf(use.trail).some(({ isInstance }) => isInstance);
-    return { ...use, ...absence, targets, isOnInstance, isCutOff, record: recordUseOf(file, use, rules) };
+    const mayHaveMoreOverloads = file.mayHaveMoreOverloads(use);
+    const record = recordUseOf(file, use, rules);
+    return { ...use, ...absence, targets, isOnInstance, mayHaveMoreOverloads, isCutOff, record };
   });
   return { uses: resolved, modules: [...evaluator.modulesFound] };
 }

@@ -31,7 +31,7 @@ export async function usesOf(agent: CodeAgent, snapshot: CurrentSnapshot): Promi
   for (const file of home ? [home, ...(await filesUsing(names, snapshot, [home]))] : []) {
     for (const site of (await finder.sitesIn(file, names.all)).sites) {
       const reached = site.reaches.find((target) => target.agent.id === agent.id);
-      if (reached) uses.push({ site, certain: reached.certain });
+      if (reached) uses.push({ site, certain: reached.certain && !reached.isTied });
     }
   }
   return uses;

@@ -1,5 +1,6 @@
 import { groupBy } from "../identity/likeness.ts";
 import type { CodeAgent } from "../model/code-agent.ts";
+import { familyOf, fullNameOf } from "../model/overloads.ts";
 
 type Recogniser = (before: CodeAgent, now: CodeAgent) => boolean;
 
@@ -16,6 +17,7 @@ export function createRecogniser(older: CodeAgent[], newer: CodeAgent[]): Recogn
     });
   };
   const withName = counter(plainName);
+  const withFullName = counter(fullNameOf);
   const withBody = counter(({ bodyHash }) => bodyHash);
   const withHead = counter((agent) => `${plainName(agent)} ${agent.signature}`);
   const withNameAndBody = counter((agent) => `${plainName(agent)} ${agent.bodyHash}`);
@@ -23,6 +25,13 @@ export function createRecogniser(older: CodeAgent[], newer: CodeAgent[]): Recogn
 
   const recognises: Recogniser = (before, now) => {
     if (before.type === "file") return true;
+    if (
+      before.shape?.overload !== undefined &&
+      fullNameOf(before) === fullNameOf(now) &&
+      isOnly(withFullName(before))
+    ) {
+      return before.bodyHash === now.bodyHash || withBody(before).after < withBody(before).before;
+    }
     const hasSameBody = before.bodyHash === now.bodyHash;
     if (plainName(before) !== plainName(now)) {
       return (hasSameBody && isOnly(withBody(before))) || followsRenamedParent(before, now);
@@ -48,7 +57,7 @@ export function createRecogniser(older: CodeAgent[], newer: CodeAgent[]): Recogn
   return recognises;
 }
 
-/** Without the `#2` that tells namesakes apart. */
-function plainName({ qualifiedName }: CodeAgent): string {
-  return qualifiedName.replace(/#\d+(?=\.|$)/g, "");
+/** Without the `#2` or the types that tell namesakes apart. */
+function plainName(agent: CodeAgent): string {
+  return familyOf(agent).replace(/#\d+(?=\.|$)/g, "");
 }

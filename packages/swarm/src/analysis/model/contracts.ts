@@ -10,8 +10,9 @@ export interface ContractRules {
    * - `noMore`: it may ignore arguments, but may not require more of them.
    * - `callable`: nothing is enforced until a call through the declaration does not fit.
    * - `any`: no count of arguments is an error.
+   * - `overloaded`: with other parameters it is another method, and overrides nothing.
    */
-  parameters: "same" | "noMore" | "callable" | "any";
+  parameters: "same" | "noMore" | "callable" | "any" | "overloaded";
   /** A class may lack required members, so long as nothing makes an instance of it. */
   owesOnceCreated?: true;
   /** A table of functions can be a base. */
@@ -27,14 +28,16 @@ export const LOOSE_CONTRACTS: ContractRules = { boundBy: "bases", parameters: "a
  * - `required` has no default, so the types below must supply it.
  * - `override` says that it overrides something.
  * - `supplied` is there, though it is no construct and no outline lists it.
+ * - `unshared` neither overrides nor is overridden, as a constructor or a private method.
  * - `bodiless` is a signature with no implementation after it, where one is needed.
  *
  * Of a type:
  * - `abstract` may leave its bases' abstract members to the types below it.
  * - `enforcing` makes its required members count, in a language that `owesOnceCreated`.
+ * - `unshared` has no name of its own, and so no other declaration.
  * - `opaque` has other members than it spells out, as by a macro or `Partial<…>`.
  */
-export type Mark = "required" | "override" | "supplied" | "bodiless" | "abstract" | "enforcing" | "opaque";
+export type Mark = "required" | "override" | "supplied" | "unshared" | "bodiless" | "abstract" | "enforcing" | "opaque";
 
 /** What one file says of contracts. Names are qualified, and trails are numbered as in `References`. */
 export interface ContractFacts {

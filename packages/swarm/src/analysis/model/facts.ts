@@ -87,13 +87,18 @@ export interface Outline {
   aliases: Record<string, Trail[]>;
   /** The declared types of a function's parameters. They give a callback that is passed to it the types of its own. */
   parameters?: Record<string, Trail[]>;
+  /** The shapes of the functions that can have overloads, by which a call chooses among them. */
+  signatures?: Record<string, { parameters: Parameter[]; overload: string }>;
   /** What a function's body returns, if it declares no result. */
   returned?: Record<string, Trail[]>;
   /** The package that the file says it is in. Files of one folder share names only within a package. */
   package?: string;
   /** The names that a wildcard import of this file takes, if it lists them. */
   listed?: string[];
-  /** What gets names in ways that we cannot follow, such as by a macro or `__getattr__`. The file itself is `""`. */
+  /**
+   * What gets names in ways that we cannot follow, such as by a macro or `__getattr__`. The file itself is `""`.
+   * A member's qualified name says that just this member may come from elsewhere.
+   */
   dynamic?: string[];
   /** By qualified name, the types that are made by listing their fields. */
   records?: Record<string, RecordShape>;
@@ -134,7 +139,7 @@ export interface References {
    * Rows, end to end: the construct, the trail, the word that is written, the index in `EDGE_KINDS`, and the line
    * and column of the name.
    * A call goes on with its count of arguments, their hash and a word of its keywords, where `*` is a spread
-   * and a leading `=` marks its literals.
+   * and a leading `=` marks its literals. A leading `~` marks its types, with `~` for their spaces too.
    */
   uses: number[];
   /** What function bodies define, and so only this file can reach. */
@@ -180,6 +185,8 @@ export interface CallShape {
   spread?: true;
   /** A letter for each that is given by position: its `Primitive` if it is a string or a number, or else `_`. */
   literals?: string;
+  /** For choosing among overloads: the `typeLabel` of each that is given by position, or `""` if it is not known. */
+  types?: string[];
   /** Of their text, blind to formatting. */
   hash: number;
 }

@@ -4,8 +4,8 @@ export type TypeHash = number | number[];
 /** In place of the hash of a type that takes every value, such as `any`. */
 export const ANY_TYPE = -1;
 
-/** The built-in types that a literal is checked against, each as one letter. */
-export const Primitive = { text: "t", number: "n", boolean: "b" } as const;
+/** The built-in types that a literal is checked against, each as one letter. `other` is known to be none of them. */
+export const Primitive = { text: "t", number: "n", boolean: "b", other: "o" } as const;
 export type Primitive = (typeof Primitive)[keyof typeof Primitive];
 
 export interface Parameter {

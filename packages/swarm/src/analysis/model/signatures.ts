@@ -11,6 +11,10 @@ export interface Shape {
   manner?: string;
   /** If it has these, a call must fit one of them, whatever its own parameters are. */
   overloads?: Shape[];
+  /** Set where each overload is a function of its own. It tells this one from the others: see `overloadOf`. */
+  overload?: string;
+  /** It says that it overrides something, which would take its calls if it were gone. */
+  isOverride?: true;
   /** A decorator, an attribute or a declared type may have given it other parameters. */
   isWrapped?: true;
   /** Calls come to an override instead, and nothing holds that to these parameters. */

@@ -48,6 +48,7 @@ function readCall({ uses, words }: References, at: number): CallShape {
   const word = uses[at + 2] ?? -1;
   if (word < 0) return call;
   const keywords = words[word]?.split(" ") ?? [];
+  if (keywords[0]?.startsWith("~")) call.types = keywords.shift()?.slice(1).replaceAll("~", " ").split(",");
   if (keywords[0]?.startsWith("=")) call.literals = keywords.shift()?.slice(1);
   if (keywords.at(-1) === "*") {
     keywords.pop();

@@ -15,7 +15,7 @@ export interface Edge {
   toName: string;
   /** The strongest of its uses, which also gives `line` and `written`. */
   kind: EdgeKind;
-  /** False for a method that was matched by name alone, or that several sides of a union have. */
+  /** False for a method that was matched by name alone, that several sides of a union have, or whose overloads tie. */
   certain: boolean;
   line: number;
   /** The name as this file spells it, with the word before its dot. */
@@ -49,7 +49,8 @@ class EdgeList {
   readonly all: Edge[] = [];
   private readonly byConstruct: Map<string, Edge[]>[] = [];
 
-  add({ from, kind, line, written }: Use, { path, name, certain, call }: Target): void {
+  add({ from, kind, line, written }: Use, { path, name, call, ...target }: Target): void {
+    const certain = target.certain && !target.isTied;
     const byName = this.byConstruct[from] ?? new Map<string, Edge[]>();
     this.byConstruct[from] = byName;
     const namesakes = byName.get(name) ?? [];

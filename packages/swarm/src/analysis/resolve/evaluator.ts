@@ -10,6 +10,7 @@ import {
   type Trail,
 } from "../model/facts.ts";
 import { baseName, folderOf } from "../model/paths.ts";
+import type { Shape } from "../model/signatures.ts";
 import { CompoundHeads } from "./compound-heads.ts";
 import { Consulted, folderKey, miss } from "./lookups.ts";
 import type { ModuleRules } from "./module-rules.ts";
@@ -22,6 +23,8 @@ export const MAX_DEPTH = 64;
 const MAX_LINEAGE = 64;
 /** Where the names are that nothing in a file binds. */
 const GLOBALS: readonly Value[] = [value("outside", "", Head.globals)];
+
+const ownName = ({ name }: Value): string => name.slice(name.lastIndexOf(".") + 1);
 
 /** Follows trails across files, on behalf of one file. What it consults is noted in the project's lookups. */
 export class Evaluator {
@@ -74,7 +77,11 @@ export class Evaluator {
   step(values: readonly Value[], step: string): readonly Value[] {
     const [only] = values;
     if (values.length <= 1) return only ? this.stepFrom(only, step) : NOTHING;
-    const found = merge(values.map((each) => this.stepFrom(each, step)));
+    const each = values.map((from) => this.stepFrom(from, step));
+    const found = merge(each);
+    // Only the arguments tell which overload gives the result, unless they all give the same.
+    const isAgreed = () => each.every(([first]) => first && found.every((other) => isSame(first, other)));
+    if (values.some((from) => this.signatureOf(from)) && !isAgreed()) return NOTHING;
     return values.some(({ isNarrowable }) => isNarrowable) ? narrowable(found) : found;
   }
 
@@ -86,6 +93,7 @@ export class Evaluator {
 
   /** The method that runs when a class is called. */
   constructorOf(type: Value): readonly Value[] {
+    if (this.rules.namesakeConstructors) return this.entry(type.path, `${type.name}.${ownName(type)}`) ?? NOTHING;
     for (const holder of this.lineage(type)) {
       for (const name of holder.kind === "outside" ? [] : (this.rules.constructors ?? [])) {
         const found = this.entry(holder.path, `${holder.name}.${name}`);
@@ -93,6 +101,31 @@ export class Evaluator {
       }
     }
     return NOTHING;
+  }
+
+  /** The shape of a function that can have overloads. */
+  signatureOf({ kind, path, name, isInstance }: Value): Shape | undefined {
+    if ((kind !== "function" && kind !== "method") || isInstance) return undefined;
+    return (
+      own(this.outline(path)?.signatures, name) ?? (path === this.home ? own(this.local.signatures, name) : undefined)
+    );
+  }
+
+  /** Whether a type may have a member of this name that we cannot see, beside any that we can. */
+  mayHide(holder: Value, name: string): boolean {
+    const isConstructor = this.rules.namesakeConstructors && name === ownName(holder);
+    if (isConstructor) return this.dynamicNames(holder).includes(`${holder.name}.${name}`);
+    return this.isOpen(holder) || this.isDynamic(holder) || this.isSupplied(holder, name);
+  }
+
+  /** Whether a type is known to get a member from outside the project. */
+  private isSupplied(type: Value, name: string): boolean {
+    return this.lineage(type).some((each) => this.dynamicNames(each).includes(`${each.name}.${name}`));
+  }
+
+  private dynamicNames({ kind, path }: Value): string[] {
+    if (kind === "outside") return [];
+    return [...(this.outline(path)?.dynamic ?? []), ...((path === this.home && this.local.dynamic) || [])];
   }
 
   /** Says so if a module or a type does not bind a name. */
@@ -133,10 +166,7 @@ export class Evaluator {
   /** Whether a module or a type, or one that it takes names from, makes names in ways that we cannot follow. */
   isDynamic(holder: Value): boolean {
     const sources = holder.kind === "module" ? [holder, ...this.wildcardSources(holder)] : this.lineage(holder);
-    return sources.some(({ kind, path, name }) => {
-      const tables = kind === "outside" ? [] : [this.outline(path), path === this.home ? this.local : undefined];
-      return tables.some((table) => table?.dynamic?.includes(kind === "module" ? "" : name));
-    });
+    return sources.some((source) => this.dynamicNames(source).includes(source.kind === "module" ? "" : source.name));
   }
 
   /** What a literal of a type must give, leaving its bases aside. */
@@ -265,22 +295,29 @@ export class Evaluator {
   private inherited(from: Value, name: string): readonly Value[] | undefined {
     const lineage = this.lineage(from);
     let untyped: readonly Value[] | undefined;
+    const overloads: Value[] = [];
     // A stub here is the mark of `super`, which starts at the class after its own.
     for (let at = from.kind === "stub" ? 1 : 0; at < lineage.length; at++) {
       const holder = lineage[at];
       if (!holder || holder.kind === "outside" || holder.depth > 0) continue;
+      if (this.rules.namesakeConstructors && name === ownName(holder)) continue;
       // Its members of no known type are left out, so it may have any.
       if (holder.kind === "inline") return this.compounds.step(holder, name);
       const found =
         holder.kind === "module"
           ? this.inScope(holder, name, [])
           : (this.entry(holder.path, `${holder.name}.${name}`) ?? this.addedMethod(holder, name));
+      if (this.rules.inheritsOverloads && (overloads.length > 0 || found?.some((each) => this.signatureOf(each)))) {
+        const nearer = new Set(overloads.map((each) => this.signatureOf(each)?.overload));
+        overloads.push(...(found ?? []).filter((each) => !nearer.has(this.signatureOf(each)?.overload)));
+        continue;
+      }
       // To set a field says nothing of it, where a base has its type or its property. But it does hide a method.
       if (found?.length === 0) untyped = found;
       else if (found)
         return untyped && found.some(({ kind }) => kind === "method" || kind === "function") ? untyped : found;
     }
-    return untyped;
+    return overloads.length > 0 ? overloads : untyped;
   }
 
   /** A name that a module or namespace binds, itself or through wildcard imports. */

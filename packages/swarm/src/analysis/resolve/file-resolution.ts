@@ -3,6 +3,7 @@ import type { Use } from "../model/uses.ts";
 import type { Evaluator } from "./evaluator.ts";
 import { Consulted } from "./lookups.ts";
 import type { NameIndex } from "./name-index.ts";
+import { chooseAmong } from "./overloads.ts";
 import type { Project } from "./project.ts";
 import { type Lack, NOTHING, type Value, value } from "./value.ts";
 
@@ -13,6 +14,8 @@ export interface Target {
   name: string;
   /** False for a method that was matched by name alone, or that several sides of a union have. */
   certain: boolean;
+  /** It is one of several overloads that fit. */
+  isTied?: boolean;
   /** The arguments as this target gets them. */
   call: CallShape | undefined;
   /** The code does not name it: it is the constructor of the class that is called. */
@@ -59,8 +62,21 @@ export class FileResolution {
     const targets: Target[] = [];
     if (use.marks & Mark.key || this.stepOf(use.trail).startsWith(LITERAL)) return targets;
     if (use.call && this.#isOnUnknownReceiver(use)) this.#guess(use, targets);
-    for (const found of this.evaluator.unwrap(this.valuesOf(use.trail))) this.#link(use, found, false, targets);
+    this.#linkAll(use, this.evaluator.unwrap(this.valuesOf(use.trail)), false, targets);
     return targets;
+  }
+
+  /** Whether a call of a function that can have overloads may mean one that we cannot see. */
+  mayHaveMoreOverloads({ trail, call }: Use): boolean {
+    const { evaluator } = this;
+    const [found] = call ? this.valuesOf(trail) : NOTHING;
+    if (found?.kind === "class") {
+      const [first] = evaluator.constructorOf(found);
+      const name = found.name.slice(found.name.lastIndexOf(".") + 1);
+      return Boolean(first && evaluator.signatureOf(first)) && evaluator.mayHide(found, name);
+    }
+    if (!found || !evaluator.signatureOf(found)) return false;
+    return this.holdersOf(trail).some((holder) => evaluator.mayHide(holder, this.stepOf(trail)));
   }
 
   /** What is missing, if the trail leads nowhere because something that it names is not there. */
@@ -111,17 +127,20 @@ export class FileResolution {
       targets.push({ path: only.path, name: only.name, certain: false, call: use.call, isImplied: false });
   }
 
-  #link(use: Use, found: Value, isImplied: boolean, targets: Target[]): void {
+  #linkAll(use: Use, found: readonly Value[], isImplied: boolean, targets: Target[]): void {
+    const { values, isTied } = chooseAmong(found, use.call, this.evaluator);
+    for (const each of values) this.#link(use, each, { isImplied, isTied }, targets);
+  }
+
+  #link(use: Use, found: Value, how: Pick<Target, "isImplied" | "isTied">, targets: Target[]): void {
     const { kind, path, isInstance, depth, isUnbound } = found;
     if (isInstance || depth > 0 || kind === "outside" || kind === "namespace") return;
     if (kind === "module" && !(use.kind === "import" && this.project.has(path))) return;
     // A type and a value may have one name.
     if (kind === "type" && (use.kind === "call" || use.kind === "use")) return;
-    if (use.call && kind === "class") {
-      for (const method of this.evaluator.constructorOf(found)) this.#link(use, method, true, targets);
-    }
+    if (use.call && kind === "class") this.#linkAll(use, this.evaluator.constructorOf(found), true, targets);
     const call = use.call && isUnbound ? withoutReceiver(use.call) : use.call;
-    targets.push({ path, name: kind === "module" ? "" : found.name, certain: !found.isNarrowable, call, isImplied });
+    targets.push({ path, name: kind === "module" ? "" : found.name, certain: !found.isNarrowable, call, ...how });
   }
 }
 

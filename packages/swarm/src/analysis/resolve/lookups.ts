@@ -76,6 +76,8 @@ function differences(before: Outline, after: Outline): Set<Consulted> {
     const names = changedNames(before[part] ?? {}, after[part] ?? {});
     if (names.some((name) => Object.hasOwn(before.definitions, name))) ways.add(Consulted[part]);
   }
+  const signatures = changedNames(before.signatures ?? {}, after.signatures ?? {});
+  if (signatures.some((name) => Object.hasOwn(before.definitions, name))) ways.add(Consulted.definition);
   if (changedNames(before.records ?? {}, after.records ?? {}).length > 0) ways.add(Consulted.definition);
   if (String(before.listed) !== String(after.listed)) ways.add(Consulted.alias);
   return ways;

@@ -28,6 +28,10 @@ export interface ModuleRules {
   placeOf?(specifier: string, from: string): string | undefined;
   /** The methods that calling a class runs. The first that the class has is taken. */
   constructors?: string[];
+  /** A constructor has the name of its class instead, and is not inherited. */
+  namesakeConstructors?: true;
+  /** A method hides only the inherited one with its own parameters, and not the other overloads. */
+  inheritsOverloads?: true;
 }
 
 /** Rules are made anew for each resolver, so they may remember what they work out. */

@@ -1,3 +1,4 @@
+import { withoutOverload } from "../model/overloads.ts";
 import type { Project } from "./project.ts";
 
 /** Finds definitions by name within one file or one folder. Each table is made when it is first needed. */
@@ -33,7 +34,7 @@ export class NameIndex {
       for (const [qualifiedName, kind] of Object.entries(definitions)) {
         const dot = qualifiedName.lastIndexOf(".");
         if (dot > 0 && (kind === "method" || kind === "function"))
-          add(table, qualifiedName.slice(dot + 1), qualifiedName);
+          add(table, withoutOverload(qualifiedName.slice(dot + 1)), qualifiedName);
       }
       this.byFile.set(path, table);
     }

@@ -31,7 +31,13 @@ export function recordUseOf(
   const [type, rival] = isLiteral ? file.holdersOf(trail) : file.valuesOf(trail);
   if (!type || rival || type.depth > 0) return undefined;
   // Where a language has no constructors, to call a type is to convert to it.
-  if (!isLiteral && (!rules?.constructors || type.isInstance || type.kind !== "class" || !takesKeys(evaluator, type)))
+  if (
+    !isLiteral &&
+    (!(rules?.constructors || rules?.namesakeConstructors) ||
+      type.isInstance ||
+      type.kind !== "class" ||
+      !takesKeys(evaluator, type))
+  )
     return undefined;
   const variant = isLiteral ? step.slice(LITERAL.length) : "";
   const record = variant ? { ...type, name: `${type.name}.${variant}` } : type;

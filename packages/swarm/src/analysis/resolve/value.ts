@@ -2,6 +2,8 @@ import type { DefinitionKind } from "../model/facts.ts";
 
 /** How many things a name may turn out to be. */
 const MAX_VALUES = 8;
+/** Overloads are known by their brackets, and count apart. */
+const MAX_OVERLOADS = 256;
 
 /** One thing that an expression may be. */
 export interface Value {
@@ -62,7 +64,11 @@ export function merge(groups: (readonly Value[])[]): readonly Value[] {
   for (const group of groups) {
     for (const each of group) {
       if (each.kind === "outside") isOutside = true;
-      else if (values.length < MAX_VALUES && !values.some((other) => isSame(each, other))) values.push(each);
+      else if (
+        values.length < (each.name.endsWith(")") ? MAX_OVERLOADS : MAX_VALUES) &&
+        !values.some((other) => isSame(each, other))
+      )
+        values.push(each);
     }
   }
   if (values.length > 0 || !isOutside) return values;

@@ -1,4 +1,5 @@
 import type { Construct } from "../model/construct.ts";
+import { areOverloads, fullNameOf } from "../model/overloads.ts";
 import { constructOf, type EditTarget } from "./edit.ts";
 import { commentLength, type EditingRules } from "./editing-rules.ts";
 import { type Fragment, readFragment } from "./fragment.ts";
@@ -74,7 +75,8 @@ function findOwn(target: EditTarget, { constructs }: Fragment): Fragment["constr
   const score = (found: Fragment["constructs"][number]): number =>
     Number(found.type === construct.type) * 2 +
     Number(found.qualifiedName === construct.qualifiedName) * 2 +
-    Number(found.isTop) +
+    Number(found.isTop) -
+    Number(areOverloads(found, construct)) * 4 +
     Number(found.signature === construct.signature) * 3;
   const parent = target.parsed.constructs[construct.parent];
   const named = constructs.filter(
@@ -103,6 +105,7 @@ function twinOf(target: EditTarget, found: Construct, own: Construct): Construct
     (old) =>
       old !== construct &&
       isSame(old, found) &&
+      !areOverloads(old, found) &&
       (old.parent === construct.parent || old.qualifiedName === found.qualifiedName),
   );
   const same = twins.find((old) => old.bodyHash === found.bodyHash);
@@ -157,7 +160,7 @@ function isDemo({ name }: Construct, twin: Construct | undefined, editing: Editi
 
 /** Two definitions that cannot stand side by side, as a getter and its setter or two overloads can. */
 function isVersionOf(a: Construct, b: Construct, { accessor }: EditingRules): boolean {
-  const name = ({ qualifiedName }: Construct): string => qualifiedName.replace(/#\d+$/, "");
+  const name = (construct: Construct): string => fullNameOf(construct).replace(/#\d+$/, "");
   const isPlain = ({ start, headStart, signature }: Construct): boolean =>
     start === headStart && !accessor?.test(signature);
   return (

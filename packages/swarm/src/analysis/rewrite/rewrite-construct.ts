@@ -1,3 +1,4 @@
+import { areOverloads, familyOf } from "../model/overloads.ts";
 import { completeSource } from "./complete-source.ts";
 import { constructOf, type EditTarget, membersOf, type Rewrite, type Rewritten } from "./edit.ts";
 import type { EditingRules } from "./editing-rules.ts";
@@ -130,8 +131,8 @@ function refuseLoss(target: EditTarget, { parsed }: Rewritten, index: number): {
 /** A class or a file that was sent just one of its members means that member. */
 async function asMember(target: EditTarget, source: string): Promise<Rewrite | undefined> {
   const tops = (await readFragment(target, source)).constructs.filter(({ isTop, type }) => isTop && type !== "import");
-  const [member, other] = membersOf(target.parsed, target.index).filter(({ name }) =>
-    tops.some((top) => top.name === name),
+  const [member, other] = membersOf(target.parsed, target.index).filter((each) =>
+    tops.some((top) => top.name === each.name && (!areOverloads(top, each) || familyOf(each) === each.qualifiedName)),
   );
   if (!member || other || tops.length !== 1 || member.name === constructOf(target).name) return undefined;
   const result = await replaceDefinition({ ...target, index: target.parsed.constructs.indexOf(member) }, source);

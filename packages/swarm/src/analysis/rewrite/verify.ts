@@ -1,5 +1,6 @@
 import { RemoraError } from "@remora/protocol";
 import type { Construct } from "../model/construct.ts";
+import { fullNameOf } from "../model/overloads.ts";
 import type { Gap } from "../syntax/gaps.ts";
 import type { ParsedFile } from "../syntax/parser.ts";
 import { constructOf, type EditTarget, type Rewrite } from "./edit.ts";
@@ -113,8 +114,9 @@ function mayRepeat(construct: Construct, editing: EditingRules): boolean {
   );
 }
 
-function keyOf({ qualifiedName, type }: Construct): string {
-  return `${type === "impl" || type === "interface" ? type : ""} ${qualifiedName.replace(/#\d+$/, "")}`;
+function keyOf(construct: Construct): string {
+  const { type } = construct;
+  return `${type === "impl" || type === "interface" ? type : ""} ${fullNameOf(construct).replace(/#\d+$/, "")}`;
 }
 
 function quoteLine(text: string, offset: number): string {

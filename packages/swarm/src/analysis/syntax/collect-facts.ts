@@ -142,11 +142,13 @@ export function collectFacts(
     for (const [name, terms] of table.aliases) {
       // A field's declared type stands, whatever else is assigned to it.
       const declared = terms.find(isDeclaredByComment);
-      const known = alternatives(declared ? [declared] : terms, name.endsWith("*") ? Infinity : MAX_ALTERNATIVES);
+      const isWhole = name.endsWith("*") || terms.some(({ step }) => table.signatures.has(step.slice(1)));
+      const known = alternatives(declared ? [declared] : terms, isWhole ? Infinity : MAX_ALTERNATIVES);
       if (known.every(isData)) variables.add(name);
       if (known.length > 0 || table === walk.outline) outline.aliases[name] = known.map((each) => each.trail());
     }
     packFunctions(table, outline);
+    if (table.signatures.size > 0) outline.signatures = Object.fromEntries(table.signatures);
     if (table.package !== undefined) outline.package = table.package;
     if (table.listed) outline.listed = table.listed;
     if (table.dynamic.size > 0) outline.dynamic = [...table.dynamic];
@@ -225,6 +227,7 @@ export function collectFacts(
     const keywords = [...(call.keywords ?? [])];
     if (call.spread) keywords.push("*");
     else if (call.literals) keywords.unshift(`=${call.literals}`);
+    if (call.types?.some(Boolean)) keywords.unshift(`~${call.types.join(",").replaceAll(" ", "~")}`);
     references.uses.push(call.count, call.hash, keywords.length > 0 ? wordId(keywords.join(" ")) : -1);
   }
   if (marked.length > 0) references.marks = marked;

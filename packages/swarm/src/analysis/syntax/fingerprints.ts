@@ -47,7 +47,9 @@ export function fingerprint(drafts: Draft[], tokens: Tokens): Fingerprint[] {
       const print = child && prints[child.index];
       if (!child || !print) break;
       at = Math.max(at, last[child.last] ?? 0);
-      inner = mix(mix(inner, print.bodyHash | 0), hashText(child.name, 0, child.name.length));
+      // A constructor that is named after its class is renamed with it.
+      const isNamesake = child.name === draft.name && child.shape?.overload !== undefined;
+      inner = mix(mix(inner, print.bodyHash | 0), isNamesake ? 0 : hashText(child.name, 0, child.name.length));
       size += print.size;
       for (let bin = 0; bin < BINS; bin++) {
         bins[offset + bin] = Math.min(bins[offset + bin] ?? 0, bins[child.index * BINS + bin] ?? 0);

@@ -65,8 +65,13 @@ async function createReader(language: ReadableLanguage, supplies: ParserSupplies
 
   function read(path: string, tree: SyntaxTree, gaps: Gap[] = []): ParsedFile {
     const tokens = tokenize(tree);
-    const walk = new Walk(path, tree, tokens, rules, handlers);
+    let walk = new Walk(path, tree, tokens, rules, handlers);
     walk.visit(0);
+    const overloaded = walk.findOverloaded();
+    if (overloaded.size > 0) {
+      walk = new Walk(path, tree, tokens, rules, handlers, overloaded);
+      walk.visit(0);
+    }
     const isWhole = tree.errors.length === 0 && gaps.length === 0;
     const unread = isWhole ? [] : walk.drafts.filter((draft) => draft.shape && isHeadUnread(tree, draft, gaps));
     for (const draft of unread) draft.shape = null;

@@ -1,5 +1,12 @@
 import { type NodeType, RemoraError } from "@remora/protocol";
-import { type CallShape, type DefinitionKind, type EdgeKind, Head, type RecordShape } from "../model/facts.ts";
+import {
+  type CallShape,
+  type DefinitionKind,
+  type EdgeKind,
+  Head,
+  type Outline,
+  type RecordShape,
+} from "../model/facts.ts";
 import type { Shape } from "../model/signatures.ts";
 import { ContractNotes } from "./contract-notes.ts";
 import { Narrowings } from "./narrowing.ts";
@@ -85,6 +92,7 @@ export class Table {
   readonly parameters = new Map<string, Term[]>();
   readonly returned = new Map<string, Term[]>();
   readonly records = new Map<string, RecordShape>();
+  readonly signatures = new Map<string, NonNullable<Outline["signatures"]>[string]>();
   readonly dynamic = new Set<string>();
   package: string | undefined;
   listed: string[] | undefined;
@@ -117,6 +125,8 @@ export class Walk {
   private kind: EdgeKind = "use";
   private depth = 0;
   private readonly repeats = new Map<string, number>();
+  /** By the name that they share, the functions that can have overloads. */
+  private readonly families = new Map<string, { node: Node; overload: string }[]>();
 
   constructor(
     readonly path: string,
@@ -125,6 +135,8 @@ export class Walk {
     readonly rules: WalkRules,
     /** By symbol. */
     private readonly handlers: (Handler | undefined)[],
+    /** What `findOverloaded` gave after an earlier walk over the same tree. */
+    private readonly overloaded?: ReadonlySet<Node>,
   ) {
     this.inTestFile = rules.testFile.test(path);
     this.scope = new Scope(undefined, rules.topLevel);
@@ -264,12 +276,23 @@ export class Walk {
   define(declaration: Declaration, read: (qualifiedName: string) => void): Term {
     const { current, owner } = this;
     const key = qualify(declaration.owner ?? owner, declaration.label ?? declaration.name);
-    const repeat = (this.repeats.get(key) ?? 0) + 1;
-    this.repeats.set(key, repeat);
-    const qualifiedName = repeat === 1 ? key : `${key}#${repeat}`;
+    const { overload, parameters = [] } = declaration.shape ?? {};
+    const own = this.overloaded?.has(declaration.head) ? `${key}(${overload})` : key;
+    const repeat = (this.repeats.get(own) ?? 0) + 1;
+    this.repeats.set(own, repeat);
+    const qualifiedName = repeat === 1 ? own : `${own}#${repeat}`;
+    if (overload !== undefined) append(this.families, key, { node: declaration.head, overload });
     if (declaration.kind) {
       this.table.definitions.set(qualifiedName, declaration.kind);
-      if (repeat > 1) this.alias(key, definitionNamed(qualifiedName));
+      if (qualifiedName !== key) this.alias(key, definitionNamed(qualifiedName));
+      if (overload !== undefined) {
+        // Without their names, so that to rename a parameter leaves the outline equal.
+        const unnamed = parameters.map((parameter) => ({
+          ...parameter,
+          name: parameter.by === "either" ? parameter.name : "",
+        }));
+        this.table.signatures.set(qualifiedName, { overload, parameters: unnamed });
+      }
     }
     this.current = this.draft(declaration, qualifiedName, current);
     this.owner = qualifiedName;
@@ -277,6 +300,12 @@ export class Walk {
     this.current = current;
     this.owner = owner;
     return head(Head.entry + key);
+  }
+
+  /** The heads of the functions that turned out to have overloads. Only a second walk can name them so. */
+  findOverloaded(): Set<Node> {
+    const families = [...this.families.values()].filter((all) => all.some((it) => it.overload !== all[0]?.overload));
+    return new Set(families.flat().map(({ node }) => node));
   }
 
   /** Adds a construct for an import statement. */
@@ -382,7 +411,7 @@ export class Walk {
   }
 }
 
-function append(map: Map<string, Term[]>, key: string, term: Term): void {
+function append<T>(map: Map<string, T[]>, key: string, term: T): void {
   const terms = map.get(key);
   if (terms) terms.push(term);
   else map.set(key, [term]);

@@ -7,7 +7,7 @@ import { filesUsing } from "../users.ts";
 import { isOwed } from "./breaches.ts";
 import type { ChangedType } from "./changed-types.ts";
 import { type Hierarchy, hasMark, type Standing } from "./hierarchy.ts";
-import type { Holder } from "./holders.ts";
+import { type Holder, membersNamed } from "./holders.ts";
 import { type UseAs, usesAsInterfaces } from "./witnesses.ts";
 
 /** A type to look at. Where use binds, it comes with one interface, and the files that use it so. */
@@ -73,7 +73,7 @@ export class BoundTypeFinder {
     for (const { path, qualifiedName } of members) names.add(path, qualifiedName);
     const homes = bases.map(({ path }) => path);
     const files = await this.#search(names, [...homes, ...(await this.#linkedHeirs(bases))]);
-    return this.#below(bases, files, (holder) => members.some(({ name }) => holder.members.has(name)));
+    return this.#below(bases, files, (holder) => members.some(({ name }) => membersNamed(holder, name).length > 0));
   }
 
   /** Every type below these. */
@@ -164,7 +164,9 @@ function asksMoreOfHeirs(
   { declarers, rules }: Standing,
 ): boolean {
   const owed = declarers.flatMap(({ members }) => [...members.values()].filter((member) => isOwed(member, rules)));
-  const isLost = (name: string) => !holder.members.has(name) && altered.some(({ known }) => known.name === name);
+  const isLost = (name: string) =>
+    (rules.parameters === "overloaded" || !holder.members.has(name)) &&
+    altered.some(({ known }) => known.name === name);
   return (
     added.some((member) => hasMark(member, "required")) || owed.some(({ known }) => hasNewBases || isLost(known.name))
   );

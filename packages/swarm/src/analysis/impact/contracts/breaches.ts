@@ -1,29 +1,17 @@
 // How a type falls short of its contracts, in one snapshot. Whether a change is to blame is for others to say.
-import type { CodeAgent } from "../../model/code-agent.ts";
 import type { ContractRules } from "../../model/contracts.ts";
 import { callFits, isRequired, type Shape } from "../../model/signatures.ts";
+import type { Breach, Override } from "./breach.ts";
 import { hasMark, isOpaque, type Standing } from "./hierarchy.ts";
-import type { Holder, Member } from "./holders.ts";
-
-/** A method, and a declaration that it overrides or implements. */
-export interface Override {
-  method: CodeAgent;
-  declaration: Member;
-  declarer: Holder;
-}
-
-export type Breach =
-  /** The type lacks a required member. `user` is the type. */
-  | { kind: "missing"; user: CodeAgent; declaration: Member }
-  /** A method has other parameters than its declaration allows, or has other types for them. */
-  | { kind: "misfit" | "retyped"; user: CodeAgent; declaration: Member }
-  /** A method has to override something, and does not. */
-  | { kind: "stray"; user: CodeAgent; declaration?: undefined };
+import type { Member } from "./holders.ts";
+import { overloadedBreachesOf, overloadedOverridesOf } from "./overloaded-breaches.ts";
 
 /** Methods that a class may have from its language's root class, which it need not name. */
 const OF_ROOT_CLASS = /^(__\w+__|toString|toLocaleString|valueOf)$/;
 
-export function overridesOf({ type, rules, declarers, suppliers }: Standing): Override[] {
+export function overridesOf(standing: Standing): Override[] {
+  const { type, rules, declarers, suppliers } = standing;
+  if (rules.parameters === "overloaded") return overloadedOverridesOf(standing);
   return declarers.flatMap((declarer) =>
     [...declarer.members].flatMap(([name, declaration]) => {
       const supplier = suppliers.find(({ members }) => members.has(name));
@@ -39,10 +27,12 @@ export function overridesOf({ type, rules, declarers, suppliers }: Standing): Ov
 }
 
 export function breachesOf(standing: Standing): Breach[] {
+  const { parameters } = standing.rules;
+  if (parameters === "overloaded") return overloadedBreachesOf(standing);
   const misfits = overridesOf(standing).flatMap(({ method: user, declaration }): Breach[] => {
     const [own, declared] = [user.shape, declaration.known.shape];
     if (!own || !declared || own.overloads || declared.overloads || isAccessor(own) || isAccessor(declared)) return [];
-    if (!FITS[standing.rules.parameters](own, declared)) return [{ kind: "misfit", user, declaration }];
+    if (!FITS[parameters](own, declared)) return [{ kind: "misfit", user, declaration }];
     return haveSameTypes(own, declared) ? [] : [{ kind: "retyped", user, declaration }];
   });
   return [...misfits, ...missingFrom(standing), ...straysOf(standing)];
@@ -92,7 +82,7 @@ function straysOf({ type, rules, declarers, hasHiddenDeclarations }: Standing): 
 const requiresNoMore = (own: Shape, declared: Shape): boolean =>
   hasRest(declared) || own.parameters.filter(isRequired).length <= declared.parameters.length;
 
-const FITS: Record<ContractRules["parameters"], (own: Shape, declared: Shape) => boolean> = {
+const FITS: Record<Exclude<ContractRules["parameters"], "overloaded">, (own: Shape, declared: Shape) => boolean> = {
   same: (own, declared) =>
     own.parameters.length === declared.parameters.length &&
     hasRest(own) === hasRest(declared) &&

@@ -81,12 +81,15 @@ export class Hierarchy {
     }
     const [own, other] = [await this.lineageOf(type), usedAs && (await this.lineageOf(usedAs))];
     const inherited = await this.#inheritedBy(type, own);
+    // An interface that we cannot see supplies no code, but declares what a method may override.
+    const isOpen =
+      rules.parameters === "overloaded" && (await this.finder.ask(type.path, (it) => it.isOpen(asValue(type))));
     return {
       type,
       rules,
       declarers: rules.boundBy === "use" ? (other ?? []) : own.slice(1),
       ...inherited,
-      hasHiddenDeclarations: inherited.hasHiddenMembers,
+      hasHiddenDeclarations: inherited.hasHiddenMembers || isOpen === true,
     };
   }
 

@@ -3,6 +3,7 @@ import { groupBy } from "../../identity/likeness.ts";
 import type { CodeAgent } from "../../model/code-agent.ts";
 import type { ContractRules, Mark } from "../../model/contracts.ts";
 import { EXPORTS } from "../../model/facts.ts";
+import { familyOf } from "../../model/overloads.ts";
 import { selectorOf } from "../../model/selector.ts";
 import type { FileFacts } from "../snapshot.ts";
 import type { Known } from "../suspect.ts";
@@ -14,6 +15,7 @@ export interface Holder {
   name: string;
   /** A table is no construct, and a method may be in another file than its type. */
   agent: CodeAgent | undefined;
+  /** By name, and where methods have overloads also by the types of their parameters. */
   members: Map<string, Member>;
   marks: Mark[];
   hasBases: boolean;
@@ -58,7 +60,7 @@ export function holdersIn(file: FileFacts, rules: ContractRules): Map<string, Ho
       marks: marksOf(name),
       hasBases: Object.hasOwn(outline.types, name) || Object.hasOwn(references.local.types, name) || parents.has(name),
       parents: parents.get(name),
-      isDeclaredTwice: name.includes("#") || definitions.has(`${name}#2`),
+      isDeclaredTwice: (name.includes("#") || definitions.has(`${name}#2`)) && !marksOf(name).includes("unshared"),
     };
     holders.set(name, holder);
     return holder;
@@ -71,16 +73,23 @@ export function holdersIn(file: FileFacts, rules: ContractRules): Map<string, Ho
     const members = holderNamed(owner ?? "")?.members;
     // Overloads come before their function, and a setter after its getter.
     const isTaken = members?.has(agent.name) && !agent.shape?.overloads;
-    if (!isTaken) members?.set(agent.name, { known: knownOf(agent), agent, marks: marksOf(agent.qualifiedName) });
+    const key = rules.parameters === "overloaded" ? `${agent.name}(${agent.shape?.overload})` : agent.name;
+    if (!isTaken) members?.set(key, { known: knownOf(agent), agent, marks: marksOf(agent.qualifiedName) });
   }
   for (const qualifiedName of [...Object.keys(outline.aliases), ...definitions.keys(), ...marks.keys()]) {
     const name = qualifiedName.slice(qualifiedName.lastIndexOf(".") + 1);
     const members = holders.get(ownerOf({ name, qualifiedName }))?.members;
     if (!members || members.has(name) || /#\d+$/.test(name)) continue;
+    if (rules.parameters === "overloaded" && !marksOf(qualifiedName).includes("supplied")) continue;
     const known = { id: selectorOf({ path, qualifiedName }), path, name, qualifiedName, signature: name, shape: null };
     members.set(name, { known, agent: undefined, marks: marksOf(qualifiedName) });
   }
   return holders;
+}
+
+/** There are several only where methods have overloads. */
+export function membersNamed({ members }: Holder, name: string): Member[] {
+  return [...members.values()].filter(({ known }) => known.name === name);
 }
 
 export function knownOf({ id, name, qualifiedName, path, signature, shape }: Known): Known {
@@ -89,5 +98,5 @@ export function knownOf({ id, name, qualifiedName, path, signature, shape }: Kno
 
 /** `Box` of `Box.size` and of `Box.size#2`. */
 export function ownerOf({ name, qualifiedName }: Pick<Known, "name" | "qualifiedName">): string {
-  return qualifiedName.replace(/#\d+$/, "").slice(0, -name.length - 1);
+  return familyOf({ name, qualifiedName }).slice(0, -name.length - 1);
 }

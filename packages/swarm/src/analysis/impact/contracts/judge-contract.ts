@@ -1,14 +1,16 @@
 // Judges a method against what it overrides, and a type against what it owes.
 import type { CodeAgent } from "../../model/code-agent.ts";
+import { hasSameParameters } from "../../model/overloads.ts";
 import { callFits } from "../../model/signatures.ts";
 import type { Fault } from "../judge-call.ts";
 import type { CurrentSnapshot } from "../snapshot.ts";
 import type { Contract, Known } from "../suspect.ts";
 import { keyOf } from "./bound-types.ts";
-import { type Breach, breachesOf, isOwed, takesCall } from "./breaches.ts";
+import type { Breach } from "./breach.ts";
+import { breachesOf, isOwed, takesCall } from "./breaches.ts";
 import { isAbout } from "./find-contract-suspects.ts";
 import { type Hierarchy, hasMark, type Standing } from "./hierarchy.ts";
-import { type Holder, ownerOf } from "./holders.ts";
+import { type Holder, membersNamed, ownerOf } from "./holders.ts";
 import { type Place, placeOfName } from "./place-of-name.ts";
 import { creationsOf, usesAsInterfaces } from "./witnesses.ts";
 
@@ -56,12 +58,21 @@ export async function judgeContract(
   return [own, ...echoes.map(({ user, line, column }) => ({ ...own, user, line, column, summary, isEcho: true }))];
 }
 
+/** Whether a type has a member of this name, and if that can have overloads, with these parameters. */
+function hasLike(holder: Holder, { name, shape }: Known): boolean {
+  return membersNamed(holder, name).some(
+    ({ known }) => shape?.overload === undefined || !known.shape || hasSameParameters(shape, known.shape),
+  );
+}
+
 /** The declaration has been renamed, and its override has not. */
 async function judgeLeftBehind({ user, knew, target, standing, hierarchy }: Case): Promise<Fault | undefined> {
   if (!target || target.name === knew.name || user.name !== knew.name || user === standing.type.agent) return undefined;
-  const home = standing.declarers.find(({ members }) => members.get(target.name)?.agent?.id === target.id);
-  if (!home || standing.type.members.has(target.name)) return undefined;
-  for (const declarer of standing.declarers.filter(({ members }) => members.has(user.name))) {
+  const home = standing.declarers.find((it) =>
+    membersNamed(it, target.name).some(({ agent }) => agent?.id === target.id),
+  );
+  if (!home || hasLike(standing.type, target)) return undefined;
+  for (const declarer of standing.declarers.filter((it) => hasLike(it, user))) {
     // It still overrides something, unless that has been left behind too.
     const isBelow = (await hierarchy.lineageOf(declarer)).slice(1).some((base) => keyOf(base) === keyOf(home));
     if (!isBelow) return undefined;
@@ -75,8 +86,8 @@ async function judgeLeftBehind({ user, knew, target, standing, hierarchy }: Case
 function judgeRenamedAway({ user, knew, target, standing }: Case): Fault | undefined {
   const { type, declarers, rules } = standing;
   if (target?.name !== knew.name || user.name === knew.name || user.id === type.agent?.id) return undefined;
-  const declaration = declarers.map(({ members }) => members.get(knew.name)).find((it) => it?.known.id === target.id);
-  if (!declaration || isOwed(declaration, rules) || type.members.has(knew.name)) return undefined;
+  const declaration = declarers.flatMap((it) => membersNamed(it, knew.name)).find((it) => it.known.id === target.id);
+  if (!declaration || isOwed(declaration, rules) || hasLike(type, knew)) return undefined;
   const summary = `${user.qualifiedName} no longer overrides ${target.qualifiedName}`;
   return { summary, certain: false, target, isLoss: false };
 }
@@ -86,12 +97,12 @@ async function judgeBreach(breach: Breach, it: Case): Promise<Fault | undefined>
   const fault = (summary: string, certain: boolean): Fault => ({ summary, certain, target, isLoss: false });
   if (breach.kind === "stray") {
     const names = standing.declarers.map(({ name }) => name).join(" or ");
-    return fault(`${user.qualifiedName} overrides nothing: ${names} has no ${user.name}`, true);
+    const member = user.shape?.overload === undefined ? user.name : `${user.name}(${user.shape.overload})`;
+    return fault(`${user.qualifiedName} overrides nothing: ${names} has no ${member}`, true);
   }
   const declared = breach.declaration.known;
   if (breach.kind === "missing") {
-    const isLeftBehind =
-      declared.name !== knew.name && standing.suppliers.some(({ members }) => members.has(knew.name));
+    const isLeftBehind = declared.name !== knew.name && standing.suppliers.some((holder) => hasLike(holder, knew));
     const isExcusable = standing.rules.owesOnceCreated && (contract.isNew || witnesses.length === 0);
     // A class that nothing creates may be one more abstract class.
     if (isExcusable && witnesses.length === 0 && (isLeftBehind || contract.isNew)) return undefined;
