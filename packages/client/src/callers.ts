@@ -1,4 +1,4 @@
-import { type Agent, errorCode, errorMessage } from "@remora/protocol";
+import { type AgentDetail, errorCode, errorMessage } from "@remora/protocol";
 import { agentLine, clip, linkLine, page } from "./describe.ts";
 import { selectorOf } from "./selector.ts";
 import type { SwarmLink } from "./swarm-link.ts";
@@ -28,6 +28,7 @@ export async function listCallers(swarm: SwarmLink, selector: string, limit: num
     : `Callers of ${agentLine(agent)}, of which ${plan.callers.length} need updating:`;
   const total = rows.length + (note ? 0 : found.total - found.callers.length);
   const gaps = describeGaps([...(plan.unchecked ?? []), ...(found.unchecked ?? [])]);
+  if (total === 0 && agent.unchecked) return [`Callers of ${agentLine(agent)} are not known.`, ...gaps].join("\n");
   return [heading, page(rows.slice(offset, offset + limit), offset, total), ...gaps].join("\n");
 }
 
@@ -43,7 +44,7 @@ function describeGaps(unchecked: { path: string; reason: string }[]): string[] {
 }
 
 /** A name that has just gone from its file selects nothing, but its callers have heard from that file. */
-async function agentOrItsFile(swarm: SwarmLink, selector: string): Promise<{ agent: Agent; note?: string }> {
+async function agentOrItsFile(swarm: SwarmLink, selector: string): Promise<{ agent: AgentDetail; note?: string }> {
   try {
     return { agent: await swarm.select(selector) };
   } catch (error) {

@@ -44,8 +44,9 @@ export function describeAgent(agent: AgentDetail): string {
     const more = found.length > MAX_LINKS ? "; and more" : "";
     return found.length > 0 ? `${label}: ${found.slice(0, MAX_LINKS).map(linkLine).join("; ")}${more}` : [];
   });
+  const unread = agent.unchecked?.map(({ reason }) => `${reason}.`) ?? [];
   const heading = newest.length < notes.length ? `Notes, the newest ${newest.length} of ${notes.length}:` : "Notes:";
-  return [agentLine(agent), ...(notes.length > 0 ? [heading, ...newest] : []), ...links].join("\n");
+  return [agentLine(agent), ...(notes.length > 0 ? [heading, ...newest] : []), ...links, ...unread].join("\n");
 }
 
 /** As many of the lines as fit in one result, which begin at `offset` of `total`, and how to get the rest. */

@@ -87,6 +87,8 @@ export type Link = z.infer<typeof linkSchema>;
 /** A method that this one overrides or implements (`declaration`), or one that does so for it (`implementation`). */
 const contractLinkSchema = linkSchema.extend({ relation: z.enum(["declaration", "implementation"]) });
 
+export const uncheckedSchema = z.object({ path: z.string(), reason: z.string() });
+
 export const agentDetailSchema = agentSchema.extend({
   signature: z.string(),
   last_activated: z.number().nullable(),
@@ -96,6 +98,8 @@ export const agentDetailSchema = agentSchema.extend({
   links: z.array(linkSchema),
   /** At most 50 of each relation. */
   contracts: z.array(contractLinkSchema).optional(),
+  /** Why `links` can hold no caller, where references are not read. */
+  unchecked: z.array(uncheckedSchema).optional(),
   notes: z.array(noteSchema),
   chat_history: z.array(chatMessageSchema),
   /** What a WAITING agent asked. */

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { nodeTypeSchema } from "./agent.ts";
+import { nodeTypeSchema, uncheckedSchema } from "./agent.ts";
 
 /** The first and last line. */
 const lines = z.tuple([z.number(), z.number()]);
@@ -35,8 +35,6 @@ export const brokenUseSchema = z.object({
   certain: z.boolean(),
 });
 export type BrokenUse = z.infer<typeof brokenUseSchema>;
-
-export const uncheckedSchema = z.object({ path: z.string(), reason: z.string() });
 
 /** What `remora diff` and `remora check` find. */
 export const codeReportSchema = z.object({

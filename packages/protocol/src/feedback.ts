@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { brokenUseSchema, uncheckedSchema } from "./code-report.ts";
+import { uncheckedSchema } from "./agent.ts";
+import { brokenUseSchema } from "./code-report.ts";
 
 export const feedbackConfigSchema = z.object({
   notes: z

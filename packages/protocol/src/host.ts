@@ -7,8 +7,8 @@ import {
   linkSchema,
   messageSchema,
   noteSchema,
+  uncheckedSchema,
 } from "./agent.ts";
-import { uncheckedSchema } from "./code-report.ts";
 import { bufferSchema } from "./editor.ts";
 import { feedbackEventSchema, feedbackSchema } from "./feedback.ts";
 import type { MethodTable } from "./methods.ts";
@@ -166,9 +166,15 @@ export const hostMethods = {
     result: z.object({ cancelled: z.number() }),
   },
   "buffer.update": {
-    summary: "Hold this connection's text of a file, and place its agents. `skipped` says why it has none",
+    summary:
+      "Hold this connection's text of a file, and place its agents. `skipped` says why it has none, and `plain` that no grammar reads it",
     params: bufferSchema,
-    result: z.object({ version: z.number(), agents: z.array(agentSchema), skipped: z.string().nullable() }),
+    result: z.object({
+      version: z.number(),
+      agents: z.array(agentSchema),
+      skipped: z.string().nullable(),
+      plain: z.boolean().optional(),
+    }),
   },
   "buffer.close": { summary: "Forget this connection's text of a file", params: z.object({ path }), result: none },
   "buffer.changed": {

@@ -4,6 +4,7 @@ import { labelOf, selectorOf } from "../analysis/model/selector.ts";
 import type { Session } from "../buffers/session.ts";
 import type { Neighbour } from "../store/edge-table.ts";
 import type { Store } from "../store/store.ts";
+import { unreadCallers } from "./unseen-users.ts";
 
 const MAX_LINKS = 50;
 const CHAT_LENGTH = 10;
@@ -26,6 +27,7 @@ export function describeInDetail(store: Store, busy: Busy, session: Session, row
     ...declarations.map((other) => link("declaration", other)),
     ...implementations.map((other) => link("implementation", other)),
   ];
+  const unchecked = unreadCallers(row);
   const connections = new Map<string, string>();
   for (const { id, name, relation, file_path } of [...links, ...contracts]) {
     const isTaken = (connections.get(name) ?? id) !== id || name === "parent";
@@ -42,6 +44,7 @@ export function describeInDetail(store: Store, busy: Busy, session: Session, row
     connections: Object.fromEntries(connections),
     links,
     contracts,
+    ...(unchecked.length > 0 && { unchecked }),
     notes: store.notes.of(row),
     chat_history: store.memory.recentChat(row.id, CHAT_LENGTH),
     question: activity?.question ?? null,

@@ -3,7 +3,7 @@ import type { Config } from "@remora/protocol";
 import { RemoraError, type SwarmStatus } from "@remora/protocol";
 import { languageOf } from "../analysis/languages/index.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
-import { selectorOf } from "../analysis/model/selector.ts";
+import { parseSelector, selectorOf } from "../analysis/model/selector.ts";
 import type { SourceParser } from "../analysis/syntax/parser.ts";
 import { findAgent } from "../buffers/selector.ts";
 import type { Session } from "../buffers/session.ts";
@@ -25,7 +25,7 @@ import type { SwarmHandlers } from "./method-types.ts";
 import { createReviewHandlers } from "./review-methods.ts";
 import { draftRipple, type Ripple } from "./ripple.ts";
 import { exportStates, importStates } from "./transfer.ts";
-import { unseenUsersOf, unseenUsersOfChanges } from "./unseen-users.ts";
+import { unreadCallers, unseenUsersOf, unseenUsersOfChanges } from "./unseen-users.ts";
 
 interface Parts {
   store: Store;
@@ -101,7 +101,11 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
       return { agents: describe(rows), total };
     },
     "swarm.export": async (page) => exportStates(store, page),
-    "swarm.import": ({ states, restore }) => indexer.idle().then(() => importStates(store, states, restore)),
+    "swarm.import": async ({ states, restore }) => {
+      await indexer.openUnused(states.map(({ selector }) => parseSelector(selector).path));
+      await indexer.idle();
+      return importStates(store, states, restore);
+    },
 
     "agent.select": async ({ agent_id }) => describeInDetail(store, scheduler.status, session, await find(agent_id)),
     "agent.read": async ({ agent_id }) => {
@@ -117,8 +121,9 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
     "agent.callers": async ({ agent_id, look_further, ...page }) => {
       const agent = await find(agent_id);
       const found = await callersOf(parts, agent, page);
-      if (!look_further) return found;
-      return { ...found, unchecked: [...heldBack(checkout), ...(await unseenUsersOf(parts, [agent]))] };
+      const unread = unreadCallers(agent);
+      if (!look_further) return unread.length > 0 ? { ...found, unchecked: unread } : found;
+      return { ...found, unchecked: [...unread, ...heldBack(checkout), ...(await unseenUsersOf(parts, [agent]))] };
     },
     "agent.log": async ({ agent_id }) => ({ changes: await jujutsuLog(parts, (await find(agent_id)).id) }),
     "agent.get_inbox": async ({ agent_id }) => ({ messages: inboxOf(store, session, await find(agent_id)) }),
@@ -132,8 +137,7 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
     "agent.send": async ({ agent_id, message, from = "user" }) => {
       const { id } = await find(agent_id);
       const sender =
-        session.agent(from) ??
-        (languageOf(from.replace(/:.*/s, "")) ? await find(from).catch(() => undefined) : undefined);
+        session.agent(from) ?? (/\.\w|\/|::/.test(from) ? await find(from).catch(() => undefined) : undefined);
       return store.db.durably(() => {
         if (sender && sender.id !== id) store.memory.introduce(id, sender.id);
         const signed = sender ? { id: sender.id, name: selectorOf(sender) } : { id: from, name: from };
@@ -155,8 +159,8 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
     "agent.cancel": async ({ agent_id }) => ({ cancelled: await runner.cancel(await idOf(agent_id)) }),
 
     "buffer.update": async (buffer) => {
-      const { agents, skipped } = await session.update(buffer);
-      return { version: buffer.version, agents: describe(agents), skipped };
+      const { agents, skipped, isPlain } = await session.update(buffer);
+      return { version: buffer.version, agents: describe(agents), skipped, ...(isPlain && { plain: true }) };
     },
     "buffer.close": async ({ path }) => {
       session.forget(checkout.canonical(path));
@@ -182,6 +186,7 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
 
     "note.list": async ({ agent_id, orphaned }) => {
       if (agent_id) return { notes: store.notes.of(await find(agent_id)) };
+      await indexer.openUnused(store.notes.paths());
       await indexer.idle();
       return {
         notes: store.notes.all().flatMap(({ note, owner }) => (orphaned && owner?.orphaned === null ? [] : note)),
@@ -212,8 +217,14 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
       const turns = request?.jobs.length ?? new Set(agents.map(({ id }) => id)).size;
       const view = callers.length === 0 ? (path: string) => session.view(path) : undefined;
       const unseen = look_further && !proposal_id ? await unseenUsersOfChanges(parts, source, view) : [];
+      const unread = source ? unreadCallers(source) : [];
       const left = (await leftovers?.()) ?? [];
-      return { callers, turns, mechanical: request?.mechanical, unchecked: [...unchecked, ...unseen, ...left] };
+      return {
+        callers,
+        turns,
+        mechanical: request?.mechanical,
+        unchecked: [...unread, ...unchecked, ...unseen, ...left],
+      };
     },
     "ripple.run": async ({ agent_id, ...scope }, { signal }) =>
       run((await draftRipple(parts, session, { ...scope, source: await sourceOf(agent_id), signal })).request),

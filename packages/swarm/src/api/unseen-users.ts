@@ -1,9 +1,10 @@
 // The files that may use a construct, though no graph can show it: in another language, generated, or not on disk.
 import { compare, hasNewSignature } from "../analysis/impact/compare.ts";
+import { distinct } from "../analysis/impact/impact.ts";
 import type { Unchecked } from "../analysis/impact/snapshot.ts";
 import { compareTexts } from "../analysis/impact/text-comparison.ts";
 import { TextSearch, type Texts } from "../analysis/impact/text-search.ts";
-import { editingOf, LANGUAGES, languageOf } from "../analysis/languages/index.ts";
+import { editingOf, LANGUAGES, readsReferences } from "../analysis/languages/index.ts";
 import type { Bench } from "../analysis/mend/bench.ts";
 import { findLeftovers, renamedIn } from "../analysis/mend/leftovers.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
@@ -25,10 +26,19 @@ interface Needs {
   parser: SourceParser;
 }
 
+/** Says so if the graph can hold no caller of this agent, so that nobody takes it for unused. */
+export function unreadCallers({ path }: Pick<CodeAgent, "path">): Unchecked[] {
+  const reason = "Remora does not read references in this kind of file, so its callers are unknown";
+  return readsReferences(path) ? [] : [{ path, reason }];
+}
+
 /** The files that spell the name of one of these agents, but whose use of it the graph cannot show. */
 export async function unseenUsersOf({ store, checkout }: Needs, agents: CodeAgent[]): Promise<Unchecked[]> {
   if (agents.length === 0) return [];
-  const names = agents.map(({ name, path, type }) => ({ name: type === "file" ? stemOf(name) : name, path }));
+  const names = agents.map(({ name, path, type }) => ({
+    name: type === "file" && readsReferences(path) ? stemOf(name) : name,
+    path,
+  }));
   const searchIn = async (texts: Texts, why: string): Promise<Unchecked[]> => {
     const search = new TextSearch(texts, LANGUAGES, async () => undefined);
     const found = await search.search({ names, modules: [] });
@@ -37,7 +47,9 @@ export async function unseenUsersOf({ store, checkout }: Needs, agents: CodeAgen
   };
   const cutOff = new Set(store.edges.filesThatMayUse([]));
   const skipped = new Set(store.files.skipped().map((file) => file.path));
-  const paths = (await checkout.files()).filter((each) => !languageOf(each) || skipped.has(each) || cutOff.has(each));
+  const paths = (await checkout.files()).filter(
+    (each) => !readsReferences(each) || skipped.has(each) || cutOff.has(each),
+  );
   const { links, sparse } = await offDisk(checkout);
   const tooFar = `takes names through more than ${MAX_DEPTH} imports or variables in a row`;
   const homes = agents.map(({ path }) => path);
@@ -61,7 +73,7 @@ export async function unseenUsersOfChanges(
   const head = checkout.gitDir ? await headOf(checkout) : "empty";
   if (head === "empty") return [];
   const pair = await pairOf(checkout, head, "disk");
-  const touched = pair.touched.filter((path) => (source ? path === source.path : languageOf(path)));
+  const touched = pair.touched.filter((path) => (source ? path === source.path : LANGUAGES.of(path)));
   if (touched.length > MAX_CHANGED_FILES) {
     const reason = `over ${MAX_CHANGED_FILES} files have changed, so only indexed callers were looked for. \`remora check\` looks further`;
     return [{ path: ".", reason }];
@@ -77,5 +89,6 @@ export async function unseenUsersOfChanges(
   });
   const bench = view && { snapshot: comparison.after, editingOf, view };
   const leftovers = bench ? await findLeftovers(renamedIn(comparison, []), [], bench) : [];
-  return [...(await unseenUsersOf(needs, olds)), ...leftovers];
+  const unknown = source ? [] : olds.flatMap(unreadCallers);
+  return [...distinct(unknown), ...(await unseenUsersOf(needs, olds)), ...leftovers];
 }

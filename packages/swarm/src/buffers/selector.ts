@@ -19,8 +19,10 @@ export async function findAgent(
   const byId = session.agent(text);
   if (byId) return byId;
   const { path: given, name, line } = parseSelector(text);
-  if (!languageOf(given))
-    throw unknown(text, store.agents.find(text, { unread: false, limit: 3, offset: 0 }).rows.map(selectorOf));
+  if (!mayNameFile({ store, checkout }, session, given)) {
+    const named = store.agents.find(text, { unread: false, limit: 3, offset: 0 }).rows.map(selectorOf);
+    throw unknown(text, named.length > 0 ? named : closest(given, store.files.paths()));
+  }
   const path = checkout.canonical(given);
   await indexer.open(path);
   const agents = session.agentsIn(path);
@@ -60,6 +62,17 @@ export async function findAgent(
     text,
     names.slice(0, 5).map((each) => `${path}::${each}`),
   );
+}
+
+/** A word such as `build` may be a file's path or a construct's name, so only a file that is or was there counts. */
+function mayNameFile(
+  { store, checkout }: { store: Pick<Store, "files">; checkout: Checkout },
+  session: Session,
+  given: string,
+): boolean {
+  if (languageOf(given)) return true;
+  const path = checkout.canonicalIfInside(given);
+  return checkout.isFile(given) || (path !== undefined && Boolean(store.files.get(path) ?? session.buffer(path)));
 }
 
 function unknown(text: string, suggestions: string[]): RemoraError {

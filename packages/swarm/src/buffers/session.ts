@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import { type EditorBuffer, RemoraError } from "@remora/protocol";
 import { type Credit, identify } from "../analysis/identity/identify.ts";
-import { languageOf } from "../analysis/languages/index.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import type { ParsedFile, SourceParser } from "../analysis/syntax/parser.ts";
 import { normaliseText } from "../analysis/text/text-format.ts";
@@ -47,7 +46,7 @@ export class Session {
   }
 
   /** The text is held before this returns its promise, so that a request sent right behind it sees it. */
-  async update(buffer: EditorBuffer): Promise<{ agents: CodeAgent[]; skipped: string | null }> {
+  async update(buffer: EditorBuffer): Promise<{ agents: CodeAgent[]; skipped: string | null; isPlain: boolean }> {
     const path = this.#needs.checkout.canonical(buffer.path);
     const earlier = this.#overlays.get(path);
     const overlay: Overlay = {
@@ -62,7 +61,8 @@ export class Session {
     overlay.ready = this.#indexer.ahead(this.#parse(overlay, earlier));
     this.#overlays.set(path, overlay);
     const skipped = await overlay.ready;
-    return { agents: (skipped === null && this.#placed(overlay)?.agents) || [], skipped };
+    const view = skipped === null ? this.#placed(overlay) : undefined;
+    return { agents: view?.agents ?? [], skipped, isPlain: view?.parsed.isPlain === true };
   }
 
   forget(path: string): void {
@@ -145,8 +145,8 @@ export class Session {
     const file = readSourceFile(checkout.root, path);
     if (file.state === "missing")
       return new RemoraError("unknown_agent", `There is no file ${path} in ${checkout.root}.`);
-    const reason =
-      (await this.#refusal(path)) ?? this.#needs.store.files.get(path)?.skipped ?? "its unsaved text was refused";
+    const skipped = file.state === "skipped" ? file.reason : this.#needs.store.files.get(path)?.skipped;
+    const reason = (await this.#refusal(path)) ?? skipped ?? "its unsaved text was refused";
     return new RemoraError("file_skipped", `${path} has no agents: ${reason}.`);
   }
 
@@ -171,7 +171,6 @@ export class Session {
   }
 
   async #refusal(path: string): Promise<string | undefined> {
-    if (!languageOf(path)) return "Remora does not read its language";
     if (this.#needs.store.files.get(path)?.hash) return undefined;
     return (await this.#needs.checkout.excluded([path])).get(path);
   }

@@ -34,7 +34,7 @@ export function indexedCode(
     ...plain,
     paths: async () =>
       isCurrent()
-        ? [...files.paths(), ...files.skipped().map(({ path }) => path), ...files.resolverConfigs()]
+        ? [...new Set([...files.paths(), ...files.skipped().map(({ path }) => path), ...files.resolverConfigs()])]
         : plain.paths(),
     narrow(words, homes) {
       if (!isCurrent() || words.length > MAX_NARROWING_WORDS) return undefined;

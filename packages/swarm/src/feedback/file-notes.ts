@@ -1,6 +1,5 @@
 import type { Note } from "@remora/protocol";
 import type { Tools } from "../analysis/impact/text-comparison.ts";
-import { languageOf } from "../analysis/languages/index.ts";
 import type { Construct } from "../analysis/model/construct.ts";
 import { parseSelector } from "../analysis/model/selector.ts";
 import type { Checkout } from "../files/checkout.ts";
@@ -23,7 +22,7 @@ export async function notesIn(
   async function constructsOf(path: string): Promise<Anchor[]> {
     const indexed = !parsed.has(path) && known?.(path);
     if (indexed) parsed.set(path, indexed.agents);
-    const text = !parsed.has(path) && languageOf(path) && textOnDisk(checkout, path);
+    const text = !parsed.has(path) && textOnDisk(checkout, path);
     if (typeof text === "string") parsed.set(path, (await parser.parse(path, text)).constructs);
     return parsed.get(path) ?? [];
   }

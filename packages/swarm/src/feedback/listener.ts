@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Config } from "@remora/protocol";
 import type { BrokenUse, CodeChange, CodeReport, Feedback, FeedbackEvent, ToolUse } from "@remora/protocol/internal";
-import { languageOf } from "../analysis/languages/index.ts";
+import { readsReferences } from "../analysis/languages/index.ts";
 import { selectorOf } from "../analysis/model/selector.ts";
 import { readNotesOf } from "../store/notes.ts";
 import type { SessionState, TextChange } from "../store/sessions.ts";
@@ -152,7 +152,7 @@ class Hearing {
         return undefined;
       }
       // A file that does not parse yet can hide what it broke, so it is judged again from the same older text.
-      const isHidden = (path: string): boolean => !!languageOf(path) && unchecked.some((each) => each.path === path);
+      const isHidden = (path: string): boolean => readsReferences(path) && unchecked.some((each) => each.path === path);
       session.changes.unjudged = session.changes.unjudged.filter(
         ({ path, after }) => isHidden(path) || !judged.some((each) => each.path === path && each.after === after),
       );
@@ -167,7 +167,7 @@ class Hearing {
     const session = records.get(this.#id);
     const changed = session?.steps.filter(({ time }) => time >= session.notesAt).map(({ path }) => path) ?? [];
     const named = this.#tools.flatMap(({ mentions, writes }) => [...mentions, ...writes]);
-    const paths = [...new Set([...named, ...changed])].filter((path) => languageOf(path));
+    const paths = [...new Set([...named, ...changed])];
     if (!notesPath || paths.length === 0) return undefined;
     const keyOfNote = (note: { id: string; updated_at: number }): string =>
       `${this.#actor} ${note.id} ${note.updated_at}`;

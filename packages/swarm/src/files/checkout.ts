@@ -51,6 +51,12 @@ export class Checkout {
     return existsSync(this.absolute(path));
   }
 
+  /** `given` may be absolute, and may lead out of the root. */
+  isFile(given: string): boolean {
+    const absolute = resolve(this.root, given);
+    return existsSync(absolute) && statSync(absolute).isFile();
+  }
+
   /** The one name of a file, which need not exist: symlinks resolved, and refused if it leads out of the root. */
   canonical(given: string): string {
     if (given.includes("\0") || given.length > 4096) {

@@ -1,7 +1,9 @@
+import { LANGUAGES } from "../analysis/languages/index.ts";
 import type { ParsedFile, SourceParser } from "../analysis/syntax/parser.ts";
+import { readPlainText } from "../analysis/syntax/plain-text.ts";
 
 /**
- * Loads tree-sitter at the first parse. The index and an editor ask for the same text one after the other, so it
+ * Loads tree-sitter at the first text that needs it. The index and an editor ask for the same text one after the other, so it
  * gives the last result again, and any that `held` has.
  */
 export function createLazyParser(held: (path: string, text: string) => ParsedFile | undefined): SourceParser {
@@ -11,6 +13,7 @@ export function createLazyParser(held: (path: string, text: string) => ParsedFil
     async parse(path, text) {
       const known = last?.path === path && last.text === text ? last.parsed : held(path, text);
       if (known) return known;
+      if (!LANGUAGES.of(path, text)) return readPlainText(path, text);
       parser ??= import("./open-parser.ts").then(({ openParser }) => openParser());
       const parsed = await (await parser).parse(path, text);
       last = { path, text, parsed };

@@ -2,7 +2,6 @@ import { type FSWatcher, lstatSync, watch } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { posix } from "node:path";
 import { errorCode } from "@remora/protocol";
-import { isResolverConfig, languageOf } from "../analysis/languages/index.ts";
 import type { Checkout } from "./checkout.ts";
 
 const QUIET_MS = 50;
@@ -14,6 +13,8 @@ const FOLDERS_AT_ONCE = 32;
 const MAX_NAMED_CHANGES = 300;
 
 export interface WatcherHooks {
+  /** Whether a change to this file matters. */
+  follows(path: string): boolean;
   /** Files that may have changed, or "all" when only a scan can tell. */
   onChange(paths: string[] | "all"): void;
   notice(message: string): void;
@@ -115,7 +116,7 @@ export class Watcher {
       this.#add("all");
     } else if (posix.basename(path) === ".gitignore" || (this.#isFolder(path) && this.#isOwn(path))) {
       this.#add("all");
-    } else if (languageOf(path) || isResolverConfig(path)) {
+    } else if (this.#hooks.follows(path)) {
       this.#add(path);
     }
   }

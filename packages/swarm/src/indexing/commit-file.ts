@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Credit, identify } from "../analysis/identity/identify.ts";
 import { kindOf } from "../analysis/identity/likeness.ts";
-import { LANGUAGES, parserVersionOf } from "../analysis/languages/index.ts";
+import { LANGUAGES, parserVersionOf, readsReferences } from "../analysis/languages/index.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { selectorOf } from "../analysis/model/selector.ts";
 import { changedLookups } from "../analysis/resolve/lookups.ts";
@@ -21,9 +21,12 @@ export interface IdentityHints {
 export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHints): boolean {
   const { path } = loaded;
   const stored = store.files.get(path);
+  const language = LANGUAGES.of(path);
   const parser = parserVersionOf(path);
   const parsed = loaded.state === "parsed" ? loaded : undefined;
   const skipped = loaded.state === "skipped" ? loaded.reason : null;
+  // An image that somebody opened is no source file that was skipped.
+  if (skipped && !language && !stored) return false;
   const stamp = loaded.state === "missing" ? "" : loaded.stamp;
   const hash = parsed?.hash ?? null;
   const isKnown = hash === (stored?.hash ?? null) && skipped === (stored?.skipped ?? null);
@@ -33,14 +36,14 @@ export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHint
   }
 
   // The files of a newly added language were there all along, like those of a first index.
-  const isIndexed = store.flag("indexed") && (LANGUAGES.of(path)?.name ?? "") in store.files.versionsRead();
+  const isIndexed = store.flag("indexed") && (!language || language.name in store.files.versionsRead());
   const known = stored ? store.agents.everIn(path) : [];
   const born = isIndexed ? store.now() : 0;
   const evidence = { known, ...hints, newId: store.newAgentId, born };
   const agents = parsed ? identify(path, JSON.parse(parsed.constructs), evidence) : [];
   // A new parser's hashes, and a worktree's differences from the index that it was copied from, are nobody's edits.
   const isQuiet = stored ? stored.parser !== parser || store.flag("seeded") : !isIndexed || store.flag("seeded");
-  if (!isQuiet) {
+  if (!isQuiet && readsReferences(path)) {
     const live = known.filter(({ orphaned }) => orphaned === null);
     store.pending.supersede(path, stored && store.factsOf(path, live));
   }
@@ -56,7 +59,7 @@ export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHint
   });
 
   const outline = stored?.parser === parser ? store.files.outline(path) : undefined;
-  if (outline !== parsed?.outline && store.edges.exist()) {
+  if (outline !== parsed?.outline && readsReferences(path) && store.edges.exist()) {
     store.edges.invalidate(
       changedLookups(LANGUAGES, path, outline && JSON.parse(outline), parsed && JSON.parse(parsed.outline)),
     );

@@ -7,6 +7,7 @@ import {
   parserVersionOf,
   parserVersions,
 } from "../analysis/languages/index.ts";
+import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { changedLookups } from "../analysis/resolve/lookups.ts";
 import type { SourceParser } from "../analysis/syntax/parser.ts";
 import { breathe } from "../breathe.ts";
@@ -22,6 +23,7 @@ import { commitFile, type IdentityHints } from "./commit-file.ts";
 import { type LoadedFile, type LoadJob, loadFile, loadInWorkers } from "./load-file.ts";
 import { Settler } from "./settler.ts";
 import { supersedeBranch, supersedeUncommitted } from "./uncommitted.ts";
+import { isScript, possibleHeirs } from "./unlisted-files.ts";
 
 const MAX_FILES = 200_000;
 /** Fewer files than this are parsed before a worker thread could have started. */
@@ -53,6 +55,8 @@ export class Indexer {
   /** When each file's committed text was asked for, so that a slower, older read cannot replace it. */
   readonly #readAt = new Map<string, number>();
   readonly #urgent = new Set<Promise<unknown>>();
+  /** The agents of files without a language that have just gone from the disk. */
+  readonly #lost: CodeAgent[] = [];
   #nextScan: Promise<void> | undefined;
   /** The index is being made from nothing, so the graph can answer no question yet. */
   #isFirstScan = false;
@@ -71,6 +75,7 @@ export class Indexer {
       this.#inBackground(paths === "all" ? this.scan() : this.sync(paths));
     if (options.watch && options.whole)
       this.#watcher = new Watcher(checkout, {
+        follows: (path) => this.#follows(path) || isResolverConfig(path),
         onChange,
         notice,
         giveWay: () => this.giveWay(),
@@ -118,9 +123,10 @@ export class Indexer {
 
   /** Takes in these files' text, and resolves once their mail is stored. That does not wait for a first index. */
   async sync(paths: string[]): Promise<void> {
-    if (!this.#isFirstScan) return this.#batch(async () => this.#load(await this.#admit(paths)));
+    if (!this.#isFirstScan) return this.#batch(() => this.#loadChanged(paths));
     await this.beforeFirstIndex(async (reach) => {
-      for (const path of await this.#admit(paths)) await this.#load([path]);
+      for (const path of await this.#admit(paths.filter((path) => this.#follows(path)))) await this.#load([path]);
+      for (const path of paths.filter(isResolverConfig)) this.#noteResolverConfig(path);
       await this.#postman.deliver(reach);
       await this.#judgeUncommitted(reach, paths);
     });
@@ -146,12 +152,21 @@ export class Indexer {
     return this.#options.whole ? this.#options.checkout.files() : this.#options.store.files.paths();
   }
 
-  /** Makes one file's agents current, ahead of any scan. Its edges and mail follow. */
+  /** Makes one file's agents current, ahead of any scan. Its edges and mail follow. Any text file joins the index so. */
   async open(path: string, { isAdmitted = false } = {}): Promise<void> {
     // Workers can take seconds to report their first file, and until then a client would take the graph for whole.
     if (this.#isFirstScan && this.#unsettled > 0) this.#progress(0, 0);
     const opening = isAdmitted ? this.#load([path]) : this.#admit([path]).then((admitted) => this.#load(admitted));
     if (await this.ahead(opening)) this.#inBackground(this.#batch(async () => {}));
+  }
+
+  /** Gives agents to those of these files that have none only because nobody has used them here. */
+  async openUnused(paths: string[]): Promise<void> {
+    const { checkout } = this.#options;
+    const isUnused = (path: string): boolean =>
+      !this.#follows(path) && checkout.isFile(path) && checkout.canonicalIfInside(path) === path;
+    const unused = [...new Set(paths)].filter(isUnused);
+    if (unused.length > 0) await this.#batch(async () => this.#load(await this.#admit(unused)));
   }
 
   /** Has a scan give way to work that somebody waits for. The work must not wait for a scan. */
@@ -211,6 +226,7 @@ export class Indexer {
     try {
       await this.#batches.run(async () => {
         await load();
+        await this.#loadHeirs();
         await this.#settler.settle(() => this.#progress(0, 0));
         onSettled?.();
       }, closing);
@@ -231,7 +247,10 @@ export class Indexer {
     // Watching starts before listing, so that no new file falls between the two.
     await this.#watcher?.refresh();
     const listed = this.#options.whole ? await checkout.files() : [...known.keys()];
-    const sources = listed.filter((path) => languageOf(path));
+    const noted = new Set(store.notes.paths());
+    const sources = listed.filter(
+      (path) => languageOf(path) || known.has(path) || noted.has(path) || isScript(LANGUAGES, checkout, path),
+    );
     if (sources.length > MAX_FILES) {
       const message = `${checkout.root} has ${sources.length} source files, over the limit of ${MAX_FILES}. Open a smaller folder, or ignore more in .gitignore.`;
       throw new RemoraError("too_many_files", message);
@@ -248,16 +267,40 @@ export class Indexer {
     const excluded = await checkout.excluded([...known.keys()]);
     this.#commit([...excluded.keys()].map((path) => ({ path, state: "missing" })));
     const unlisted = [...known.keys()].filter((path) => !excluded.has(path));
-    await this.#load([...changed, ...unlisted, ...listed.filter(isResolverConfig), ...store.files.resolverConfigs()]);
+    for (const path of new Set([...listed.filter(isResolverConfig), ...store.files.resolverConfigs()]))
+      this.#noteResolverConfig(path);
+    await this.#load([...changed, ...unlisted]);
     if (!this.#options.whole || this.#hasSeenAll()) return;
     const reach = { listing: listed, read: (path: string) => this.#load([path]) };
     await this.#postman.deliver(reach);
     await this.#judgeUncommitted(reach);
   }
 
+  /** Whether the index holds a file, or would at its next scan. */
+  #follows(path: string): boolean {
+    const { store, checkout } = this.#options;
+    return Boolean(languageOf(path) ?? store.files.get(path)) || isScript(LANGUAGES, checkout, path);
+  }
+
+  async #loadChanged(paths: string[]): Promise<void> {
+    const followed = paths.filter((path) => this.#follows(path));
+    const admitted = await this.#admit(followed);
+    for (const path of paths.filter(isResolverConfig)) this.#noteResolverConfig(path);
+    await this.#load(admitted);
+  }
+
+  /** Nothing else would take in the new name of a plain file that was renamed, and its notes would stay behind. */
+  async #loadHeirs(): Promise<void> {
+    const { store, checkout, whole } = this.#options;
+    const lost = this.#lost.splice(0);
+    if (lost.length === 0 || !whole) return;
+    const unused = (await checkout.files()).filter((path) => !languageOf(path) && !store.files.get(path)?.hash);
+    await this.#load(await possibleHeirs(lost, unused, this.#options));
+  }
+
   async #admit(paths: string[]): Promise<string[]> {
     const { store, checkout } = this.#options;
-    const excluded = await checkout.excluded(paths.filter((path) => languageOf(path) && !store.files.get(path)?.hash));
+    const excluded = await checkout.excluded(paths.filter((path) => !store.files.get(path)?.hash));
     return paths.filter((path) => !excluded.has(path));
   }
 
@@ -268,7 +311,6 @@ export class Indexer {
     // Halfway through a rebase the files are nobody's intent. They are taken in once, at its end.
     const isHeld = checkout.isMidOperation() && store.flag("indexed");
     const jobs = paths.flatMap((path): LoadJob | [] => {
-      if (!languageOf(path)) return [];
       const file = store.files.get(path);
       const hash = file?.parser === parserVersionOf(path) ? file.hash : null;
       return isHeld && hash ? [] : { path, hash };
@@ -297,6 +339,9 @@ export class Indexer {
 
   #commit(files: LoadedFile[]): boolean {
     const { store } = this.#options;
+    for (const { path, state } of files) {
+      if (state === "missing" && !languageOf(path)) this.#lost.push(...store.agents.liveIn(path).slice(0, 1));
+    }
     const commit = (file: LoadedFile): boolean => commitFile(store, file, this.#options.hints(file.path));
     const changed = store.db.bulk(() => files.filter(commit)).map(({ path }) => path);
     if (changed.length === 0) return false;

@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import { LANGUAGES } from "../analysis/languages/index.ts";
+import { LANGUAGES, readsReferences } from "../analysis/languages/index.ts";
 import type { Outline } from "../analysis/model/facts.ts";
 import { createResolver, type Resolver } from "../analysis/resolve/resolver.ts";
 import { readOrNot } from "../files/checkout.ts";
@@ -100,12 +100,12 @@ export class Linker {
   #createResolver(): Resolver {
     return createResolver(LANGUAGES, {
       rootName: basename(this.#root),
-      paths: () => [...this.#files.paths(), ...this.#files.resolverConfigs()],
-      filesIn: (folder) => this.#files.inFolder(folder),
+      paths: () => [...this.#files.paths().filter(readsReferences), ...this.#files.resolverConfigs()],
+      filesIn: (folder) => this.#files.inFolder(folder).filter(readsReferences),
       readFile: (path) => readOrNot(join(this.#root, path)),
       outline: (path) => {
         if (!this.#outlines.has(path)) {
-          const json = this.#files.outline(path);
+          const json = readsReferences(path) ? this.#files.outline(path) : undefined;
           this.#cachedCharacters += json?.length ?? path.length;
           this.#outlines.set(path, json && JSON.parse(json));
         }

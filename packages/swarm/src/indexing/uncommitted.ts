@@ -1,6 +1,6 @@
 import { pairUp } from "../analysis/impact/pair-up.ts";
 import { factsOf, type TextPair } from "../analysis/impact/text-comparison.ts";
-import { languageOf } from "../analysis/languages/index.ts";
+import { readsReferences } from "../analysis/languages/index.ts";
 import { selectorOf } from "../analysis/model/selector.ts";
 import type { ParsedFile, SourceParser } from "../analysis/syntax/parser.ts";
 import type { Checkout } from "../files/checkout.ts";
@@ -30,7 +30,7 @@ export async function supersedeUncommitted(needs: Needs, only?: string[]): Promi
   const head = checkout.gitDir ? await headOf(checkout) : "empty";
   if (head === "empty") return;
   const pair = await pairOf(checkout, head, "disk");
-  const paths = pair.touched.filter((path) => languageOf(path) && (!only || only.includes(path)));
+  const paths = pair.touched.filter((path) => readsReferences(path) && (!only || only.includes(path)));
   await supersede(needs, pair, paths);
 }
 
@@ -42,7 +42,7 @@ export async function supersedeBranch(needs: Needs): Promise<boolean> {
   const fork = (await checkout.git(["merge-base", main.commit, "HEAD"])).stdout.toString().trim();
   if (!fork) return false;
   const committed = itemsOf(await checkout.git(["diff-tree", "-r", "-z", "--name-only", fork, "HEAD"]));
-  const paths = committed.filter((path) => languageOf(path));
+  const paths = committed.filter((path) => readsReferences(path));
   if (paths.length === 0 || paths.length > MAX_BRANCH_FILES) return false;
   await supersede(needs, await pairOf(checkout, { tree: fork }, "disk"), paths);
   return true;

@@ -10,7 +10,7 @@ import type {
   Unchecked,
 } from "../analysis/impact/snapshot.ts";
 import { TextSearch } from "../analysis/impact/text-search.ts";
-import { isResolverConfig, LANGUAGES, languageOf } from "../analysis/languages/index.ts";
+import { isResolverConfig, LANGUAGES, readsReferences } from "../analysis/languages/index.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import type { Outline } from "../analysis/model/facts.ts";
 import { folderOf } from "../analysis/model/paths.ts";
@@ -52,7 +52,7 @@ export class IndexSnapshot implements CurrentSnapshot {
     private readonly reach: Reach,
   ) {
     this.rootName = basename(checkout.root);
-    if ("listing" in reach) this.#folders = groupBy(reach.listing.filter(languageOf), folderOf);
+    if ("listing" in reach) this.#folders = groupBy(reach.listing.filter(readsReferences), folderOf);
   }
 
   /** The files that a search of their text has met, and that cannot be parsed. */
@@ -62,12 +62,13 @@ export class IndexSnapshot implements CurrentSnapshot {
 
   paths(): string[] {
     const { files } = this.store;
-    if ("listing" in this.reach) return this.reach.listing.filter((path) => languageOf(path) || isResolverConfig(path));
-    return [...files.paths(), ...files.resolverConfigs()];
+    if ("listing" in this.reach)
+      return this.reach.listing.filter((path) => readsReferences(path) || isResolverConfig(path));
+    return [...files.paths().filter(readsReferences), ...files.resolverConfigs()];
   }
 
   filesIn(folder: string): string[] {
-    if (!this.#folders) return this.store.files.presentIn(folder);
+    if (!this.#folders) return this.store.files.presentIn(folder).filter(readsReferences);
     // Git goes on listing a file that has been deleted.
     return (this.#folders.get(folder) ?? []).filter((path) => this.checkout.has(path));
   }
@@ -78,6 +79,7 @@ export class IndexSnapshot implements CurrentSnapshot {
 
   outline(path: string): Outline | undefined | Promise<unknown> {
     if (this.#outlines.has(path)) return this.#outlines.get(path);
+    if (!readsReferences(path)) return undefined;
     const fetching = this.#fetch(path);
     if (fetching) return fetching;
     const json = this.store.files.outline(path);
@@ -85,7 +87,7 @@ export class IndexSnapshot implements CurrentSnapshot {
   }
 
   async file(path: string): Promise<FileFacts | undefined> {
-    if (this.#files.has(path)) return this.#files.get(path);
+    if (this.#files.has(path) || !readsReferences(path)) return this.#files.get(path);
     await this.#reads.run(async () => {
       await this.#fetch(path);
       await this.#giveWay();

@@ -64,7 +64,7 @@ export class Workspace {
       const index = agents.findIndex(({ id }) => id === author.id);
       if (index < 0) return { refusal: "Your code is no longer in the file." };
       const parser = this.#parser;
-      const editing = await editingOf(path);
+      const editing = await editingOf(path, text);
       const result = await rewrite({ parser, editing, path, text, parsed, index });
       if ("refusal" in result) return result;
       let view = this.#follow(draft.view, result, index);

@@ -1,4 +1,5 @@
 import type { ChatMessage, Message, Note } from "@remora/protocol";
+import { readsReferences } from "../analysis/languages/index.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { labelOf, selectorOf } from "../analysis/model/selector.ts";
 import { shownSource } from "../analysis/rewrite/index.ts";
@@ -98,7 +99,9 @@ export function buildPrompt(input: PromptInput): Prompt {
   );
   const chat = fit(input.chat.toReversed(), 0.2, (message) => clip(message.content, total * 0.06));
   const outline = list(`Beside you in ${parentLabel(view, agent)}`, siblingsOf(view, agent), 0.02);
-  const callers = list("You are used by", input.callers.map(describeNeighbour), 0.04, input.callerCount);
+  const callers = readsReferences(agent.path)
+    ? list("You are used by", input.callers.map(describeNeighbour), 0.04, input.callerCount)
+    : spend("References are not read in this kind of file, so who uses you is unknown.");
   const conventions = input.conventions && left > 200 ? clip(input.conventions, Math.min(left - 50, total * 0.15)) : "";
 
   const earlier = chat.items.map((message, index) => ({ ...message, content: chat.lines[index] ?? "" })).reverse();

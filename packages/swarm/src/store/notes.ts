@@ -56,6 +56,12 @@ export class Notes {
     });
   }
 
+  /** The files that have notes, in any worktree. */
+  paths(): string[] {
+    const sql = "SELECT selector FROM notes UNION SELECT selector FROM former_selectors";
+    return this.#db.column<string>(sql).map((selector) => parseSelector(selector).path);
+  }
+
   add(agent: Owner, { text, author, updated_at = this.#now() }: Omit<Content, "updated_at"> & Partial<Content>): Note {
     const note = { text, author, updated_at };
     const [first] = versionsOf(selectorOf(agent), note);

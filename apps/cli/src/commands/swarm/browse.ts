@@ -93,6 +93,7 @@ function printAgent(agent: AgentDetail): void {
         `${link.relation.padEnd(7)} ${link.name}  ${link.file_path}:${link.line}${link.certain ? "" : "  (likely)"}`,
     ),
   );
+  printSection("NOT CHECKED", agent.unchecked?.map(({ reason }) => reason) ?? []);
   printSection(
     "NOTES",
     agent.notes.map(({ id, text }) => `${id}  ${text}`),

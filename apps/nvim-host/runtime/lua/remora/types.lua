@@ -53,6 +53,7 @@
 ---@field inbox remora.Message[]
 ---@field links remora.Link[]
 ---@field contracts? remora.Link[]
+---@field unchecked? {path: string, reason: string}[] Why it can have no callers
 ---@field notes remora.Note[]
 ---@field chat_history remora.ChatMessage[]
 ---@field question? string

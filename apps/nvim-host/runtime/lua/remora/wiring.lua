@@ -29,7 +29,7 @@ events.listen("buffer_attached", function()
 end)
 
 events.listen("buffer_gained_agents", function(state)
-  require("remora.buffer.keymaps").apply_to(state.buf)
+  require("remora.buffer.keymaps").apply_to(state)
   require("remora.buffer.diagnostics").send(state)
 end)
 

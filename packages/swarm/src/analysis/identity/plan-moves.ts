@@ -5,7 +5,7 @@ import { clearPairs, DISTINCTIVE_SIZE, groupBy, kindOf, likeness, SAME_BODY } fr
 const MOVE_WINDOW_SECONDS = 24 * 60 * 60;
 /** A move that keeps its name outranks one that keeps only its body. */
 const SAME_NAME_AND_BODY = SAME_BODY + 1;
-const EDITED_MOVE_THRESHOLD = 0.7;
+export const EDITED_MOVE_THRESHOLD = 0.7;
 
 export interface Move {
   orphan: CodeAgent;
@@ -68,6 +68,12 @@ export function planMoves(changed: CodeAgent[], { now, lookalikes, everIn }: Mov
     const definitions = childrenOf(from).filter((agent) => agent.type !== "import" && agent.orphaned === from.orphaned);
     if (moved.filter(({ orphan }) => orphan.parentId === from.id).length * 2 >= definitions.length) add(from, to);
   }
+
+  // One that has no definitions is known by its text.
+  const bare = changed.filter((agent) => agent.type === "file" && childrenOf(agent).length === 0);
+  const byText = (a: CodeAgent, b: CodeAgent): number => (a.size < DISTINCTIVE_SIZE ? 0 : likeness(a, b));
+  for (const pair of clearPairs(bare.filter(isOrphan), bare.filter(isNewcomer), byText, EDITED_MOVE_THRESHOLD))
+    add(...pair);
   return moves;
 }
 

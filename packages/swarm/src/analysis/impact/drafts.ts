@@ -20,7 +20,8 @@ export interface DraftEdit {
 
 /** Of two drafts of one file, the later counts. */
 export function withDrafts(below: CurrentSnapshot, drafts: DraftFile[]): CurrentSnapshot {
-  const own = new Map(drafts.map((draft) => [draft.path, { ...factsIn(draft), text: draft.text }]));
+  const linkable = drafts.filter(({ path }) => below.languages.of(path)?.modules);
+  const own = new Map(linkable.map((draft) => [draft.path, { ...factsIn(draft), text: draft.text }]));
   const agents = new Map([...own.values()].flatMap((file) => file.agents.map((agent) => [agent.id, agent] as const)));
   const withOwn = (paths: Iterable<string>, more = [...own.keys()]): string[] => [...new Set([...paths, ...more])];
   return {

@@ -1,9 +1,10 @@
-import type { ConstructChange } from "./compare.ts";
+import { type ConstructChange, hasNewSignature } from "./compare.ts";
 import { findSuspects } from "./find-suspects.ts";
 import { type Break, judge, syntaxError, type Verdict } from "./judge.ts";
 import { SiteFinder } from "./sites.ts";
 import type { Comparison, Unchecked } from "./snapshot.ts";
 import type { Known, Suspect } from "./suspect.ts";
+import { REFERENCES_UNREAD } from "./text-search.ts";
 
 export interface Impact {
   /** By file and line, each with what it relied on as that was. */
@@ -12,18 +13,22 @@ export interface Impact {
 }
 
 /** What some changes broke. What was wrong before them is left out, but for the `open` suspects of earlier changes. */
-export async function impact(
-  changes: ConstructChange[],
-  comparison: Comparison,
-  open: Suspect[] = [],
-): Promise<Impact> {
+export async function impact(changes: ConstructChange[], whole: Comparison, open: Suspect[] = []): Promise<Impact> {
+  const hasEdges = ({ path }: { path: string }): boolean => whole.after.languages.of(path)?.modules !== undefined;
+  const comparison = { ...whole, files: whole.files.filter(hasEdges) };
+  const judged = changes.filter((change) => hasEdges(change.after ? change.after : change.before));
+  const unread = changes.flatMap(({ kind, before, after }) =>
+    before && !hasEdges(before) && (kind !== "modified" || hasNewSignature(before, after))
+      ? { path: (after ?? before).path, reason: REFERENCES_UNREAD }
+      : [],
+  );
   const finders = { before: new SiteFinder(comparison.before), after: new SiteFinder(comparison.after) };
-  const suspects = [...(await findSuspects(changes, comparison, finders)), ...open];
+  const suspects = [...(await findSuspects(judged, comparison, finders)), ...open];
   const { broken, unchecked } = summarise(await judge(suspects, comparison.after, finders.after));
   const unparsed = comparison.files.flatMap(({ path, after }) =>
     after?.errorLine ? syntaxError(path, after.errorLine) : [],
   );
-  return { broken, unchecked: distinct([...unparsed, ...unchecked]) };
+  return { broken, unchecked: distinct([...unparsed, ...unread, ...unchecked]) };
 }
 
 /** One entry for each broken place. */

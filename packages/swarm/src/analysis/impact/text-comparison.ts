@@ -51,10 +51,11 @@ export async function compareTexts(pair: TextPair, tools: Tools): Promise<TextCo
         before?.text !== after?.text || before?.skipped !== after?.skipped || after?.text === undefined,
     );
 
-  const sources = differing.filter(({ path }) => languages.of(path));
+  const sources = differing.filter(({ path, before, after }) => languages.of(path, (after ?? before)?.text));
   for (const { path, before, after } of differing) {
     const file = after ?? before;
-    const reason = languages.of(path) ? (after?.skipped ?? before?.skipped) : file && reasonUnread(path, file);
+    const skipped = after?.skipped ?? before?.skipped;
+    const reason = languages.of(path)?.modules ? skipped : file && reasonUnread(languages, path, file);
     if (reason) reader.unread.push({ path, reason });
   }
   const files = await reader.readDiffering(sources);
@@ -156,7 +157,7 @@ function snapshotOf(
   reader: FactReader,
   languages: Tools["languages"],
 ): Snapshot {
-  const sources = new Set(texts.paths.filter((path) => languages.of(path)));
+  const sources = new Set(texts.paths.filter((path) => languages.of(path)?.modules));
   const folders = groupBy(sources, folderOf);
   const isAtHand = (path: string): boolean => own.has(path) || !sources.has(path) || reader.read.has(path);
   const atHand = (path: string) =>

@@ -19,6 +19,8 @@ export interface Texts {
   narrow?(words: string[], homes: string[]): string[] | undefined;
 }
 
+export const REFERENCES_UNREAD = "Remora does not read references in its language";
+
 const FILES_AT_ONCE = 256;
 /** A search often takes a few rounds, so this much text is kept for the next. */
 const MAX_KEPT_CHARACTERS = 64_000_000;
@@ -34,8 +36,9 @@ const NOT_CODE = new RegExp(
   "i",
 );
 
-/** Why a file that is in none of the languages goes unchecked. Undefined if it is no code at all. */
-export function reasonUnread(path: string, { text }: FileText): string | undefined {
+/** Why a file that can have no edges goes unchecked. Undefined if it is no code at all. */
+export function reasonUnread(languages: Languages, path: string, { text }: FileText): string | undefined {
+  if (languages.of(path, text)) return REFERENCES_UNREAD;
   const isCode = mayBeCode(path) && text !== undefined && (baseName(path).includes(".") || text.startsWith("#!"));
   return isCode ? "Remora does not read its language" : undefined;
 }
@@ -75,7 +78,7 @@ export class TextSearch {
           )
         : undefined;
     const paths = [...new Set(narrowed ?? this.texts.paths)].filter((path) =>
-      this.languages.of(path) ? matchers.has(kinOf(path)) : mayBeCode(path),
+      kinOf(path) ? matchers.has(kinOf(path)) : mayBeCode(path),
     );
     const found: string[] = [];
     for (let at = 0; at < paths.length; at += FILES_AT_ONCE) {
@@ -85,7 +88,7 @@ export class TextSearch {
         if (!file || path === undefined) continue;
         const match = matchers.get(kinOf(path));
         const name = (match ?? matchAny)(file.text ?? "");
-        const reason = match ? file.skipped : reasonUnread(path, file);
+        const reason = match ? file.skipped : reasonUnread(this.languages, path, file);
         if (reason && name) this.unread.push({ path, reason: `it mentions ${name}, but ${reason}` });
         else if (reason && file.text === undefined) this.unread.push({ path, reason });
         else if (match && !reason && (name || (await this.#importsAny(path, file.text ?? "", modules))))

@@ -13,17 +13,25 @@ export const LANGUAGES = new Languages([python, javascript, typescript, tsx, go,
 /** Raise this whenever a change to the engines gives other constructs, hashes, outlines or references. */
 export const PARSER_VERSION = 3;
 
+/** Below that of any language, so that a file is read again once a language takes it. */
+const PLAIN_VERSION = -1;
+
 export function languageOf(path: string): Descriptor | undefined {
   return LANGUAGES.of(path);
 }
 
-export function editingOf(path: string): Promise<EditingRules> {
-  return LANGUAGES.require(path).editing();
+/** Whether a file can have edges. Any other has agents at most, and no import leads to it. */
+export function readsReferences(path: string): boolean {
+  return languageOf(path)?.modules !== undefined;
+}
+
+export async function editingOf(path: string, text?: string): Promise<EditingRules> {
+  return LANGUAGES.of(path, text)?.editing() ?? (await import("./outline/editing.ts")).anyEditing;
 }
 
 /** What is stored with a file's facts, to tell when they are out of date. Both parts only rise, so no sum comes twice. */
 export function parserVersionOf(path: string): number {
-  return PARSER_VERSION + (languageOf(path)?.version ?? 0);
+  return PARSER_VERSION + (languageOf(path)?.version ?? PLAIN_VERSION);
 }
 
 /** The same by the name of each language. */

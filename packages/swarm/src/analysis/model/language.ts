@@ -9,6 +9,8 @@ export interface Language {
   version: number;
   /** Without their dots. */
   extensions: string[];
+  /** Matches the program in the `#!` line of a script that has no extension. Only for a language without edges. */
+  interpreter?: RegExp;
   /** Matches the paths that a minifier may have written. Such a file is skipped if it looks so. */
   minifiable?: RegExp;
   /** The npm package that has the tree-sitter grammar, and its file there. The build copies it to assets/. */
@@ -35,6 +37,10 @@ export interface Language {
   commonMethods?: ReadonlySet<string>;
 }
 
+export const MAX_SHEBANG = 200;
+/** Finds the program's name, past `env` with its options and variables. */
+const SHEBANG = /^#![ \t]*(?:\S*\/)?(?:env[ \t]+(?:(?:-\S+|\w+=\S*)[ \t]+)*(?:\S*\/)?)?([\w.-]+)/;
+
 /** Some languages, found by the paths of their files. */
 export class Languages<L extends Language = Language> {
   readonly #byExtension: ReadonlyMap<string, L>;
@@ -45,9 +51,13 @@ export class Languages<L extends Language = Language> {
     this.#configFiles = [...new Map(all.flatMap(({ configFiles = {} }) => Object.entries(configFiles)))];
   }
 
-  of(path: string): L | undefined {
+  /** Given its text, a script that no extension explains is known by its `#!` line. */
+  of(path: string, text?: string): L | undefined {
     const dot = path.lastIndexOf(".");
-    return dot < 0 ? undefined : this.#byExtension.get(path.slice(dot + 1));
+    const named = dot < 0 ? undefined : this.#byExtension.get(path.slice(dot + 1));
+    if (named || text === undefined) return named;
+    const program = SHEBANG.exec(text.slice(0, MAX_SHEBANG))?.[1];
+    return program ? this.all.find(({ interpreter }) => interpreter?.test(program)) : undefined;
   }
 
   /** Like `of`, but throws a RemoraError for a file in none of them. */

@@ -5,6 +5,7 @@ import { headerEnd, standingOf, takeImports, withImport } from "./imports.ts";
 import { indentUnit, likelyBases, type Place, reindent } from "./indent.ts";
 import { bareLines, indentAt, isInside, lineEnd, type Span, startsLine } from "./lines.ts";
 import { refusePlaceholder } from "./placeholder.ts";
+import { appendPlain } from "./plain-edits.ts";
 import { commentsAbove } from "./preamble.ts";
 import { definitionGap } from "./spacing.ts";
 import { applyChecked, firstAccepted } from "./verify.ts";
@@ -14,6 +15,7 @@ export async function insertInto({ source, ...target }: EditTarget & { source: s
   const { editing } = target;
   const code = unwrap(source);
   if (code === "") return { refusal: "The source is empty. Send the import or the definition to add." };
+  if (target.parsed.isPlain) return appendPlain(target, source);
   const { statements, rest } = takeImports(editing.imports?.fromBlockLine?.(code) ?? code, editing);
   let result: Rewrite = rest === "" ? { text: target.text, parsed: target.parsed } : await insertCode(target, rest);
   const doubt = "refusal" in result ? undefined : result.doubt;

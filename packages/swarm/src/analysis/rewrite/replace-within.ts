@@ -13,6 +13,7 @@ import {
   startsLine,
 } from "./lines.ts";
 import { refusePlaceholder } from "./placeholder.ts";
+import { replacePlain } from "./plain-edits.ts";
 import { docStart } from "./preamble.ts";
 import { applyChecked, firstAccepted } from "./verify.ts";
 
@@ -23,6 +24,8 @@ export async function replaceWithin({
   ...target
 }: EditTarget & { oldText: string; newText: string }): Promise<Rewrite> {
   const { text, parsed, editing } = target;
+  const exact = parsed.isPlain && replacePlain(target, oldText, newText);
+  if (exact) return exact;
   const construct = constructOf(target);
   const bounds: Span = construct.type === "file" ? [0, text.length] : [docStart(text, construct), construct.end];
   const old = unwrap(oldText);

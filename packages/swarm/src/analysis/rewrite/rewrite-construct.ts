@@ -8,6 +8,7 @@ import { indentUnit, likelyBases, type Place, reindent } from "./indent.ts";
 import { type Isolated, isolate } from "./isolate.ts";
 import { indentAt, lineStart, startsLine } from "./lines.ts";
 import { refusePlaceholder } from "./placeholder.ts";
+import { rewritePlain } from "./plain-edits.ts";
 import { docStart, readPreamble } from "./preamble.ts";
 import { definitionGap } from "./spacing.ts";
 import { applyChecked, firstAccepted } from "./verify.ts";
@@ -21,6 +22,7 @@ export async function rewriteConstruct({ source, ...target }: EditTarget & { sou
   const code = unwrap(source);
   if (code === "")
     return { refusal: "The source is empty. Send all of the new source. To be deleted, ask your parent." };
+  if (target.parsed.isPlain) return rewritePlain(target, source);
   // Some models escape their line breaks twice.
   const unescaped = !code.includes("\n") && code.includes("\\n") ? [unwrap(unescapeOnce(code))] : [];
   return firstAccepted([code, ...unescaped], async (candidate) => {

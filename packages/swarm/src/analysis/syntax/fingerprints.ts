@@ -66,11 +66,11 @@ export function fingerprint(drafts: Draft[], tokens: Tokens): Fingerprint[] {
   return prints;
 }
 
-function mix(hash: number, token: number): number {
+export function mix(hash: number, token: number): number {
   const product = Math.imul(hash ^ token, 0x9e3779b1);
   return product ^ (product >>> 15);
 }
 
-function join(high: number, low: number): number {
+export function join(high: number, low: number): number {
   return (high >>> 11) * 2 ** 32 + (low >>> 0);
 }

@@ -290,6 +290,6 @@ describe("limits", () => {
       undefined,
       undefined,
     ]);
-    await expect(parse("a.c", "")).rejects.toMatchObject({ code: "unknown_language" });
+    expect(await parse("a.txt", "def f(): pass\n")).toMatchObject({ isPlain: true, constructs: [{ type: "file" }] });
   });
 });

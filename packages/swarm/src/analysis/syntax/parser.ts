@@ -1,5 +1,4 @@
 import type { Construct } from "../model/construct.ts";
-import type { Outline, References } from "../model/facts.ts";
 import type { Language, Languages } from "../model/language.ts";
 import { Lines } from "../text/lines.ts";
 import { collectConstructs } from "./collect-constructs.ts";
@@ -7,6 +6,8 @@ import { collectFacts } from "./collect-facts.ts";
 import { hashGaps, hidesCode, isHeadUnread } from "./damage.ts";
 import { findGaps, type Gap, unclosedBrackets } from "./gaps.ts";
 import { loadGrammar, startRuntime } from "./grammar.ts";
+import type { ParsedFile } from "./parsed-file.ts";
+import { readPlainText } from "./plain-text.ts";
 import { type Damage, repair } from "./repair.ts";
 import type { ReadableLanguage } from "./rules.ts";
 import type { ParserSupplies } from "./supplies.ts";
@@ -14,25 +15,10 @@ import type { SyntaxTree } from "./syntax-tree.ts";
 import { createTokenizer, hashText } from "./tokens.ts";
 import { Walk } from "./walk.ts";
 
-export interface ParsedFile {
-  /** The file itself, then the rest in source order with parents first. */
-  constructs: Construct[];
-  /** How many places do not parse and are taken for mistakes. */
-  errors: number;
-  /** Where there are mistakes, the brackets that lack their other half. */
-  unclosed: string;
-  /** What the grammar cannot read in a text that is otherwise whole. It may well be valid. */
-  gaps: Gap[];
-  /** The first mistake, or the first gap that may hide a function's parameters, a construct or a reference. */
-  firstErrorLine: number | undefined;
-  /** The UTF-16 ranges of the string literals that span lines. */
-  strings: [start: number, end: number][];
-  outline: Outline;
-  references: References;
-}
+export type { ParsedFile };
 
 export interface SourceParser {
-  /** The text has `\n` line ends and no BOM. Throws a RemoraError for an unknown language and past a limit. */
+  /** The text has `\n` line ends and no BOM. Throws a RemoraError past a limit. */
   parse(path: string, text: string): Promise<ParsedFile>;
 }
 
@@ -48,7 +34,8 @@ export async function createParser(
   const readers = new Map<Language, Promise<Reader>>();
   return {
     async parse(path, text) {
-      const language = languages.require(path);
+      const language = languages.of(path, text);
+      if (!language) return readPlainText(path, text);
       const reader = readers.get(language) ?? createReader(language, supplies, bulk);
       readers.set(language, reader);
       return (await reader)(path, text);

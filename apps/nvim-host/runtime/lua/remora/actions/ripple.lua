@@ -62,19 +62,20 @@ function M.start(message)
   message = message and message:find("%S") and message or nil
   selection.resolve(nil, function(selected)
     local project = selected.state.project
+    local gap
 
     ---@param scopes remora.RippleScope[]
     local function plan(scopes)
       local scope = table.remove(scopes, 1)
       project:request("ripple.plan", vim.tbl_extend("force", scope, { look_further = true }), function(result)
+        gap = gap or result.unchecked[1]
         if #result.callers > 0 then
           offer(selected, scope, result, message)
         elseif #scopes > 0 then
           plan(scopes)
         elseif buffer.attached[selected.state.buf] and vim.bo[selected.state.buf].modified then
           notice.info("Save first: callers hear only of what is on disk.")
-        elseif result.unchecked[1] then
-          local gap = result.unchecked[1]
+        elseif gap then
           notice.warn(("Found no affected caller, but could not check %s: %s"):format(gap.path, gap.reason))
         else
           notice.info("No caller is affected.")

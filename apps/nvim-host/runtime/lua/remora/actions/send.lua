@@ -71,6 +71,9 @@ local function composer(selected, lines)
       table.insert(notes, note.text)
     end
     add_list(parts, "Callers", callers)
+    for _, gap in ipairs(detail.unchecked or {}) do
+      table.insert(parts, gap.reason .. ".")
+    end
     add_list(parts, "Notes", notes)
     add_list(parts, "Diagnostics", problems)
     return table.concat(parts, "\n\n")

@@ -16,6 +16,7 @@ local SYNC_MILLISECONDS = 200
 ---@field project remora.Project
 ---@field outline? remora.Outline
 ---@field skipped? string Why it has no agents
+---@field is_plain? boolean No grammar reads it, so its only agent is the file
 ---@field sent? integer The version that the host has
 ---@field is_sent_clean? boolean The host takes it to have no unsaved changes
 ---@field placed? integer The version that the outline was made from
@@ -109,6 +110,7 @@ function M.sync(state, done)
   state.sent, state.is_sent_clean = snapshot.version, not snapshot.modified
   local function on_answer(result)
     if M.attached[state.buf] == state and M.version(state) == snapshot.version then
+      state.is_plain = result.plain
       place(state, result.agents, result.skipped)
       return done(state.outline)
     end

@@ -83,11 +83,11 @@ function M.remove(buf)
   mapped[buf or "global"] = nil
 end
 
----Adds the keymaps of a buffer that has agents.
----@param buf integer
-function M.apply_to(buf)
-  if config.chosen_keymaps then
-    map(IN_BUFFER, buf)
+---Adds the keymaps of a buffer that has agents. Plain text keeps its own `[[` and `]]`, as between Markdown's headings.
+---@param state remora.Buffer
+function M.apply_to(state)
+  if config.chosen_keymaps and not state.is_plain then
+    map(IN_BUFFER, state.buf)
   end
 end
 
@@ -98,7 +98,7 @@ function M.apply()
   for buf, state in pairs(package.loaded["remora.buffer"] and require("remora.buffer").attached or {}) do
     M.remove(buf)
     if state.outline then
-      M.apply_to(buf)
+      M.apply_to(state)
     end
   end
 end

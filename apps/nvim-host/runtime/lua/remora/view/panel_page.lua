@@ -189,7 +189,9 @@ function M.agent(selected, detail, turns, has_all_links)
     add_inbox(page, detail.inbox)
     local links = connections_of(detail)
     add_connections(page, links, has_all_links and #links or MAX_LINKS)
-    if project.is_indexing then
+    if detail.unchecked then
+      page:add("  callers unknown: references are not read in this kind of file", "RemoraMuted")
+    elseif project.is_indexing then
       page:add("  still indexing…", "RemoraMuted")
     end
     heading(page, "NOTES", #detail.notes)
