@@ -140,7 +140,7 @@ export async function changedNames(
 /** Names can also go away with an import, an export, a variable or a base class, none of which need be a construct. */
 async function addOutlineChanges(
   names: WantedNames,
-  { path, outline }: FileFacts,
+  { path, outline, references }: FileFacts,
   after: Outline | undefined,
   finder: SiteFinder,
 ): Promise<void> {
@@ -154,6 +154,13 @@ async function addOutlineChanges(
   };
   const isIndex = stemOf(path) === finder.snapshot.languages.of(path)?.indexStem;
   const hasExports = (await finder.rulesOf(path))?.hasExports;
+
+  // Any bare name in the file may have come from a package that it no longer sees.
+  const seesOtherPackages = outline.package !== after?.package || String(outline.opens) !== String(after?.opens);
+  if (seesOtherPackages && (await finder.rulesOf(path))?.neighbour) {
+    for (const word of references.words) if (/^\p{Lu}/u.test(word)) names.all.add(word);
+    for (const name of Object.keys(outline.definitions)) if (!name.includes(".")) names.add(path, name);
+  }
 
   for (const name of Object.keys(outline.definitions)) if (!isKept(name) && !wentWithOwner(name)) names.add(path, name);
   for (const [name, trails] of Object.entries(outline.aliases)) {

@@ -10,6 +10,7 @@ import { changedNames } from "./changed-names.ts";
 import type { ConstructChange } from "./compare.ts";
 import { findContractSuspects, withContracts } from "./contracts/find-contract-suspects.ts";
 import { findLoneSignatures } from "./contracts/lone-signatures.ts";
+import { isOtherKind } from "./judge-loss.ts";
 import { LostVariables } from "./lost-variables.ts";
 import { mayBeSupplied, missingFileOf } from "./missing-files.ts";
 import { lastWordOf, nameOf, type Site, SiteFinder } from "./sites.ts";
@@ -98,7 +99,7 @@ class SuspectList {
       const old = this.#olds.get(agent.id);
       this.#add(site, old?.shape ? old : agent, { origin: "reached", certain, isImplied, modules: [] });
     }
-    if (known.length > 0) return;
+    if (known.some(({ knew }) => !isOtherKind(lack, knew))) return;
     const name = lastWordOf(written);
     const named = (path: string, own: string, owner = ""): Known => {
       const qualifiedName = owner && owner !== EXPORTS ? `${owner}.${own}` : own;

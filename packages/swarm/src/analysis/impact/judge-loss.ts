@@ -1,6 +1,7 @@
 // Judges a use that no longer leads to any construct.
 import type { CodeAgent } from "../model/code-agent.ts";
 import { Mark } from "../model/facts.ts";
+import { folderOf, stemOf } from "../model/paths.ts";
 import { lackKey } from "../resolve/value.ts";
 import type { Fault } from "./judge-call.ts";
 import { lastWordOf, type Site } from "./sites.ts";
@@ -18,7 +19,7 @@ export function judgeLoss(
   const isGuarded = Boolean(site.marks & Mark.guarded);
   const isRenamed = target !== undefined && target.name !== knew.name;
   // The class's own suspect speaks for its constructor.
-  if (suspect.isImplied) return undefined;
+  if (suspect.isImplied || isOtherKind(lack, knew)) return undefined;
   if (!lack) {
     // It is a variable now, or a library's. Only a guess at a method never had more to go by than the name.
     // So does a call that nobody has touched, once another change has hidden its receiver's type.
@@ -37,14 +38,17 @@ export function judgeLoss(
   if (origin === "invented") {
     const isMissing = lack.of === "module" ? !isGuarded : site.isInvented;
     const summary = lack.of === "module" ? `there is no module at ${knew.path}` : `${knew.path} has no ${knew.name}`;
-    return isMissing ? { summary, certain: true, target, isLoss: true } : undefined;
+    return isMissing ? { summary, certain: !isOpen, target, isLoss: true } : undefined;
   }
-  const to = isRenamed && target.path === knew.path ? target.name : newName;
+  // An import has given way to one with a wildcard.
+  const isBare = lack.of === "member" && lack.holder.isEnclosing;
+  if (origin === "bound" && isOpen && isBare && !newName && /^[A-Z].*[a-z]/.test(knew.name)) return undefined;
+  const to = isRenamed && (target.path === knew.path || isRenamedWithFile(knew, target)) ? target.name : newName;
   const summary = newName ? `${knew.name} was renamed to ${newName} in ${knew.path}` : describeLoss(knew, target);
   // A library's base class or wildcard may well supply a name that the project has dropped. A table gets fields anywhere.
   const isTable =
     origin === "bound" && lack.of === "member" && lack.holder.kind === "namespace" && !/^[A-Z]/.test(knew.name);
-  const mayBeSupplied = (isOpen || site.isDynamic || isTable) && !target && !newName;
+  const mayBeSupplied = ((isOpen && lack.of !== "module") || site.isDynamic || isTable) && !target && !newName;
   return {
     summary,
     certain: !mayBeSupplied && !isGuarded && !isOtherReceiver,
@@ -54,15 +58,27 @@ export function judgeLoss(
   };
 }
 
+/** Where a field and a method may share a name, the field's starts with a dot. The loss of one is not the other's. */
+export function isOtherKind(lack: Site["lack"], knew: Known): boolean {
+  return lack?.of === "member" && lack.name.startsWith(".") && knew.shape !== null;
+}
+
 export function renameAt(
   { written, marks, lack }: Site,
   { name: from, qualifiedName }: Known,
   to: string,
 ): Fault["rename"] {
-  if (lastWordOf(written) !== from || marks & Mark.indirect || lack?.of === "module" || !qualifiedName)
-    return undefined;
+  // Only an import that spells the name in its module's is mended by a new name.
+  if (lack?.of === "module" && !lack.specifier.endsWith(`.${from}`)) return undefined;
+  if (lastWordOf(written) !== from || marks & Mark.indirect || !qualifiedName) return undefined;
   const text = marks & Mark.shorthandKey ? `${to}: ${from}` : marks & Mark.shorthandValue ? `${from}: ${to}` : to;
   return { from, to, text };
+}
+
+/** A type and the file that is named after it have got a new name together. */
+function isRenamedWithFile(knew: Known, target: CodeAgent): boolean {
+  const isNamesake = ({ path, name }: Known) => stemOf(path) === name;
+  return isNamesake(knew) && isNamesake(target) && folderOf(knew.path) === folderOf(target.path);
 }
 
 export function describeLoss(knew: Known, target: CodeAgent | undefined): string {
@@ -70,7 +86,7 @@ export function describeLoss(knew: Known, target: CodeAgent | undefined): string
   if (!target)
     return `${knew.shape?.overload === undefined ? knew.name : `${knew.name}(${knew.shape.overload})`} was removed from ${isFile ? "the project" : knew.path}`;
   const { name, path } = target;
-  if (path !== knew.path) {
+  if (path !== knew.path && !isRenamedWithFile(knew, target)) {
     return `${knew.name} moved from ${knew.path} to ${path}${name === knew.name || isFile ? "" : ` as ${name}`}`;
   }
   if (name === knew.name) return `${name} of ${path} can no longer be reached by that name`;

@@ -38,7 +38,9 @@ export class LostVariables {
     if (lack.of === "member") {
       const { holder } = lack;
       const sources = await before.ask(holder.path, (evaluator) =>
-        holder.kind === "module" ? evaluator.wildcardSources(holder) : evaluator.lineage(holder),
+        evaluator
+          .scopesOf(holder)
+          .flatMap((scope) => (scope.kind === "module" ? evaluator.wildcardSources(scope) : evaluator.lineage(scope))),
       );
       owners.push(holder, ...(sources ?? []));
       // A class's body can name its own variables bare, and a function its own constants.

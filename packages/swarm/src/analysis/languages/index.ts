@@ -2,13 +2,14 @@ import { Languages } from "../model/language.ts";
 import type { EditingRules } from "../rewrite/editing-rules.ts";
 import type { Descriptor } from "./descriptor.ts";
 import { go } from "./go/index.ts";
+import { java } from "./java/index.ts";
 import { javascript, tsx, typescript } from "./javascript/index.ts";
 import { lua } from "./lua/index.ts";
 import { python } from "./python/index.ts";
 import { rust } from "./rust/index.ts";
 
 /** The one list. The build, the contract test and the plugin's markers all come from it. */
-export const LANGUAGES = new Languages([python, javascript, typescript, tsx, go, rust, lua]);
+export const LANGUAGES = new Languages([python, javascript, typescript, tsx, go, rust, lua, java]);
 
 /** Raise this whenever a change to the engines gives other constructs, hashes, outlines or references. */
 export const PARSER_VERSION = 3;

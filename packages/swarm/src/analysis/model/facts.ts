@@ -46,6 +46,8 @@ export const Step = {
   element: "[",
   /** The base classes. */
   base: "^",
+  /** The inside of a class, where a bare name is a member of it, or of a class around it, or else the file's. */
+  enclosing: ";",
   /** A type parameter with this bound. It has the bound's members, but to name it is not to name the bound. */
   bounded: "&",
   /** What a function declares for the parameter whose index follows. */
@@ -60,7 +62,7 @@ export const Step = {
 
 /** Whether a step is a member's name. */
 export function isName(step: string): boolean {
-  return !"(!+[^&:'%=".includes(step.charAt(0));
+  return !"(!+[^&:'%=;".includes(step.charAt(0));
 }
 
 /** Whether a step from something outside the project leads outside. What is ours may be held by a library, passed on by one, or called a mere `Object` in a comment. */
@@ -93,6 +95,8 @@ export interface Outline {
   returned?: Record<string, Trail[]>;
   /** The package that the file says it is in. Files of one folder share names only within a package. */
   package?: string;
+  /** The other packages whose types the file may name without importing each. */
+  opens?: string[];
   /** The names that a wildcard import of this file takes, if it lists them. */
   listed?: string[];
   /**

@@ -24,15 +24,24 @@ export function absenceOf(file: FileResolution, use: Use, path: string, rules: M
   const step = file.stepOf(use.trail);
   const lack = step.startsWith(LITERAL) ? undefined : file.lackOf(use.trail);
   if (lack?.of === "global" && rules?.isImplicit?.(path, lack.name, true)) return NO_ABSENCE;
-  if (lack?.of !== "member") return { ...NO_ABSENCE, lack };
+  if (lack?.of !== "member") return { ...NO_ABSENCE, lack, isOpen: rules?.generatesModules === true };
 
   const { holder, name } = lack;
   const isModule = holder.kind === "module" || (holder.kind === "namespace" && !rules?.hasExports);
   const isInside = holder.path === path;
   if (isModule && isInside && rules?.isImplicit?.(path, name, true)) return NO_ABSENCE;
   if (use.marks & Mark.key && !takesKeys(evaluator, holder)) return NO_ABSENCE;
-  const isOpen = (isModule || !rules?.isOwnMember?.(name)) && evaluator.isOpen(holder);
+  const isBare = isInside && (isModule || holder.isEnclosing);
+  const isOpen =
+    ((isModule || !rules?.isOwnMember?.(name)) && evaluator.isOpen(holder)) ||
+    Boolean(isBare && rules?.mayLieOutside?.(path, name));
   const isDynamic = evaluator.isDynamic(holder);
+  if (rules?.hasFixedMembers && holder.kind === "class") {
+    // A bare name that is not called may be a package, or a type that the build writes.
+    const isMember = use.call !== undefined || !holder.isEnclosing;
+    const isInvented = isMember && !evaluator.isOpen(holder) && !isDynamic && !(use.marks & Mark.guarded);
+    return { lack, isOpen, isDynamic, isInvented };
+  }
 
   const sources = file.holdersOf(use.trail);
   const isInvented =

@@ -113,6 +113,14 @@ export class Evaluator {
 
   /** Whether a type may have a member of this name that we cannot see, beside any that we can. */
   mayHide(holder: Value, name: string): boolean {
+    if (holder.isEnclosing) {
+      const scopes = this.scopesOf(holder);
+      const nearest = scopes.findIndex((scope) => !this.lackIn(scope, name));
+      return scopes.slice(0, nearest + 1).some((scope) => this.mayHide(scope, name));
+    }
+    if (holder.kind === "module") {
+      return this.dynamicNames(holder).includes(name) || (!this.entry(holder.path, name) && this.isOpen(holder));
+    }
     const isConstructor = this.rules.namesakeConstructors && name === ownName(holder);
     if (isConstructor) return this.dynamicNames(holder).includes(`${holder.name}.${name}`);
     return this.isOpen(holder) || this.isDynamic(holder) || this.isSupplied(holder, name);
@@ -120,7 +128,17 @@ export class Evaluator {
 
   /** Whether a type is known to get a member from outside the project. */
   private isSupplied(type: Value, name: string): boolean {
+    if (this.rules.rootMembers?.has(name)) return true;
     return this.lineage(type).some((each) => this.dynamicNames(each).includes(`${each.name}.${name}`));
+  }
+
+  /** Where a name is looked for, nearest first. Only the inside of a class has more than one such place. */
+  scopesOf(holder: Value): Value[] {
+    if (!holder.isEnclosing) return [holder];
+    const parts = holder.name.split(".");
+    const around = parts.flatMap((_, at) => this.definition(holder.path, parts.slice(0, parts.length - at).join(".")));
+    const classes = around.filter(({ kind }) => kind === "class").map((type) => ({ ...type, isInstance: true }));
+    return [...classes, value("module", holder.path, "")];
   }
 
   private dynamicNames({ kind, path }: Value): string[] {
@@ -130,6 +148,10 @@ export class Evaluator {
 
   /** Says so if a module or a type does not bind a name. */
   lackIn(holder: Value, name: string): Lack | undefined {
+    if (holder.isEnclosing) {
+      const isMissing = this.scopesOf(holder).every((scope) => this.lackIn(scope, name));
+      return isMissing ? { of: "member", name, holder } : undefined;
+    }
     // An instance of a function is the object that it returns.
     const hasMembers =
       ["module", "namespace", "class", "type", "stub"].includes(holder.kind) ||
@@ -141,7 +163,7 @@ export class Evaluator {
     if (lone)
       return lone.length === 1 && lone[0]?.kind !== "module" ? lone[0] && this.lackIn(lone[0], name) : undefined;
     if (holder.kind === "module") return this.member(holder, name)[0]?.lack;
-    return this.inherited(holder, name) ? undefined : { of: "member", name, holder };
+    return this.inherited(holder, name) || this.isSupplied(holder, name) ? undefined : { of: "member", name, holder };
   }
 
   /** Whether a module or a type is there, and binds a name. */
@@ -152,6 +174,7 @@ export class Evaluator {
 
   /** Whether a module or a type may have names that we cannot see: from a library, or from a file that is not read. */
   isOpen(holder: Value): boolean {
+    if (holder.isEnclosing) return this.scopesOf(holder).some((scope) => this.isOpen(scope));
     const files = this.rules.sharesFolder ? [...this.project.filesIn(folderOf(holder.path))] : [holder.path];
     const language = this.project.languages.of(holder.path);
     if (files.some((path) => this.project.languages.of(path) === language && !this.outline(path))) return true;
@@ -165,6 +188,7 @@ export class Evaluator {
 
   /** Whether a module or a type, or one that it takes names from, makes names in ways that we cannot follow. */
   isDynamic(holder: Value): boolean {
+    if (holder.isEnclosing) return this.scopesOf(holder).some((scope) => this.isDynamic(scope));
     const sources = holder.kind === "module" ? [holder, ...this.wildcardSources(holder)] : this.lineage(holder);
     return sources.some((source) => this.dynamicNames(source).includes(source.kind === "module" ? "" : source.name));
   }
@@ -244,6 +268,8 @@ export class Evaluator {
       }
       case Step.bounded:
         return [from];
+      case Step.enclosing:
+        return [{ ...from, isEnclosing: true }];
       case Step.base:
         return [{ ...from, kind: "stub" }];
       default:
@@ -277,6 +303,10 @@ export class Evaluator {
   }
 
   private member(from: Value, name: string): readonly Value[] {
+    if (from.isEnclosing) {
+      const nearest = this.scopesOf(from).find((scope) => !this.lackIn(scope, name));
+      return nearest ? this.member(nearest, name) : NOTHING;
+    }
     if (from.kind === "module" || from.kind === "namespace") {
       const found = this.inScope(from, name, []);
       if (found?.length) return found;
@@ -324,6 +354,8 @@ export class Evaluator {
   private inScope(scope: Value, name: string, seen: string[]): readonly Value[] | undefined {
     const prefix = scope.name ? `${scope.name}.` : "";
     let found = this.entry(scope.path, prefix + name);
+    const neighbour = found || prefix ? undefined : this.rules.neighbour?.(scope.path, name);
+    if (neighbour !== undefined) return this.entry(neighbour, name);
     const wildcards = own(this.outline(scope.path)?.aliases, `${prefix}*`);
     if (found?.length || !wildcards) return found;
     this.consult(scope.path, Consulted.alias);

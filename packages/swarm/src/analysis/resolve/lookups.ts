@@ -79,6 +79,8 @@ function differences(before: Outline, after: Outline): Set<Consulted> {
   const signatures = changedNames(before.signatures ?? {}, after.signatures ?? {});
   if (signatures.some((name) => Object.hasOwn(before.definitions, name))) ways.add(Consulted.definition);
   if (changedNames(before.records ?? {}, after.records ?? {}).length > 0) ways.add(Consulted.definition);
+  if (String(before.dynamic) !== String(after.dynamic)) ways.add(Consulted.missingMember);
+  if (String(before.opens) !== String(after.opens)) ways.add(Consulted.missingName);
   if (String(before.listed) !== String(after.listed)) ways.add(Consulted.alias);
   return ways;
 }

@@ -12,6 +12,16 @@ export interface ModuleRules {
   find(specifier: string, from: string): string | undefined;
   /** A module that a name in the module at `path` reaches. If it is bound there at all, it is to nothing known. */
   child?(path: string, name: string, isBound: boolean): string | undefined;
+  /** The other file that gives the file at `path` a name which that neither declares nor imports. */
+  neighbour?(path: string, name: string): string | undefined;
+  /** Whether a package outside the project may give the file such a name. */
+  mayLieOutside?(path: string, name: string): boolean;
+  /** The members that every type has. */
+  rootMembers?: ReadonlySet<string>;
+  /** A class has only the members that it and its bases declare, so to ask for another is a mistake. */
+  hasFixedMembers?: true;
+  /** A build may write modules beside the project's own, so one that was never there is only a guess. */
+  generatesModules?: true;
   /** Other files see only what a file exports. */
   hasExports?: true;
   /** The files of a folder share their top-level names. */

@@ -20,6 +20,8 @@ export interface Value {
   isUnbound: boolean;
   /** One of the sides of a declared union. A test that we cannot read may have ruled it out. */
   isNarrowable: boolean;
+  /** A class as its own code sees it: see `Step.enclosing`. */
+  isEnclosing?: boolean;
   /** Set if we came here only because the project does not have what the code names. */
   lack: Lack | undefined;
 }

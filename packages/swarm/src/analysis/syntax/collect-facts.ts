@@ -150,6 +150,7 @@ export function collectFacts(
     packFunctions(table, outline);
     if (table.signatures.size > 0) outline.signatures = Object.fromEntries(table.signatures);
     if (table.package !== undefined) outline.package = table.package;
+    if (table.opens.length > 0) outline.opens = table.opens;
     if (table.listed) outline.listed = table.listed;
     if (table.dynamic.size > 0) outline.dynamic = [...table.dynamic];
     if (table.records.size > 0) outline.records = Object.fromEntries(table.records);

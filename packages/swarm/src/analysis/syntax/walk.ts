@@ -96,6 +96,7 @@ export class Table {
   readonly dynamic = new Set<string>();
   package: string | undefined;
   listed: string[] | undefined;
+  readonly opens: string[] = [];
 }
 
 /** One pass over a tree. A language's handlers drive it, and it gathers the constructs, bindings and uses. */
