@@ -469,6 +469,9 @@ importers:
 
   packages/swarm:
     dependencies:
+      '@remora/guard':
+        specifier: workspace:*
+        version: link:../guard
       '@remora/protocol':
         specifier: workspace:*
         version: link:../protocol

@@ -25,7 +25,7 @@ it("publishes these names and no others", async () => {
     {
       "claude": "ClaudeError EventRouter SessionManager SignalParser createClaudeBackend loadPersona parseSignals personaNames runClaude",
       "config": "findProject hostSocketPath loadConfig statusSocketPath",
-      "guard": "spawnGuarded",
+      "guard": "runShell spawnGuarded",
       "protocol": "RemoraError clientMethods configSchema decodeUserText errorCode errorMessage hostMethods liveStateSchema modelConfigSchema parseDuration statusConfigSchema statusMethods statusNotifications tasksConfigSchema",
       "rpc": "connect createPeer reportStatus",
       "swarm": "createOpenAiBackend openSwarm",

@@ -110,8 +110,12 @@ export async function startHost({ env, folder, socket, port, onDemand }: HostOpt
     const onDamage = (): unknown => setTimeout(stop, 100);
     const beforeStoring = (): void => footing.check("not_stored");
     await endDisplacedHost(record, own);
+    const isTrusted = (): boolean => {
+      swarm?.configure(settings.reload());
+      return settings.loaded.trusted;
+    };
     const { config } = settings;
-    swarm = openSwarm({ root, ...storage, env, config, backend, whole, onNotice, onDamage, beforeStoring });
+    swarm = openSwarm({ root, ...storage, env, config, backend, whole, onNotice, onDamage, beforeStoring, isTrusted });
     footing.include([storage.indexPath, storage.notesPath]);
     writeRecord(record, own);
   } catch (error) {

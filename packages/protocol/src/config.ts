@@ -23,6 +23,7 @@ const swarmConfigSchema = z.object({
     .default(null)
     .describe("Where indexes, chats and notes are stored; else `$XDG_DATA_HOME/remora/swarm`"),
   auto_reconcile: z.boolean().default(true).describe("At start, catch up with changes made while the host was down"),
+  check_after_accept: z.boolean().default(false).describe("Run `tasks.checks` once an accepted edit is saved"),
   poll: z.boolean().default(false).describe("Run agents with unread mail in the background"),
   poll_turns_per_hour: z.int().positive().default(20).describe("The cap on those background turns"),
   parallel_turns: z.int().positive().default(4).describe("How many turns run at once"),

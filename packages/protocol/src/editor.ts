@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { agentStatusSchema } from "./agent.ts";
+import { checkRunSchema } from "./checks.ts";
 import type { MethodTable } from "./methods.ts";
 import { changeSchema, proposalSchema, turnResultSchema } from "./proposal.ts";
 import { turnEventSchema } from "./turn.ts";
@@ -72,6 +73,7 @@ export const clientMethods = {
       "A terminal agent's turn has ended. It changed that many `files`, and its session leaves that many `breaks`",
     params: z.object({ session_id: z.string(), agent: z.string(), files: z.number(), breaks: z.number() }),
   },
+  "checks.finished": { summary: "A run of the project's checks has ended", params: checkRunSchema },
   "host.notice": { summary: "Something that the user should be told", params: z.object({ message: z.string() }) },
 } as const satisfies MethodTable;
 export type ClientMethods = typeof clientMethods;

@@ -9,6 +9,7 @@ import {
   noteSchema,
   uncheckedSchema,
 } from "./agent.ts";
+import { checkRunSchema } from "./checks.ts";
 import { bufferSchema } from "./editor.ts";
 import { feedbackEventSchema, feedbackSchema } from "./feedback.ts";
 import type { MethodTable } from "./methods.ts";
@@ -186,6 +187,11 @@ export const hostMethods = {
     summary: "Replace this connection's problems of one source in a file. They show as mail that is already read",
     params: z.object({ path, source: z.string(), items: z.array(diagnosticSchema).max(1000) }),
     result: none,
+  },
+  "checks.run": {
+    summary: "Run a trusted project's `tasks.checks`. Failures show as mail that is already read, until the next run",
+    params: none,
+    result: checkRunSchema,
   },
   "note.list": {
     summary: "An agent's notes, or all notes, or those whose agent is gone",

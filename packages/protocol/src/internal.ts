@@ -1,5 +1,6 @@
 // For Remora's own apps. It is not published, so it can change.
 export { agentStateSchema } from "./agent.ts";
+export type { CheckRun } from "./checks.ts";
 export { type Clash, type ClashReport, describeClash } from "./clashes.ts";
 export type { BrokenUse, CodeChange, CodeReport } from "./code-report.ts";
 export { configJsonSchema } from "./config.ts";

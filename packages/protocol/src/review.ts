@@ -6,7 +6,13 @@ import { appliedSchema } from "./proposal.ts";
 
 const proposal = z.object({ proposal_id: z.string().min(1) });
 const ids = z.array(z.string()).min(1);
-const revisedFile = z.object({ path: z.string().min(1), base: z.string(), content: z.string() });
+const revisedFile = z.object({
+  path: z.string().min(1),
+  base: z.string(),
+  content: z.string(),
+  /** Keeps a new file that is empty. Otherwise a file whose `content` is its `base` leaves the proposal. */
+  keep: z.boolean().optional(),
+});
 
 /** Changes that have been made: by a terminal agent, or since a revision as `remora diff` takes it. */
 const madeSchema = z.union([

@@ -16,8 +16,10 @@ import { createHandlers } from "./api/methods.ts";
 import { salvage } from "./api/salvage.ts";
 import { createOpenAiBackend } from "./backends/openai.ts";
 import type { Client } from "./buffers/client.ts";
+import { Problems } from "./buffers/problems.ts";
 import { findAgent } from "./buffers/selector.ts";
 import { lendable, Session } from "./buffers/session.ts";
+import { Checks } from "./checks/checks.ts";
 import { ClashWatch } from "./feedback/clash-watch.ts";
 import { indexedCode } from "./feedback/code-sources.ts";
 import type { ListenerParts } from "./feedback/listener.ts";
@@ -55,6 +57,8 @@ export interface SwarmOptions extends Storage {
   onDamage?(): void;
   /** @internal Runs before what a person wrote is committed, and throws to refuse it. */
   beforeStoring?(): void;
+  /** @internal Whether the project's checks may run. By default they may not. */
+  isTrusted?(): boolean;
   /** @internal Where hooks record what terminal agents change. */
   sessionsPath?: string;
   /** @internal Unix seconds. */
@@ -78,7 +82,7 @@ export interface Swarm {
   connect(client?: Client): SwarmSession;
   /** @internal Takes new settings, for the turns and accepts that follow. */
   configure(config: Config): void;
-  /** @internal Whether a turn is running. */
+  /** @internal Whether a turn or a check is running. */
   readonly isBusy: boolean;
   /** Cancels turns, lets an accept finish, and closes the databases. */
   close(): Promise<void>;
@@ -157,8 +161,21 @@ export function openSwarm(options: SwarmOptions): Swarm {
     proposals,
     forecast,
   );
+  const checkFailures = new Problems(store.now);
+  const checks = new Checks({
+    store,
+    checkout,
+    indexer,
+    problems: checkFailures,
+    env,
+    config,
+    notify,
+    notice,
+    isTrusted: () => options.isTrusted?.() ?? false,
+    closing: closing.signal,
+  });
   const createSession = (client: Client): Session =>
-    new Session({ store, checkout, parser }, indexer, client, (path) => proposals.creditsOf(path));
+    new Session({ store, checkout, parser, checkFailures }, indexer, client, (path) => proposals.creditsOf(path));
   const poll: Poll = new Poll({ store, config, notice, closing: closing.signal }, scheduler.status, (agent) => {
     const session = createSession({});
     return runner.run({
@@ -216,6 +233,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
           listener,
           saves,
           reviews,
+          checks,
         },
         session,
       );
@@ -231,12 +249,12 @@ export function openSwarm(options: SwarmOptions): Swarm {
       if (startsPolling) poll.nudge();
     },
     get isBusy() {
-      return runner.isBusy;
+      return runner.isBusy || checks.isBusy;
     },
     async close() {
       closing.abort(new RemoraError("closed", "The swarm has been closed."));
       await runner.cancel(undefined);
-      await Promise.all([proposals.idle(), indexer.close(), listener.clashWatch.close()]);
+      await Promise.all([proposals.idle(), checks.idle(), indexer.close(), listener.clashWatch.close()]);
       terminalSessions.close();
       store.close();
     },

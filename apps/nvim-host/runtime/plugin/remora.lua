@@ -22,6 +22,7 @@ for name, options in pairs({
     bang = true,
   },
   RemoraChat = { desc = "Chat with the agent under the cursor", nargs = "?", range = true },
+  RemoraChecks = { desc = "Run the project's checks; with !, list the last failures", bang = true },
   RemoraChildren = { desc = "Choose one of this agent's children" },
   RemoraClear = { desc = "Clear all mail in the project" },
   RemoraConnect = { desc = "Connect to the project's host", nargs = "?", complete = "dir" },

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import type { Config } from "@remora/protocol";
+import type { Applied, Config } from "@remora/protocol";
 import { RemoraError, type SwarmStatus } from "@remora/protocol";
 import { languageOf } from "../analysis/languages/index.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
@@ -7,6 +7,7 @@ import { parseSelector, selectorOf } from "../analysis/model/selector.ts";
 import type { SourceParser } from "../analysis/syntax/parser.ts";
 import { findAgent } from "../buffers/selector.ts";
 import type { Session } from "../buffers/session.ts";
+import type { Checks } from "../checks/checks.ts";
 import { hear, type ListenerParts } from "../feedback/listener.ts";
 import { type Save, textOnDisk } from "../feedback/own-changes.ts";
 import type { Checkout } from "../files/checkout.ts";
@@ -43,6 +44,7 @@ interface Parts {
   /** When an editor last saved each file, in Unix milliseconds. */
   saves: Map<string, Save>;
   reviews: Reviews;
+  checks: Checks;
 }
 
 function statusOf({ store, checkout, indexer, scheduler }: Parts): SwarmStatus {
@@ -81,6 +83,11 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
     const agents = session.agentsIn(path);
     if (agents.length === 0) throw await session.noAgents(path);
     return agents;
+  }
+
+  function checked(applied: Applied): Applied {
+    parts.checks.noteApplied(applied);
+    return applied;
   }
 
   const sourceOf = async (selector: string | undefined) => (selector ? find(selector) : undefined);
@@ -171,6 +178,7 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
       const text = session.bufferAgents(path) && textOnDisk(checkout, path);
       if (typeof text === "string") parts.saves.set(path, { time: Date.now(), text });
       await indexer.sync([path]);
+      parts.checks.noteSave(path);
       return { agents_notified: checkout.isMidOperation() ? 0 : (store.files.get(path)?.notified ?? 0) };
     },
     "buffer.diagnostics": async ({ path: given, source, items }) => {
@@ -181,6 +189,8 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
       }
       return {};
     },
+
+    "checks.run": () => parts.checks.run(),
 
     "feedback.hear": (event) => indexer.ahead(hear(event, parts.listener, parts.config().feedback)),
 
@@ -236,9 +246,9 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
       if (detail.status !== "pending") return detail;
       return { ...detail, ...(await forecast.report(proposals.reopen(session, proposal_id))) };
     },
-    "proposal.accept": ({ proposal_id, ...options }) => proposals.accept(session, proposal_id, options),
+    "proposal.accept": ({ proposal_id, ...options }) => proposals.accept(session, proposal_id, options).then(checked),
     "proposal.reject": ({ proposal_id, reason }) => proposals.reject(proposal_id, reason),
-    "proposal.undo": ({ proposal_id }) => proposals.undo(session, proposal_id),
+    "proposal.undo": ({ proposal_id }) => proposals.undo(session, proposal_id).then(checked),
   };
 }
 

@@ -9,13 +9,16 @@ interface Problem {
   message: Message;
 }
 
-/** One editor's diagnostics, as mail that is already read and is never stored. */
+/** An editor's diagnostics or the failures of checks, as mail that is already read and is never stored. */
 export class Problems {
   readonly #now: () => number;
+  readonly #shared: Problems | undefined;
   /** By path, then by source. */
   readonly #byPath = new Map<string, Map<string, Problem[]>>();
 
-  constructor(now: () => number) {
+  /** `shared` are those that every client sees besides its own. */
+  constructor(now: () => number, shared?: Problems) {
+    this.#shared = shared;
     this.#now = now;
   }
 
@@ -44,9 +47,11 @@ export class Problems {
     return new Set([...before, ...after].map(({ agentId }) => agentId));
   }
 
-  of({ id, path }: CodeAgent): Message[] {
+  of(agent: CodeAgent): Message[] {
+    const { id, path } = agent;
     const all = [...(this.#byPath.get(path)?.values() ?? [])].flat();
-    return all.filter(({ agentId }) => agentId === id).map(({ message }) => message);
+    const own = all.filter(({ agentId }) => agentId === id).map(({ message }) => message);
+    return [...own, ...(this.#shared?.of(agent) ?? [])];
   }
 
   forget(path: string): void {

@@ -16,6 +16,7 @@ interface Needs {
   store: Pick<Store, "agents" | "files" | "now" | "newAgentId">;
   checkout: Checkout;
   parser: SourceParser;
+  checkFailures: Problems;
 }
 
 interface Overlay extends EditorBuffer {
@@ -41,7 +42,7 @@ export class Session {
     this.#needs = needs;
     this.#indexer = indexer;
     this.client = client;
-    this.problems = new Problems(needs.store.now);
+    this.problems = new Problems(needs.store.now, needs.checkFailures);
     this.#creditsOf = creditsOf;
   }
 

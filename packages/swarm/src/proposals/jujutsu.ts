@@ -73,7 +73,9 @@ async function commit(tools: JujutsuTools, proposal: StoredProposal, changes: Fi
     const filesets = changes.map(({ path }) => `root-file:${JSON.stringify(path)}`);
     for (const [index, change] of changes.entries()) {
       const { path } = change;
-      const bytes = await jj(tools, ["file", "show", "-r", "@-", filesets[index] ?? ""]);
+      const bytes = change.whole
+        ? Buffer.alloc(0)
+        : await jj(tools, ["file", "show", "-r", "@-", filesets[index] ?? ""]);
       const { text, conflict } = await mergeInto(tools.parser, change, decodeText(bytes) ?? "");
       if (conflict) throw new Error(`it builds on your own uncommitted edits to ${path}`);
       mkdirSync(dirname(join(chosen, path)), { recursive: true });

@@ -240,6 +240,13 @@ describe("with Jujutsu", () => {
     expect((await call("agent.log", { agent_id: "a.py::two" })).changes).toEqual([]);
   });
 
+  it("a new file is in that change too", async () => {
+    const { chat, model, accept, jj } = await inJujutsu();
+    model.play([{ calls: [{ name: "create_file", input: { path: "docs/new.md", content: "Hello\n" } }] }]);
+    expect((await accept(await chat("a.py::one"))).notices).toEqual([]);
+    expect(jj("file", "show", "-r", "@-", "docs/new.md")).toBe("Hello\n");
+  });
+
   it("a proposal accepted into a buffer gets its change at the save", async () => {
     const { editor, propose, save, call } = await inJujutsu();
     const vim = editor();

@@ -7,6 +7,7 @@ import {
   mkdirSync,
   readFileSync,
   renameSync,
+  rmdirSync,
   rmSync,
   statSync,
   writeFileSync,
@@ -91,7 +92,7 @@ export class Staging {
   discard(): void {
     const files = [...this.#staged.values()];
     this.#staged.clear();
-    for (const { draft } of files) if (draft !== NO_FILE) rmSync(this.#checkout.absolute(draft), { force: true });
+    for (const { draft } of files) if (draft !== NO_FILE) this.#remove(draft);
     if (files.length > 0) this.#table.clear();
   }
 
@@ -106,7 +107,7 @@ export class Staging {
       }
       const draft = this.#checkout.absolute(row.draft);
       if (!existsSync(draft)) continue;
-      if (!row.committed) rmSync(draft);
+      if (!row.committed) this.#remove(row.draft);
       else if (this.#canPlace(row)) this.#move(row);
       else
         notices.push(
@@ -124,8 +125,20 @@ export class Staging {
   }
 
   #move({ path, draft }: StagedFile): void {
-    if (draft === NO_FILE) rmSync(this.#checkout.absolute(path), { force: true });
+    if (draft === NO_FILE) this.#remove(path);
     else renameSync(this.#checkout.absolute(draft), this.#checkout.absolute(path));
+  }
+
+  /** The folders that this leaves empty go too, as they do in git. */
+  #remove(path: string): void {
+    if (!this.#checkout.has(path)) return;
+    rmSync(this.#checkout.absolute(path), { force: true });
+    try {
+      for (let folder = posix.dirname(path); folder !== "."; folder = posix.dirname(folder))
+        rmdirSync(this.#checkout.absolute(folder));
+    } catch {
+      // It holds other files.
+    }
   }
 }
 

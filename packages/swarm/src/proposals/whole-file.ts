@@ -1,7 +1,8 @@
 // Changes that make or remove a file. They merge with nothing: the file is as the change knew it, or there is a conflict.
-import { lstatSync } from "node:fs";
+import { lstatSync, statSync } from "node:fs";
 import { RemoraError } from "@remora/protocol";
 import { isSameText, reversed } from "../analysis/merge/merge-edit.ts";
+import { ancestors } from "../analysis/model/paths.ts";
 import type { Checkout } from "../files/checkout.ts";
 import { readSourceFile } from "../files/source-file.ts";
 import type { FileChange } from "../store/proposal-table.ts";
@@ -17,10 +18,14 @@ export function planWholeFile(
   const refuse = (why: string) =>
     new RemoraError("conflict", `${path} cannot be ${whole.is}: ${why}. Nothing was applied.`);
   const file = readSourceFile(checkout.root, path);
+  const blocked = ancestors(path).find(
+    (folder) => folder !== path && checkout.has(folder) && !statSync(checkout.absolute(folder)).isDirectory(),
+  );
+  if (blocked) throw refuse(`${blocked} is not a folder`);
   const stats = lstatSync(checkout.absolute(path), { throwIfNoEntry: false });
   if (file.state === "skipped") throw refuse(file.reason);
   if (file.state === "missing") {
-    if (stats || checkout.canonical(path) !== path) throw refuse("a link or a folder is in its place");
+    if (stats || checkout.canonicalIfInside(path) !== path) throw refuse("a link or a folder is in its place");
     if (whole.is === "removed") return { ...change, base: "", whole: undefined, write: { path, hash: NO_FILE } };
     const bytes = whole.bytes === undefined ? Buffer.from(change.content) : Buffer.from(whole.bytes, "base64");
     return { ...change, write: { path, hash: NO_FILE, bytes, mode: whole.mode } };

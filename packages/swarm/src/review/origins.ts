@@ -79,7 +79,11 @@ export async function ofSession(
 }
 
 export async function ofProposal(checkout: Checkout, { id, changes }: ProposalDetail): Promise<Origin> {
-  const files = changes.map(({ path, current, merged }) => ({ path, before: current, after: merged }));
+  const files = changes.map(({ path, current, merged, created }) => ({
+    path,
+    before: created && current === "" ? undefined : current,
+    after: merged,
+  }));
   const conflicts = changes.filter(({ conflict }) => conflict).map(({ path }) => path);
   return { key: id, pair: await overDisk(checkout, files), conflicts };
 }

@@ -1,13 +1,13 @@
 import { type Note, RemoraError, type ToolResult } from "@remora/protocol";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { labelOf, selectorOf } from "../analysis/model/selector.ts";
-import { type EditTarget, type Rewrite, shownSource } from "../analysis/rewrite/index.ts";
+import { type EditTarget, type Rewrite, rewriteConstruct, shownSource } from "../analysis/rewrite/index.ts";
 import { normaliseText } from "../analysis/text/text-format.ts";
 import type { Session } from "../buffers/session.ts";
 import type { View } from "../buffers/view.ts";
 import type { Checkout } from "../files/checkout.ts";
 import { freePath } from "../files/reach.ts";
-import { MAX_FILE_BYTES, TOO_LARGE } from "../files/source-file.ts";
+import { MAX_FILE_BYTES, reasonToSkip, TOO_LARGE } from "../files/source-file.ts";
 import type { Caller } from "../proposals/forecast.ts";
 import type { Workspace } from "../proposals/workspace.ts";
 import { letter } from "../store/event-table.ts";
@@ -70,16 +70,22 @@ export class Actions {
     return { content: [outcome, ...(result.notes ?? []), ...doubts].join(" ") };
   }
 
-  async create(given: string, content: string): Promise<string> {
+  async create(given: string, content: string): Promise<ToolResult> {
     const { checkout, session, workspace } = this.#scope;
+    // Asked to fill its own empty buffer, a model takes that for a new file.
+    if (this.agent.type === "file" && !this.#known?.trim() && checkout.canonical(given) === this.agent.path)
+      return this.edit((target) => rewriteConstruct({ ...target, source: content }), { isWhole: true });
     const path = await freePath(checkout, given);
     const refuse = (why: string) => new RemoraError("bad_path", `${path} cannot be created: ${why}.`);
     if (session.unsavedTexts().has(path)) throw refuse("the user is writing it. To change it, call send_message");
     if (content.includes("\0")) throw refuse("it is not text");
-    if (Buffer.byteLength(content) > MAX_FILE_BYTES) throw refuse(TOO_LARGE);
-    const doubt = await workspace.create(this.agent.id, path, normaliseText(content.replace(/^\ufeff/, "")));
+    const text = normaliseText(content.replace(/^\ufeff/, ""));
+    // An undo could not read such a file to see that it is unchanged.
+    const unreadable = Buffer.byteLength(text) > MAX_FILE_BYTES ? TOO_LARGE : reasonToSkip(path, text);
+    if (unreadable) throw refuse(unreadable);
+    const doubt = await workspace.create(this.agent.id, path, text);
     this.hasCreated = true;
-    return doubt ? `Created. ${doubt}. If it is a slip, create it again.` : "Created.";
+    return { content: doubt ? `Created. ${doubt}. If it is a slip, create it again.` : "Created." };
   }
 
   async callers(name: string | undefined): Promise<Caller[]> {

@@ -73,11 +73,8 @@ export function createTools(actions: Actions, texts: ProjectTexts, showsAllSourc
       z.object({ agent: z.string().nullish(), page: ordinal }),
       async ({ agent, page }) => ({ content: callersPage(await actions.callers(agent || undefined), page) }),
     ),
-    tool(
-      "create_file",
-      "Make a new file.",
-      z.object({ path: z.string(), content: z.string() }),
-      async ({ path, content }) => ({ content: await actions.create(path, content) }),
+    tool("create_file", "Make a new file.", z.object({ path: z.string(), content: z.string() }), ({ path, content }) =>
+      actions.create(path, content),
     ),
     tool(
       "remember",

@@ -16,6 +16,9 @@ export interface FileChange {
   credits: (Credit & { suspects?: Suspect[] })[];
 }
 
+/** A file that the user has dropped keeps its credits, for they may put the edit back. */
+export type RevisableChange = FileChange & { isDropped?: boolean };
+
 export interface StoredProposal extends Proposal {
   /** What was checked out when its turn began. */
   head: string | null;
@@ -112,11 +115,12 @@ export class ProposalTable {
     return this.#db.value("SELECT 1 FROM proposals WHERE status = 'pending' AND agentId = ?", agentId) !== undefined;
   }
 
-  changes(id: string, { withDropped = false } = {}): FileChange[] {
-    type Row = { path: string; credits: string; base: Buffer; content: Buffer; whole: string | null };
+  changes(id: string, { withDropped = false } = {}): RevisableChange[] {
+    type Row = { path: string; credits: string; base: Buffer; content: Buffer; whole: string | null; dropped: number };
     const sql = `SELECT * FROM changes WHERE proposalId = ? ${withDropped ? "" : "AND NOT dropped"} ORDER BY path`;
     return this.#db.all<Row>(sql, id).map((row) => ({
       ...(row.whole && { whole: JSON.parse(row.whole) }),
+      ...(row.dropped && { isDropped: true }),
       path: row.path,
       credits: JSON.parse(row.credits),
       base: inflateRawSync(row.base).toString(),
@@ -124,11 +128,10 @@ export class ProposalTable {
     }));
   }
 
-  /** A file whose edit changes nothing is dropped. It keeps its credits, for the user may put the edit back. */
-  revise(id: string, changes: FileChange[]): void {
+  revise(id: string, changes: RevisableChange[]): void {
     this.#db.durably(() => {
       this.#putChanges(id, changes);
-      for (const { path } of changes.filter(({ base, content }) => base === content))
+      for (const { path } of changes.filter(({ isDropped }) => isDropped))
         this.#db.run("UPDATE changes SET dropped = 1 WHERE proposalId = ? AND path = ?", id, path);
     });
   }

@@ -79,6 +79,10 @@ end
 
 M["agent.notes_updated"] = M["agent.turn_complete"]
 
+M["checks.finished"] = function(project, run)
+  require("remora.actions.checks").tell(project, run)
+end
+
 M["proposal.updated"] = function(project, proposal)
   if proposal.status ~= "pending" then
     transcript.settle(project, proposal)

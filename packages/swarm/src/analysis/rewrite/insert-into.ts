@@ -76,7 +76,8 @@ function spotInFile(target: EditTarget, isDefinition: boolean): Spot {
   const limit = isDefinition || !first || indentAt(text, first.start) ? footer : first.start;
   const above = limit === undefined ? text.length : Math.max(commentsAbove(text, limit), headerEnd(text, editing));
   const end = text.slice(0, above).trimEnd().length;
-  if (end === 0) return { span: [0, 0], before: "", after: text.trim() ? gap : "\n", indent: "" };
+  if (text.trim() === "") return { span: [0, text.length], before: "", after: "\n", indent: "" };
+  if (end === 0) return { span: [0, 0], before: "", after: gap, indent: "" };
   const at = lineEnd(text, end);
   return { span: [at, at], before: isDefinition ? gap : "\n\n", after: "", indent: "" };
 }

@@ -95,7 +95,8 @@ end
 function M.save(state)
   local ok, problem = true, nil
   vim.api.nvim_buf_call(state.buf, function()
-    ok, problem = pcall(vim.cmd.update, { mods = { silent = true } })
+    -- A buffer that was never saved may lack its folder too.
+    ok, problem = pcall(vim.api.nvim_command, "silent update ++p")
   end)
   if not ok then
     notice.error(("%s is not saved. %s"):format(state.path, tostring(problem):match("E%d+:.*") or problem))
