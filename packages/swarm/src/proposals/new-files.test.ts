@@ -115,6 +115,15 @@ describe("a new file", () => {
 });
 
 describe("a buffer that has never been saved", () => {
+  it("takes a chat when it is no code", async () => {
+    const { editor, model } = await rig({ "a.py": source });
+    const nvim = editor();
+    await nvim.type("TODO.md", "\n", false);
+    model.play([creates({ "TODO.md": "- test it\n" })]);
+    const { changes } = await nvim.call("agent.chat", { agent_id: "TODO.md", message: "write it" });
+    expect(changes).toMatchObject([{ path: "TODO.md", content: "- test it\n" }]);
+  });
+
   it.each([
     ["empty", "\n", false, calls("add_code", { source })],
     ["empty, for a model that creates it", "\n", false, creates({ "new/b.py": source })],

@@ -1,7 +1,7 @@
 import { RemoraError } from "@remora/protocol";
 import { type Credit, identify } from "../analysis/identity/identify.ts";
 import type { DraftEdit } from "../analysis/impact/drafts.ts";
-import { editingOf, languageOf } from "../analysis/languages/index.ts";
+import { editingOf } from "../analysis/languages/index.ts";
 import { type Edit, reversed } from "../analysis/merge/merge-edit.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import type { Construct } from "../analysis/model/construct.ts";
@@ -99,16 +99,14 @@ export class Workspace {
       if (rival) throw refuse(`the new file ${rival} is in its way`);
       const draft = await this.#newDraft(path, text);
       this.#created.set(path, [...(this.#created.get(path) ?? []), { text, authorId }]);
-      if (draft) this.#drafts.set(path, Promise.resolve(draft));
-      return draft?.doubt;
+      this.#drafts.set(path, Promise.resolve(draft));
+      return draft.doubt;
     });
   }
 
   /** By path, the text of each file that has been looked at or made. */
   async texts(): Promise<Map<string, string>> {
-    const texts = new Map([...this.#created].map(([path, versions]) => [path, versions.at(-1)?.text ?? ""]));
-    for (const { view } of await this.edits()) texts.set(view.path, view.text);
-    return texts;
+    return new Map((await this.edits()).map(({ view }) => [view.path, view.text]));
   }
 
   /** Starts a file from an edit that was made earlier: with its text without that edit, and with it. */
@@ -173,21 +171,18 @@ export class Workspace {
 
   async changes(): Promise<FileChange[]> {
     const drafts = await Promise.allSettled(this.#drafts.values());
-    const texts = await this.texts();
-    const created = [...this.#created.keys()].map(
-      (path): FileChange => ({ path, base: "", content: texts.get(path) ?? "", credits: [], whole: { is: "created" } }),
-    );
-    const edited = drafts.flatMap((draft) => {
-      if (draft.status === "rejected" || draft.value.view.text === draft.value.base.text) return [];
+    return drafts.flatMap((draft): FileChange | [] => {
+      if (draft.status === "rejected") return [];
       const { base, view, authors } = draft.value;
-      if (this.#created.has(view.path)) return [];
+      const change = { path: view.path, base: base.text, content: view.text };
+      if (this.#created.has(view.path)) return { ...change, credits: [], whole: { is: "created" } };
+      if (view.text === base.text) return [];
       const credits = [...authors].map(([id, formerName]) => {
         const { qualifiedName = "", ownHash = 0 } = view.agents.find((agent) => agent.id === id) ?? {};
         return { id, qualifiedName, ownHash, formerName };
       });
-      return { path: view.path, base: base.text, content: view.text, credits };
+      return { ...change, credits };
     });
-    return [...edited, ...created];
   }
 
   /** Why a person should see the changes before they are applied, if there is a reason. */
@@ -200,9 +195,8 @@ export class Workspace {
     return null;
   }
 
-  /** A new source file is an edit of an empty one, so that the analyser sees it like any other. */
-  async #newDraft(path: string, text: string): Promise<Draft | undefined> {
-    if (!languageOf(path)) return undefined;
+  /** A new file is an edit of an empty one, so that the analyser sees it like any other. */
+  async #newDraft(path: string, text: string): Promise<Draft> {
     const viewOf = async (source: string, known: CodeAgent[]): Promise<View> => {
       const parsed = await this.#parser.parse(path, source);
       const evidence = { known, newId: this.#ids.newAgentId, born: this.#ids.now() };
@@ -219,11 +213,13 @@ export class Workspace {
       const left = versions.filter(({ authorId }) => authorId !== agentId);
       if (left.length === versions.length) continue;
       const last = left.at(-1);
-      const draft = last && (await this.#newDraft(path, last.text));
-      if (last) this.#created.set(path, left);
-      else this.#created.delete(path);
-      if (draft) this.#drafts.set(path, Promise.resolve(draft));
-      else this.#drafts.delete(path);
+      if (last) {
+        this.#created.set(path, left);
+        this.#drafts.set(path, Promise.resolve(await this.#newDraft(path, last.text)));
+      } else {
+        this.#created.delete(path);
+        this.#drafts.delete(path);
+      }
     }
   }
 

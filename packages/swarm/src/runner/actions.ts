@@ -1,4 +1,5 @@
 import { type Note, RemoraError, type ToolResult } from "@remora/protocol";
+import { readsReferences } from "../analysis/languages/index.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { labelOf, selectorOf } from "../analysis/model/selector.ts";
 import { type EditTarget, type Rewrite, rewriteConstruct, shownSource } from "../analysis/rewrite/index.ts";
@@ -89,7 +90,9 @@ export class Actions {
   }
 
   async callers(name: string | undefined): Promise<Caller[]> {
-    return this.#scope.callersOf(name ? await this.#resolve(name) : this.agent);
+    const agent = name ? await this.#resolve(name) : this.agent;
+    if (readsReferences(agent.path)) return this.#scope.callersOf(agent);
+    throw new RemoraError("unread_language", "References are not read in this kind of file. Use search_text.");
   }
 
   async send(to: string, message: string): Promise<string> {

@@ -34,6 +34,7 @@ describe("looking around", () => {
       ["read_file", { path: "." }],
       ["read_file", { path: "guide.md" }],
       ["list_callers", {}],
+      ["list_callers", { agent: "docs/guide.md" }],
     ];
     expect((await answers(swarm, steps, editor.call)).slice(2)).toEqual([
       "a.py:6: return os.environ.get(name)\nb.py:6: return home(), os.environ\n" +
@@ -44,6 +45,7 @@ describe("looking around", () => {
       "There is no file guide.md. Did you mean docs/guide.md?",
       "b.py::show, line 5: print(home())\nb.py::show, line 6: return home(), os.environ\n" +
         "tests/test_a.py::test_it, line 4: assert home()",
+      "References are not read in this kind of file. Use search_text.",
     ]);
   });
 
