@@ -24,12 +24,16 @@ export async function runBaseline(
     task.kind === "signature"
       ? `In ${suite.library}, \`${task.change[0][0]}\` is now \`${task.change[0][1]}\`. Update the call.`
       : task.request;
-  const ask = `Change \`${task.agent}\`: ${request}\nReply with one code block that holds only the new \`${construct.name}\`, with any new import above it.`;
+  const ask =
+    task.kind === "new-file"
+      ? `About \`${task.agent}\`: ${request}\nReply with one code block that holds only the new file.`
+      : `Change \`${task.agent}\`: ${request}\nReply with one code block that holds only the new \`${construct.name}\`, with any new import above it.`;
+  const attached = task.kind === "search" ? `${task.source}:\n\`\`\`\n${project.read(task.source)}\`\`\`\n\n` : "";
   const attempt: Attempt = { input_tokens: 0, output_tokens: 0, reply: "" };
   try {
     const events = backend.runTurn({
       system: "You are a careful programmer.",
-      messages: [{ role: "user", content: `${path}:\n\`\`\`${suite.language}\n${text}\`\`\`\n\n${ask}` }],
+      messages: [{ role: "user", content: `${path}:\n\`\`\`${suite.language}\n${text}\`\`\`\n\n${attached}${ask}` }],
       tools: [],
       maxSteps: 1,
       signal: AbortSignal.timeout(3_600_000),
@@ -43,6 +47,10 @@ export async function runBaseline(
   } catch (error) {
     if (attempt.input_tokens === 0) throw error;
     return { ...attempt, problem: errorMessage(error) };
+  }
+  if (task.kind === "new-file") {
+    project.write({ [task.path]: /^```.*\n([\s\S]*?)^```/m.exec(attempt.reply)?.[1] ?? attempt.reply });
+    return attempt;
   }
   const source = codeInReply(attempt.reply, construct);
   if (!source) return { ...attempt, problem: "The reply holds no new version of the function." };

@@ -29,7 +29,7 @@ export async function isDamaged(
   const kept = words(before.slice(0, start) + before.slice(end));
   let found = 0;
   for (const word of words(project.read(suite.file))) if (word === kept[found]) found++;
-  return found < kept.length || !(await succeeds(project, suite.syntaxCheck));
+  return found < kept.length || !(await succeeds(project, [...suite.syntaxCheck, suite.file]));
 }
 
 export function applyTo(project: TestProject, path: string, replacements: Replacement[]): void {

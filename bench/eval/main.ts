@@ -11,6 +11,7 @@ import { runBaseline } from "./baseline.ts";
 import { applyTo, isDamaged, locate, passes } from "./judge.ts";
 import { type Result, summarize } from "./report.ts";
 import type { Suite, Task } from "./task.ts";
+import { fresh } from "./tasks/fresh.ts";
 import { go } from "./tasks/go.ts";
 import { python } from "./tasks/python.ts";
 import { rust } from "./tasks/rust.ts";
@@ -35,7 +36,7 @@ const { values } = parseArgs({
 });
 const runs = (["remora", "baseline"] as const)
   .flatMap((way) =>
-    [python, typescript, go, rust].flatMap((suite) =>
+    [python, typescript, go, rust, ...fresh].flatMap((suite) =>
       suite.tasks.map((task) => ({
         way,
         suite,
@@ -72,7 +73,8 @@ async function evaluate(): Promise<void> {
         const attempt = await (way === "remora"
           ? runRemora(box, model, project, suite, task)
           : runBaseline({ backend, parser }, project, suite, task));
-        const diff = project.git("diff", "-U0", suite.file);
+        project.git("add", "--intent-to-add", ".");
+        const diff = project.git("diff", "-U0", "--", ".", `:!${suite.library}`);
         const damaged = await isDamaged(project, suite, before, construct);
         return {
           name,
@@ -108,7 +110,8 @@ async function checkTasks(): Promise<void> {
 async function failsUntilSolved(project: TestProject, suite: Suite, task: Task): Promise<boolean> {
   if (task.kind === "signature") applyTo(project, suite.library, task.change);
   if (await passes(project, suite, task)) return false;
-  applyTo(project, suite.file, task.solution);
+  if (task.kind === "new-file") project.write({ [task.path]: task.solution });
+  else applyTo(project, suite.file, task.solution);
   return passes(project, suite, task);
 }
 
@@ -116,7 +119,7 @@ async function inProject<T>(suite: Suite, work: (box: Sandbox, project: TestProj
   const box = new Sandbox();
   try {
     const project = box.project({});
-    cpSync(new URL(`fixtures/${suite.language}`, import.meta.url), project.root, { recursive: true });
+    cpSync(new URL(`fixtures/${suite.fixture}`, import.meta.url), project.root, { recursive: true });
     project.commit("Add the project");
     return await work(box, project);
   } finally {

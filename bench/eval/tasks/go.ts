@@ -2,6 +2,7 @@ import type { Suite } from "../task.ts";
 
 export const go: Suite = {
   language: "go",
+  fixture: "go",
   file: "logs.go",
   library: "units.go",
   testFile: (test) => [
@@ -9,7 +10,7 @@ export const go: Suite = {
     `package logs\nimport "testing"\nfunc TestIt(t *testing.T) {\nif !(${test}) { t.Fail() }\n}\n`,
   ],
   commands: [["go", "test", "-vet=off", "."]],
-  syntaxCheck: ["gofmt", "-e", "logs.go"],
+  syntaxCheck: ["gofmt", "-e"],
   tasks: [
     {
       agent: "AverageBytes",

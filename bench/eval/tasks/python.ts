@@ -2,11 +2,12 @@ import type { Suite } from "../task.ts";
 
 export const python: Suite = {
   language: "python",
+  fixture: "python",
   file: "shop.py",
   library: "money.py",
   testFile: (test) => ["check.py", `from shop import *\n${test}\n`],
   commands: [["python3", "-B", "check.py"]],
-  syntaxCheck: ["python3", "-c", "import ast; ast.parse(open('shop.py').read())"],
+  syntaxCheck: ["python3", "-c", "import ast, sys; ast.parse(open(sys.argv[1]).read())"],
   tasks: [
     {
       agent: "average_price",

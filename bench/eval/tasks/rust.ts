@@ -2,11 +2,12 @@ import type { Suite } from "../task.ts";
 
 export const rust: Suite = {
   language: "rust",
+  fixture: "rust",
   file: "src/grid.rs",
   library: "src/label.rs",
   testFile: (test) => ["src/check.rs", `mod grid;\nmod label;\nuse grid::*;\nfn main() { ${test} }\n`],
   commands: [["rustc", "--edition=2021", "-Awarnings", "src/check.rs", "-o", "check"], ["./check"]],
-  syntaxCheck: ["rustfmt", "--edition=2021", "--emit=stdout", "src/grid.rs"],
+  syntaxCheck: ["rustfmt", "--edition=2021", "--emit=stdout"],
   tasks: [
     {
       agent: "average_score",

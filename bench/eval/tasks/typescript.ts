@@ -6,6 +6,7 @@ const binary = (name: string): string => fileURLToPath(new URL(`../../../node_mo
 
 export const typescript: Suite = {
   language: "typescript",
+  fixture: "typescript",
   file: "board.ts",
   library: "text.ts",
   testFile: (test) => [
@@ -13,7 +14,7 @@ export const typescript: Suite = {
     `import assert from "node:assert/strict";\nimport * as b from "./board.ts";\n${test}\n`,
   ],
   commands: [[binary("tsx"), "check.ts"]],
-  syntaxCheck: [binary("esbuild"), "board.ts"],
+  syntaxCheck: [binary("esbuild")],
   tasks: [
     {
       agent: "percentDone",
