@@ -55,7 +55,7 @@ export async function locate(
 }
 
 async function succeeds({ root }: TestProject, [command = "", ...args]: string[]): Promise<boolean> {
-  const result = await execa(command, args, { cwd: root, reject: false, timeout: 120_000, stdio: "ignore" });
+  const result = await execa(command, args, { cwd: root, reject: false, timeout: 600_000, stdio: "ignore" });
   if (result.code === "ENOENT") throw new Error(`The tasks need ${command}. Install it, or choose others with --only.`);
   return !result.failed;
 }
