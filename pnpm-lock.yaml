@@ -75,6 +75,9 @@ catalogs:
     tree-sitter-typescript:
       specifier: ^0.23.2
       version: 0.23.2
+    undici:
+      specifier: ^7.30.4
+      version: 7.30.5
     vscode-jsonrpc:
       specifier: ^10.0.2
       version: 10.0.2
@@ -499,6 +502,9 @@ importers:
       smol-toml:
         specifier: 'catalog:'
         version: 1.9.1
+      undici:
+        specifier: 'catalog:'
+        version: 7.30.5
       web-tree-sitter:
         specifier: 'catalog:'
         version: 0.27.2
@@ -2667,6 +2673,10 @@ packages:
   undici-types@6.21.0:
     resolution: {integrity: sha512-iwDZqg0QAGrg9Rav5H4n0M64c3mkR59cJ6wQp+7C4nI0gsmExaedaYLNO44eT4AtBBwjbTiGPMlt2Md0T9H9JQ==}
 
+  undici@7.30.5:
+    resolution: {integrity: sha512-i3Q7zyqV+qOwVSWUtILr0mXTQt0oUevFobbyCKiQ2MZKgYufbel4+RtdTcfvFt89g0kIaLkTzuYsNZNrUNnwHA==}
+    engines: {node: '>=20.18.1'}
+
   unicorn-magic@0.3.0:
     resolution: {integrity: sha512-+QBBXBCvifc56fsbuxZQ6Sic3wqqc3WWaqxs58gvJrcOuN83HGTCwz3oS5phzU9LthRNE9VrJCFCLUgHeeFnfA==}
     engines: {node: '>=18'}
@@ -4709,6 +4719,8 @@ snapshots:
       '@typescript/typescript-win32-x64': 7.1.2
 
   undici-types@6.21.0: {}
+
+  undici@7.30.5: {}
 
   unicorn-magic@0.3.0: {}
 
