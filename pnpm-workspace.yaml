@@ -47,6 +47,7 @@ catalog:
   tree-sitter-python: ^0.25.0
   tree-sitter-rust: ^0.24.0
   tree-sitter-typescript: ^0.23.2
+  undici: ^7.30.4
   vscode-jsonrpc: ^10.0.2
   # Exact: packages/swarm reads syntax trees from its memory.
   web-tree-sitter: 0.27.2

@@ -45,7 +45,8 @@ export async function serveConnection(socket: Socket, host: HostServices, token?
     },
   });
   const { handlers } = session;
-  const reload = (): void => swarm.configure(settings.reload());
+  let clientEnv: NodeJS.ProcessEnv | undefined;
+  const reload = (env?: NodeJS.ProcessEnv): void => swarm.configure(settings.reload(env));
   const aboutHost = () => ({
     version: REMORA_VERSION,
     pid: process.pid,
@@ -54,7 +55,7 @@ export async function serveConnection(socket: Socket, host: HostServices, token?
     notices: host.notices(),
   });
   const turn = (run: () => Promise<TurnResult>): Promise<TurnResult> => {
-    reload();
+    reload(clientEnv);
     return presence.during(run);
   };
 
@@ -66,7 +67,9 @@ export async function serveConnection(socket: Socket, host: HostServices, token?
       else refusal = refuseOtherRoot(root, hello.root);
       if (refusal) throw refusal;
       presence.place = { pane: hello.pane || undefined, tmux: hello.tmux || undefined };
-      reload();
+      clientEnv = token ? undefined : hello.env;
+      // Settings that work are left alone, since another client's ripple may be running on them.
+      reload(settings.loaded.errors.length > 0 ? clientEnv : undefined);
       return { root, version: REMORA_VERSION, outdated: host.isOutdated(), notices: host.notices() };
     },
     ping: () => ({ pong: "ok" }),

@@ -3,6 +3,7 @@ import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "nod
 import { readdir } from "node:fs/promises";
 import { remora } from "@remora/test-kit/commands";
 import { startModelServer } from "@remora/test-kit/model-server";
+import { TestNeovim } from "@remora/test-kit/neovim";
 import { isRunning } from "@remora/test-kit/processes";
 import { CHECKOUT } from "@remora/test-kit/sandbox";
 import { serve } from "@remora/test-kit/serve";
@@ -77,6 +78,18 @@ describe("a turn", () => {
     await remora(box, ["trust"], { cwd: project.root });
     await chat();
     expect([model.requests.length, theirs.requests.length]).toEqual([1, 1]);
+  });
+
+  it("takes the key from the command or the editor that asks, if the host was started without it", async () => {
+    const { box, project, model, status } = await setUp();
+    box.configure({ model: { base_url: `${model.url}/v1`, api_key: `\${KEY}` } });
+    const { pid } = await status();
+    const { stderr } = await remora(box, ["chat", "a.py::f", "hi"], { cwd: project.root, env: { KEY: "shell" } });
+    const nvim = await TestNeovim.start(box, { cwd: project.root, args: ["a.py"], env: { KEY: "editor" } });
+    await nvim.keys(":RemoraChat hi<CR>");
+    await until(() => model.requests.length === 2);
+    expect(model.requests.map(({ headers }) => headers.authorization)).toEqual(["Bearer shell", "Bearer editor"]);
+    expect([stderr, (await status()).pid]).toEqual(["", pid]);
   });
 
   it("leaves no key in the log or in an error", async () => {

@@ -39,7 +39,7 @@ export async function startHost({ env, folder, socket, port, onDemand }: HostOpt
   const project = findProject(folder);
   const { root } = project;
   const settings = new Settings(env, project);
-  const backend = new ChosenModel(settings, env, root);
+  const backend = new ChosenModel(settings, root);
   const log = createLog(() => settings.config, onDemand);
   const stopping = new AbortController();
   const stop = (): void => stopping.abort();

@@ -1,17 +1,15 @@
-import { createBackend } from "@remora/models";
+import { backendKey, createBackend } from "@remora/models";
 import { type ModelBackend, RemoraError, type TurnEvent, type TurnRequest } from "@remora/protocol";
 import type { Settings } from "./settings.ts";
 
 /** Whichever backend the settings name when a turn starts. One that they no longer name ends with its last turn. */
 export class ChosenModel implements ModelBackend {
   readonly #settings: Settings;
-  readonly #env: NodeJS.ProcessEnv;
   readonly #root: string;
   #backend: { key: string; made: Promise<ModelBackend>; turns: number } | undefined;
 
-  constructor(settings: Settings, env: NodeJS.ProcessEnv, root: string) {
+  constructor(settings: Settings, root: string) {
     this.#settings = settings;
-    this.#env = env;
     this.#root = root;
   }
 
@@ -20,11 +18,12 @@ export class ChosenModel implements ModelBackend {
     // The setting that could not be read may be the one that says where code is to be sent.
     if (errors.length > 0)
       throw new RemoraError("bad_config", `No turn runs until this is mended:\n${errors.join("\n")}`);
-    const key = JSON.stringify(config.model);
+    const { env } = this.#settings;
+    const key = backendKey(config.model, env);
     if (this.#backend?.key !== key && this.#backend?.turns === 0) await this.close();
     // Another turn may have made the new backend while the old one closed.
     if (this.#backend?.key !== key) {
-      this.#backend = { key, made: createBackend(config.model, { cwd: this.#root, env: this.#env }), turns: 0 };
+      this.#backend = { key, made: createBackend(config.model, { cwd: this.#root, env }), turns: 0 };
     }
     const backend = this.#backend;
     backend.turns++;

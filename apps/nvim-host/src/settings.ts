@@ -3,12 +3,17 @@ import type { Config } from "@remora/protocol";
 
 /** remora.yaml as last read. Reading it again makes a change apply without a restart. */
 export class Settings {
-  readonly #load: () => LoadedConfig;
+  readonly #ownEnv: NodeJS.ProcessEnv;
+  readonly #project: Project;
+  /** What fills in `${NAME}`, and what the model is reached with. */
+  env: NodeJS.ProcessEnv;
   loaded: LoadedConfig;
 
   constructor(env: NodeJS.ProcessEnv, project: Project) {
-    this.#load = () => loadConfig(env, project);
-    this.loaded = this.#load();
+    this.#ownEnv = env;
+    this.#project = project;
+    this.env = env;
+    this.loaded = loadConfig(env, project);
   }
 
   get config(): Config {
@@ -19,8 +24,10 @@ export class Settings {
     return [...this.loaded.errors, ...this.loaded.notices];
   }
 
-  reload(): Config {
-    this.loaded = this.#load();
+  /** A client's variables go over the host's own, which are few if an agent such as Codex started it. */
+  reload(clientEnv?: NodeJS.ProcessEnv): Config {
+    if (clientEnv) this.env = { ...this.#ownEnv, ...clientEnv };
+    this.loaded = loadConfig(this.env, this.#project);
     return this.config;
   }
 }

@@ -31,7 +31,7 @@ export async function connectHost(
   const host = await connectToHost({
     socketPath,
     autostart: { command, env, logPath: hostLogPath(env, root) },
-    hello: { root, pane: env.TMUX_PANE, tmux: env.TMUX },
+    hello: { root, pane: env.TMUX_PANE, tmux: env.TMUX, env },
     version,
     handlers,
   });

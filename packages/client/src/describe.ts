@@ -1,4 +1,5 @@
 import type { Agent, AgentDetail, Link, Message } from "@remora/protocol";
+import { wholeCharacters } from "@remora/protocol";
 import { selectorOf } from "./selector.ts";
 
 /** About 4,000 tokens. */
@@ -65,7 +66,7 @@ export function page(lines: string[], offset: number, total: number): string {
 
 export function clip(text: string, length: number): string {
   if (text.length <= length) return text;
-  return `${text.slice(0, length).replace(/[\ud800-\udbff]$/, "")}… [${text.length - length} more characters]`;
+  return `${wholeCharacters(text.slice(0, length))}… [${text.length - length} more characters]`;
 }
 
 function fitting(lines: string[], length: number): string[] {

@@ -61,8 +61,7 @@ function validate({ section, key, value }: Setting, env: NodeJS.ProcessEnv): { v
   if (typeof value === "string" && ["daemon", "model", "swarm"].includes(section)) {
     const variable = /\$\{(\w+)\}/g;
     const unset = [...value.matchAll(variable)].find(([, name = ""]) => env[name] === undefined);
-    const advice = "A running host sees it only after `remora stop`.";
-    if (unset) return { problem: `the environment variable ${unset[1]} is not set. ${advice}` };
+    if (unset) return { problem: `the environment variable ${unset[1]} is not set where Neovim or the command runs` };
     candidate = value.replace(variable, (_, name: string) => env[name] ?? "");
   }
   const result = schema?.safeParse(candidate);

@@ -14,7 +14,7 @@ export interface BackendPlace {
 export async function createBackend(config: ModelConfig, { cwd, env }: BackendPlace): Promise<ModelBackend> {
   switch (config.backend) {
     case "openai":
-      return createOpenAiBackend(config);
+      return createOpenAiBackend(config, env);
     case "local":
       return createLocalBackend({ config, env, dataFolder: dataHome(env) });
     case "claude": {
@@ -23,6 +23,13 @@ export async function createBackend(config: ModelConfig, { cwd, env }: BackendPl
       return createClaudeBackend({ cwd, env, model: config.claude_model });
     }
   }
+}
+
+/** While this stays the same, so can the backend. Of the environment, only a proxy and a CA matter to a server. */
+export function backendKey(config: ModelConfig, env: NodeJS.ProcessEnv): string {
+  const matters = (name: string): boolean =>
+    config.backend === "claude" || (config.backend === "openai" && /_proxy$|_CERT/i.test(name));
+  return JSON.stringify([config, Object.entries(env).filter(([name]) => matters(name))]);
 }
 
 /** The model that `config` names, in a few words for the user. */

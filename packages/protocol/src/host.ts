@@ -53,12 +53,14 @@ const hostStatus = swarmStatusSchema.extend({
 /** What the project host answers. Wherever an agent is named, a selector does as well as an id. */
 export const hostMethods = {
   "client.hello": {
-    summary: "Say who is calling. Optional on the socket; on TCP it comes first, with the token",
+    summary:
+      "Say who is calling. Optional on the socket; on TCP it comes first, with the token. `env` is for its turns",
     params: z.object({
       root: z.string().optional(),
       token: z.string().optional(),
       pane: z.string().optional(),
       tmux: z.string().optional(),
+      env: z.record(z.string(), z.string().optional()).optional(),
     }),
     // `outdated` says that Remora's files have been replaced since this host started.
     result: z.object({ root: z.string(), version: z.string(), outdated: z.boolean(), notices: z.array(z.string()) }),

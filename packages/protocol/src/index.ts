@@ -33,3 +33,4 @@ export {
 export { type TasksConfig, tasksConfigSchema } from "./tasks.ts";
 export type { ChatMessage, ModelBackend, ToolResult, TurnEvent, TurnRequest, TurnTool } from "./turn.ts";
 export { decodeUserText } from "./user-text.ts";
+export { wholeCharacters, wholeJson } from "./whole-characters.ts";

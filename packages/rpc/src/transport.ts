@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import type { Socket } from "node:net";
-import { errorMessage } from "@remora/protocol";
+import { errorMessage, wholeJson } from "@remora/protocol";
 import {
   AbstractMessageReader,
   AbstractMessageWriter,
@@ -138,14 +138,14 @@ export class Transport {
 
   #send(message: Message): void {
     if (!Message.isResponse(message)) {
-      this.#write(JSON.stringify(message));
+      this.#write(wholeJson(message));
       return;
     }
     const call = this.#calls.get(Number(message.id));
     if (!call) return;
     const { error, result } = message;
     if (call.id !== undefined) {
-      const outcome = error ? `"error":${JSON.stringify(error)}` : `"result":${JSON.stringify(result)}`;
+      const outcome = error ? `"error":${wholeJson(error)}` : `"result":${wholeJson(result)}`;
       call.exchange.replies.push(`{"jsonrpc":"2.0","id":${call.id},${outcome}}`);
     } else if (error) {
       this.#onInvalid(`${call.method.slice(0, 100)}: ${error.message}`);

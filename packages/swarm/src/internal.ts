@@ -1,2 +1,4 @@
 // For Remora's own apps. It is not published, so it can change.
 export { WHERE } from "./backends/failures.ts";
+export { listModels } from "./backends/openai.ts";
+export { apiPathAt } from "./backends/providers.ts";

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
+import { createServer, type IncomingHttpHeaders, type RequestListener, type ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
 import type { Sandbox } from "./sandbox.ts";
 
@@ -40,11 +40,13 @@ export async function startModelServer(
   box: Sandbox,
   first: Script | ModelReply[] = [],
   dialect: Dialect = chatCompletions,
+  answerGet: RequestListener = (_, response) => response.writeHead(404).end(),
 ): Promise<ModelServer> {
   const requests: ModelRequest[] = [];
   let script = asScript(first);
   const server = createServer(async (incoming, response) => {
     const raw = await text(incoming).catch(() => "");
+    if (incoming.method === "GET") return answerGet(incoming, response);
     if (incoming.method !== "POST" || raw === "") return void response.writeHead(404).end();
     const body = JSON.parse(raw);
     const prompt = strings([body.system, body.messages, body.input]).join("\n");

@@ -3,10 +3,17 @@ import { createBackend } from "@remora/models";
 import { errorCode, type ModelBackend, type ModelConfig, RemoraError, type TurnTool } from "@remora/protocol";
 import * as z from "zod";
 import { showWhile } from "./dialog.ts";
+import type { Settings } from "./save.ts";
 
 const CHECK_SECONDS = 180;
 
-/** Has the model call one tool, and returns the way of offering tools that worked, if any did. */
+/** Tries a choice, and returns the further settings that it needs. */
+export type Check = (choice: Settings) => Promise<Settings>;
+
+/**
+ * Has the model call one tool and read its result, since many servers refuse only that second request.
+ * Returns the way of offering tools that worked, if any did.
+ */
 export function checkModel(config: ModelConfig): Promise<ModelConfig["tool_calls"] | undefined> {
   // The other backends find the way by themselves.
   const ways = config.backend === "openai" ? (["native", "text"] as const) : (["native"] as const);
@@ -30,7 +37,7 @@ async function callsTool(backend: ModelBackend, report: (detail: string) => void
     async run(input) {
       if (!parameters.safeParse(input).success) return { content: "Give the note as text.", isError: true };
       wasCalled = true;
-      return { content: "Saved.", endsTurn: true };
+      return { content: "Saved." };
     },
   };
   const signal = AbortSignal.timeout(CHECK_SECONDS * 1000);
@@ -48,7 +55,8 @@ async function callsTool(backend: ModelBackend, report: (detail: string) => void
   } catch (error) {
     if (signal.aborted)
       throw new RemoraError("timeout", `The model gave no answer in ${CHECK_SECONDS} seconds. Try a smaller one.`);
-    if (!["model_tools", "too_many_steps"].includes(errorCode(error) ?? "")) throw error;
+    if (errorCode(error) === "model_tools") return false;
+    if (errorCode(error) !== "too_many_steps") throw error;
   } finally {
     await backend.close?.();
   }

@@ -1,36 +1,60 @@
 import * as prompts from "@clack/prompts";
-import { type ModelConfig, RemoraError } from "@remora/protocol";
+import { errorCode, errorMessage, type ModelConfig, RemoraError } from "@remora/protocol";
 import { printable } from "@remora/protocol/internal";
-import * as z from "zod";
+import { apiPathAt, listModels } from "@remora/swarm/internal";
+import type { Check } from "./check.ts";
 import { ask, hasTerminal } from "./dialog.ts";
 import type { ModelOptions } from "./options.ts";
-import type { Choice } from "./save.ts";
+import type { Settings } from "./save.ts";
 
 const NO_KEY = "EMPTY";
-const modelListSchema = z.object({ data: z.array(z.object({ id: z.string() })) });
+const NOT_FOR_CHAT = /embed|whisper|tts|dall-e|moderation/i;
 
-/** A server's address, key and model. The server is asked for whatever it can tell. */
-export async function chooseServer(options: ModelOptions, current: ModelConfig): Promise<Choice> {
+/**
+ * A server's address, key and model, once `check` has passed them. The server is asked for whatever it can tell.
+ * Many list their models for anyone, so a missing key may show only in the check.
+ */
+export async function chooseServer(options: ModelOptions, current: ModelConfig, check: Check): Promise<Settings> {
   const base_url = completeAddress(
     options.url ?? (hasTerminal() ? await askAddress(current.base_url) : current.base_url),
   );
   // The key that was saved for one server is never sent to another.
   const isSameServer = new URL(base_url).origin === new URL(current.base_url).origin;
-  let saved = options.keyEnv ? `\${${options.keyEnv}}` : isSameServer ? undefined : NO_KEY;
-  const key = (): string => (saved === undefined ? current.api_key : keyFrom(saved));
-  let offered = options.check === false && options.model ? [] : await listModels(base_url, key());
-  if (offered === "refused") {
-    const message = "The server wants a key. Paste it, or type $NAME for an environment variable";
-    const instead = "The server refused the key. Put the right one in a variable, and give --key-env NAME.";
-    saved = (await ask<string>(instead, () => prompts.password({ message }))).trim().replace(/^\$(\w+)$/, "$${$1}");
-    offered = await listModels(base_url, key());
-    if (offered === "refused") throw new RemoraError("model_auth", "The server refused that key. Nothing was changed.");
-  }
-  const default_model = options.model ?? (await askModel(offered, current.default_model));
-  return {
-    settings: { backend: "openai", base_url, default_model, ...(saved !== undefined && { api_key: saved }) },
-    key: key(),
+  let model = options.model;
+
+  /** `saved` is the key as it is to be written, and undefined keeps the present one. */
+  const tryKey = async (saved: string | undefined): Promise<Settings | undefined> => {
+    const api_key = saved === undefined ? current.api_key : keyFrom(saved);
+    try {
+      const skipsList = options.check === false && model;
+      const offered = skipsList ? [] : await listModels({ ...current, base_url, api_key }, process.env);
+      model ??= await askModel(
+        offered.filter((id) => !NOT_FOR_CHAT.test(id)),
+        current.default_model,
+      );
+      const settings = { backend: "openai" as const, base_url, default_model: model };
+      return {
+        ...settings,
+        ...(saved !== undefined && { api_key: saved }),
+        ...(await check({ ...settings, api_key })),
+      };
+    } catch (error) {
+      // A 403 has other causes too, such as the model or the country, so its own words are shown.
+      if (errorCode(error) === "model_auth" && !errorMessage(error).includes("(403)")) return undefined;
+      throw error;
+    }
   };
+
+  const first = options.keyEnv ? `\${${options.keyEnv}}` : isSameServer ? undefined : NO_KEY;
+  const settings = (await tryKey(first)) ?? (await tryKey(await askKey()));
+  if (!settings) throw new RemoraError("model_auth", "The server refused that key. Nothing was changed.");
+  return settings;
+}
+
+async function askKey(): Promise<string> {
+  const message = "The server wants a key. Paste it, or type $NAME for an environment variable";
+  const instead = "The server refused the key. Put the right one in a variable, and give --key-env NAME.";
+  return (await ask<string>(instead, () => prompts.password({ message }))).trim().replace(/^\$(\w+)$/, "$${$1}");
 }
 
 /** `localhost:11434` is `http://localhost:11434/v1`. A name with no port is taken to be on the internet. */
@@ -42,7 +66,7 @@ function completeAddress(typed: string): string {
     throw new RemoraError("usage", `"${text}" is not an address. It looks like http://localhost:8000/v1.`);
   }
   const url = new URL(whole);
-  url.pathname = url.pathname.replace(/(?:\/chat\/completions)?\/*$/, "") || "/v1";
+  url.pathname = url.pathname.replace(/(?:\/chat\/completions|\/responses)?\/*$/, "") || apiPathAt(url.hostname);
   return url.href;
 }
 
@@ -53,27 +77,6 @@ function keyFrom(saved: string): string {
   // Someone may have given the key itself for the name, so an unusual name is not repeated.
   const which = /^[A-Z_][A-Z\d_]*$/.test(name ?? "") ? name : "of that name";
   throw new RemoraError("usage", `The environment variable ${which} is not set.`);
-}
-
-/** A server that lists nothing is no failure yet: the check says what is wrong with it. */
-async function listModels(address: string, key: string): Promise<string[] | "refused"> {
-  const url = new URL(address);
-  url.pathname += "/models";
-  try {
-    const response = await fetch(url, {
-      headers: { authorization: `Bearer ${key}` },
-      signal: AbortSignal.timeout(10_000),
-    });
-    if (response.status === 401) return "refused";
-    const list = modelListSchema.safeParse(await response.json().catch(() => undefined)).data;
-    return list?.data.map(({ id }) => id).filter((id) => !/embed|whisper|tts|dall-e|moderation/i.test(id)) ?? [];
-  } catch (error) {
-    if (error instanceof TypeError && !error.cause) return [];
-    throw new RemoraError(
-      "model_unreachable",
-      `Nothing answers at ${url.origin}. Start the server, or give another address.`,
-    );
-  }
 }
 
 function askAddress(current: string): Promise<string> {

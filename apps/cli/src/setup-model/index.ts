@@ -3,12 +3,12 @@ import { loadConfig } from "@remora/config";
 import { userConfigPath } from "@remora/config/internal";
 import { type ModelConfig, RemoraError } from "@remora/protocol";
 import { print } from "../output.ts";
-import { checkModel } from "./check.ts";
+import { type Check, checkModel } from "./check.ts";
 import { chooseLocal } from "./choose-local.ts";
 import { chooseServer } from "./choose-server.ts";
 import { ask, cancelled, hasTerminal } from "./dialog.ts";
 import type { ModelOptions } from "./options.ts";
-import { type Choice, saveSettings, withSettings } from "./save.ts";
+import { type Settings, saveSettings, withSettings } from "./save.ts";
 
 /** Asks which model to use, tries it with one tool call, and writes it to the user's remora.yaml. */
 export async function setupModel(options: ModelOptions = {}): Promise<void> {
@@ -17,24 +17,21 @@ export async function setupModel(options: ModelOptions = {}): Promise<void> {
   // A file that cannot be edited should stop us before the questions and the download, not after.
   withSettings(path, { backend: "openai" });
   const current = loadConfig(env).config.model;
-  const { settings, key } = await choose(options, current);
-  if (options.check !== false) {
-    const config = { ...current, ...settings, ...(key !== undefined && { api_key: key }) };
-    const toolCalls = await checkModel(config);
-    if (toolCalls === undefined) await confirmWithoutTools();
-    const chosen = toolCalls ?? "text";
-    if (config.backend === "openai" ? chosen !== current.tool_calls : current.tool_calls !== "native") {
-      settings.tool_calls = config.backend === "openai" ? chosen : "native";
-    }
-  }
+  const check: Check = async (choice) => (options.check === false ? {} : wayOfCalling({ ...current, ...choice }));
+  const settings = await choose(options, current, check);
   saveSettings(path, settings);
   print(`Saved in ${path}. Try :RemoraChat on a function, or \`remora chat FILE::NAME "what to change"\`.`);
-  if (settings.api_key?.startsWith("${")) {
-    print("A project's host that started before that variable was set lacks it. Run `remora stop` in that project.");
-  }
 }
 
-async function choose(options: ModelOptions, current: ModelConfig): Promise<Choice> {
+/** The `tool_calls` that works, if it is not the one in `config`. */
+async function wayOfCalling(config: ModelConfig): Promise<Settings> {
+  const worked = await checkModel(config);
+  if (worked === undefined) await confirmWithoutTools();
+  const tool_calls = config.backend === "openai" ? (worked ?? "text") : "native";
+  return tool_calls === config.tool_calls ? {} : { tool_calls };
+}
+
+async function choose(options: ModelOptions, current: ModelConfig, check: Check): Promise<Settings> {
   const backend = options.backend ?? impliedBackend(options) ?? (await askBackend());
   if (backend !== "openai" && (options.url ?? options.keyEnv)) {
     throw new RemoraError("usage", `--url and --key-env are for a server, and do not go with --backend ${backend}.`);
@@ -42,9 +39,12 @@ async function choose(options: ModelOptions, current: ModelConfig): Promise<Choi
   if (backend !== "local" && options.llamaServer) {
     throw new RemoraError("usage", "--llama-server is for --backend local, and does not go with another.");
   }
-  if (backend === "local") return { settings: await chooseLocal(options, current) };
-  if (backend === "openai") return chooseServer(options, current);
-  return { settings: { backend, ...(options.model && { claude_model: options.model }) } };
+  if (backend === "openai") return chooseServer(options, current, check);
+  const settings =
+    backend === "local"
+      ? await chooseLocal(options, current)
+      : { backend, ...(options.model && { claude_model: options.model }) };
+  return { ...settings, ...(await check(settings)) };
 }
 
 function impliedBackend({ url, keyEnv, llamaServer, model }: ModelOptions): ModelConfig["backend"] | undefined {

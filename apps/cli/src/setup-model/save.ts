@@ -15,12 +15,6 @@ type Key =
   | "local_command";
 export type Settings = Partial<Pick<ModelConfig, Key>>;
 
-export interface Choice {
-  settings: Settings;
-  /** The key itself, where the settings only name its variable. */
-  key?: string;
-}
-
 /** Writes keys of the `model` section. The rest of the file stays as it is, and so does a link to it. */
 export function saveSettings(path: string, settings: Settings): void {
   const holdsKey = settings.api_key !== undefined && !/^(?:EMPTY|\$\{\w+\})$/.test(settings.api_key);

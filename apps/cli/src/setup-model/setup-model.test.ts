@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { REMORA, remora } from "@remora/test-kit/commands";
 import { fakeLlama } from "@remora/test-kit/llama";
 import { startModelServer } from "@remora/test-kit/model-server";
+import { PROVIDER_KEY, startProvider } from "@remora/test-kit/providers";
 import { TestTmux } from "@remora/test-kit/tmux";
 import { until } from "@remora/test-kit/until";
 import { sandbox } from "@remora/test-kit/vitest";
@@ -20,17 +21,16 @@ async function setUp(script = [CALL]) {
   return { box, server, saved, run };
 }
 
-it("checks a server with one tool call, and saves the key's variable instead of the key", async () => {
+it("checks a server with a tool call and its result, and saves the key's variable instead of the key", async () => {
   const { server, saved, run } = await setUp();
-  const { exitCode, stdout } = await run(
-    ["--url", server.url.replace("http://", ""), "--model", "m", "--key-env", "KEY"],
-    {
-      KEY: "secret",
-    },
-  );
-  expect([exitCode, server.requests.map(({ headers }) => headers.authorization)]).toEqual([0, ["Bearer secret"]]);
+  const { exitCode } = await run(["--url", server.url.replace("http://", ""), "--model", "m", "--key-env", "KEY"], {
+    KEY: "secret",
+  });
+  expect([exitCode, server.requests.map(({ headers }) => headers.authorization)]).toEqual([
+    0,
+    ["Bearer secret", "Bearer secret"],
+  ]);
   expect(saved()).toEqual({ backend: "openai", base_url: `${server.url}/v1`, default_model: "m", api_key: `\${KEY}` });
-  expect(stdout).toContain("remora stop");
 });
 
 it("does not send one server's key to another", async () => {
@@ -103,6 +103,25 @@ it("asks its questions in a terminal", async () => {
   await answer("The server's address", server.url);
   await answer("Which of its models?", "mine");
   await expect.poll(saved).toMatchObject({ base_url: `${server.url}/v1`, default_model: "mine" });
+});
+
+it.each(["OpenRouter", "Gemini"] as const)("asks for the key that %s wants", async (name) => {
+  const { box, saved } = await setUp();
+  const server = await startProvider(box, name, [CALL]);
+  const tmux = new TestTmux(box);
+  tmux.enter("%0", `node ${REMORA} setup model --url ${server.baseUrl}`);
+  await until(() => tmux.capture().includes("wants a key"));
+  tmux.keys("%0", PROVIDER_KEY, "Enter");
+  await expect.poll(saved).toMatchObject({ api_key: PROVIDER_KEY, default_model: "mock" });
+});
+
+it("saves nothing for a server that refuses the second request", async () => {
+  const refusal = { respond: (response) => response.writeHead(400).end('{"error":"a signature is missing"}') };
+  const { server, saved, run } = await setUp([CALL, refusal]);
+  expect([await run(["--url", server.url, "--model", "m"]), saved()]).toMatchObject([
+    { exitCode: 1, stderr: expect.stringContaining("a signature is missing") },
+    undefined,
+  ]);
 });
 
 it("saves nothing and fails when the check is interrupted", async () => {

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import type { Query } from "@anthropic-ai/claude-agent-sdk";
-import { parseDuration } from "@remora/protocol";
+import { parseDuration, wholeCharacters } from "@remora/protocol";
 import { ClaudeError, type ClaudeEvent } from "../events.ts";
 import type { ClaudeOptions } from "./options.ts";
 import { ClaudeProcess } from "./process.ts";
@@ -42,7 +42,10 @@ export async function* runClaude(options: ClaudeOptions): AsyncGenerator<ClaudeE
     const sdk = await loadSdk();
     if (stopped) throw stopped;
     const spawnClaudeCodeProcess = claude.spawn;
-    query = sdk.query({ prompt: options.prompt, options: { ...sdkOptions(sdk, options), spawnClaudeCodeProcess } });
+    query = sdk.query({
+      prompt: wholeCharacters(options.prompt),
+      options: { ...sdkOptions(sdk, options), spawnClaudeCodeProcess },
+    });
     // Not `for await`, whose early exit would wait for the SDK's own slow shutdown.
     for (let next = await query.next(); !next.done; next = await query.next()) {
       const events = [...translator.read(next.value)];

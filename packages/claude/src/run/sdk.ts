@@ -1,5 +1,5 @@
 import type { HookCallback, McpServerConfig, Options } from "@anthropic-ai/claude-agent-sdk";
-import { errorCode, type TurnTool } from "@remora/protocol";
+import { errorCode, type TurnTool, wholeCharacters } from "@remora/protocol";
 import { ClaudeError } from "../events.ts";
 import { loginSettings } from "./login.ts";
 import type { ClaudeOptions } from "./options.ts";
@@ -81,7 +81,11 @@ function toolServer(sdk: Sdk, tools: TurnTool[]): McpServerConfig {
   const definitions = tools.map((tool) =>
     sdk.tool(tool.name, tool.description, tool.parameters.shape, async (input) => {
       const { content, isError, endsTurn } = await tool.run(input);
-      return { content: [{ type: "text", text: content }], isError, _meta: endsTurn ? { "claude/endTurn": true } : {} };
+      return {
+        content: [{ type: "text", text: wholeCharacters(content) }],
+        isError,
+        _meta: endsTurn ? { "claude/endTurn": true } : {},
+      };
     }),
   );
   return sdk.createSdkMcpServer({ name: "remora", tools: definitions, alwaysLoad: true });

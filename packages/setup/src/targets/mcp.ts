@@ -5,6 +5,9 @@ import { type FileRule, folderOf, launcher, type Machine, type Target } from "..
 import { claude } from "./claude.ts";
 import { codex, codexFile } from "./codex.ts";
 
+/** Codex hands a server only a few variables, and those it is told to. Without these, `remora mcp` would start a second host. */
+const PLACE_VARIABLES = ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "AGENT_STATUS_SOCKET"];
+
 export const mcp: Target = {
   name: "mcp",
   summary: "`remora mcp` as a server for Claude Code and Codex",
@@ -47,7 +50,11 @@ function codexRule(machine: Machine): FileRule {
     path: codexFile(machine, "config.toml"),
     install(text = "") {
       const base = readToml(text, [...entry, "command"]) === command ? text : remove(text);
-      return readToml(base, entry) ? base : addToml(base, entry.join("."), { command, args: ["mcp"] });
+      if (!readToml(base, entry))
+        return addToml(base, entry.join("."), { command, args: ["mcp"], env_vars: PLACE_VARIABLES });
+      const lacksVariables =
+        readToml(base, [...entry, "command"]) === command && !readToml(base, [...entry, "env_vars"]);
+      return lacksVariables ? addToml(base, entry.join("."), { env_vars: PLACE_VARIABLES }) : base;
     },
     uninstall: (text) => text && (remove(text) || undefined),
   };

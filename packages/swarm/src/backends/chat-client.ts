@@ -1,21 +1,32 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ModelConfig, RemoraError, type TurnEvent } from "@remora/protocol";
+import { type ModelConfig, RemoraError, type TurnEvent, wholeJson } from "@remora/protocol";
 import { APIConnectionError, APIError, OpenAI } from "openai";
 import * as z from "zod";
-import type { Conversation } from "./conversation.ts";
+import { chatApi } from "./chat-api.ts";
+import type { Api, Conversation } from "./conversation.ts";
 import { cutOff, explain, type Failure, rootCause, WHERE } from "./failures.ts";
+import { firstHabits, type Habits, habitsAfter, isKeyRefused, WHOLE_ENDING } from "./providers.ts";
 import { Reply } from "./reply.ts";
+import { responsesApi } from "./responses-api.ts";
+import { Transport } from "./transport.ts";
 
+const APIS: Record<Habits["api"], Api> = { chat: chatApi, responses: responsesApi };
+const LIST_TIMEOUT_MS = 10_000;
 const RETRY_SECONDS = [0.5, 2];
 const MAX_RETRY_AFTER_SECONDS = 30;
-const BAD_ENDINGS = ["length", "content_filter", "abort", "repetition", "error"];
-/** The shapes of OpenAI and llama.cpp, of older vLLM, and of FastAPI. */
+/** The shapes of OpenRouter, whose own message says little, of OpenAI and most others, of bare text, and of FastAPI. */
 const errorBodySchema = z.union([
+  z
+    .object({ message: z.string(), metadata: z.object({ raw: z.unknown().refine(Boolean) }) })
+    .transform(({ message, metadata: { raw } }) => ({ message: `${message}: ${innerMessage(raw)}`, code: "" })),
   z.object({ message: z.string(), code: z.unknown().optional() }),
+  z.string().transform((message) => ({ message, code: "" })),
   z
     .object({ detail: z.unknown().refine(Boolean) })
     .transform(({ detail }) => ({ message: JSON.stringify(detail), code: "" })),
 ]);
+
+const modelListSchema = z.object({ data: z.array(z.object({ id: z.string() })) });
 
 type Chunks = AsyncIterable<unknown> | unknown[];
 
@@ -41,27 +52,41 @@ class Client extends OpenAI {
 export class ChatClient {
   readonly #config: ModelConfig;
   readonly #client: OpenAI;
-  #takesStreamOptions = true;
+  readonly #proxy: string | undefined;
+  #habits: Habits;
   #opensInThought = false;
 
-  constructor(config: ModelConfig) {
-    this.#config = config;
+  constructor(config: ModelConfig, env: NodeJS.ProcessEnv) {
     const url = new URL(config.base_url);
-    const headers = { "content-type": "application/json", ...authorization(url, config.api_key.trim()) };
+    const { fetch, proxy } = new Transport(config, env);
+    this.#config = config;
+    this.#proxy = proxy;
+    this.#habits = firstHabits(url, config.extra_body);
     this.#client = new Client({
-      baseURL: url.origin + url.pathname.replace(/\/chat\/completions\/?$/, ""),
+      baseURL: url.origin + url.pathname.replace(/\/(chat\/completions|responses)\/?$/, ""),
       defaultQuery: Object.fromEntries(url.searchParams),
       apiKey: "unused",
       maxRetries: 0,
       logLevel: "off",
-      // The SDK adds headers from OPENAI_* variables. They are meant for OpenAI, not for this server.
-      fetch: (input, init) => fetch(input, { ...init, headers }),
+      fetch,
     });
+  }
+
+  /** The names that the server offers, or none if it keeps no list. Many show theirs to anyone, so it proves no key. */
+  async listModels(): Promise<string[]> {
+    try {
+      const list = await this.#client.get("/models", { signal: AbortSignal.timeout(LIST_TIMEOUT_MS) });
+      return modelListSchema.safeParse(list).data?.data.map(({ id }) => id) ?? [];
+    } catch (error) {
+      const failure = { ...failureOf(error, false), proxy: this.#proxy };
+      const explained = explain(failure, this.#config);
+      if (error instanceof APIError && (!failure.status || isKeyRefused(failure.status, failure.said))) throw explained;
+      return [];
+    }
   }
 
   /** Streams one reply, and returns it only if it is whole. */
   async *ask(conversation: Conversation, signal: AbortSignal): AsyncGenerator<TurnEvent, Reply> {
-    const { body } = conversation;
     const reply = new Reply(conversation.schemas, this.#opensInThought);
     // The SDK leaves a listener on the signal that it is given, so each request gets its own.
     const request = new AbortController();
@@ -69,7 +94,8 @@ export class ChatClient {
     signal.throwIfAborted();
     signal.addEventListener("abort", abort);
     try {
-      for await (const chunk of yield* this.#open(body, request.signal)) yield* reply.push(chunk);
+      const { api, chunks } = yield* this.#open(conversation, request.signal);
+      for await (const chunk of chunks) yield* api.read(chunk, reply);
     } catch (error) {
       signal.throwIfAborted();
       throw error instanceof RemoraError ? error : explain(failureOf(error, true), this.#config);
@@ -78,8 +104,8 @@ export class ChatClient {
     }
     signal.throwIfAborted();
     if (!reply.finishReason) throw explain({ streaming: true, said: "the stream ended early" }, this.#config);
-    yield* usageOf(reply, JSON.stringify(body).length);
-    if (BAD_ENDINGS.includes(reply.finishReason)) throw cutOff(reply.finishReason, this.#config);
+    yield* usageOf(reply, conversation.characters);
+    if (!WHOLE_ENDING.test(reply.finishReason)) throw cutOff(reply.finishReason, this.#config);
     // vLLM reports `tool_calls` for a call that the token limit has cut.
     const limit = Number(this.#config.extra_body.max_completion_tokens ?? this.#config.extra_body.max_tokens);
     if (limit > 0 && reply.finishReason === "tool_calls" && (reply.usage?.output ?? 0) >= limit)
@@ -89,17 +115,23 @@ export class ChatClient {
     return reply;
   }
 
-  async *#open(body: object, signal: AbortSignal): AsyncGenerator<TurnEvent, Chunks> {
+  async *#open(
+    conversation: Conversation,
+    signal: AbortSignal,
+  ): AsyncGenerator<TurnEvent, { api: Api; chunks: Chunks }> {
     const delays = [...RETRY_SECONDS];
     for (;;) {
-      const withOptions = this.#takesStreamOptions;
+      const habits = this.#habits;
+      const api = APIS[habits.api];
       try {
-        return await this.#post({ ...body, ...(withOptions && { stream_options: { include_usage: true } }) }, signal);
+        const fields = api.request(conversation, this.#config.extra_body, habits);
+        return { api, chunks: await this.#post(api.path, fields, signal) };
       } catch (error) {
         if (signal.aborted || error instanceof RemoraError) throw error;
-        const failure = failureOf(error, false);
-        if (withOptions && failure.said.includes("stream_options")) {
-          this.#takesStreamOptions = false;
+        const failure = { ...failureOf(error, false), proxy: this.#proxy };
+        const asked = habitsAfter(failure.said, habits);
+        if (asked) {
+          this.#habits = asked;
           continue;
         }
         const explained = explain(failure, this.#config);
@@ -113,10 +145,15 @@ export class ChatClient {
     }
   }
 
-  async #post(fields: object, signal: AbortSignal): Promise<Chunks> {
-    const body = { model: this.#config.default_model, ...this.#config.extra_body, ...fields, stream: true };
+  async #post(path: string, fields: object, signal: AbortSignal): Promise<Chunks> {
+    const body = wholeJson({ model: this.#config.default_model, ...fields, stream: true });
     const { data, response } = await this.#client
-      .post<AsyncIterable<unknown>>("/chat/completions", { body, stream: true, signal })
+      .post<AsyncIterable<unknown>>(path, {
+        body,
+        headers: { "content-type": "application/json" },
+        stream: true,
+        signal,
+      })
       .withResponse();
     const type = response.headers.get("content-type") ?? "";
     if (!/application\/json|html/.test(type)) return data;
@@ -127,20 +164,15 @@ export class ChatClient {
   }
 }
 
-function authorization({ username, password }: URL, key: string): Record<string, string> {
-  if (username) {
-    const pair = decodeURIComponent(`${username}:${password}`);
-    return { authorization: `Basic ${Buffer.from(pair).toString("base64")}` };
-  }
-  if (/[^ -~]/.test(key)) {
-    throw new RemoraError("model_auth", `model.api_key holds a character that no key has. Paste it again ${WHERE}.`);
-  }
-  return key ? { authorization: `Bearer ${key}` } : {};
-}
-
 /** A stream that came labelled as JSON. */
 function eventsIn(text: string): unknown[] {
   return [...text.matchAll(/^data: ?(\{.*)$/gm)].map(([, json = ""]) => JSON.parse(json));
+}
+
+/** The words in the error of a server behind this one, which comes as JSON or as text. */
+function innerMessage(raw: unknown): string {
+  const text = typeof raw === "string" ? raw : JSON.stringify(raw);
+  return /"message":\s*"((?:[^"\\]|\\.)+)"/.exec(text)?.[1] ?? text;
 }
 
 function failureOf(error: unknown, streaming: boolean): Failure {

@@ -1,18 +1,40 @@
-import type { ModelConfig, ToolResult, TurnRequest } from "@remora/protocol";
+import type { ModelConfig, ToolResult, TurnEvent, TurnRequest } from "@remora/protocol";
 import * as z from "zod";
+import type { Habits } from "./providers.ts";
 import type { Call, Reply } from "./reply.ts";
 import type { ToolSchemas } from "./text-calls.ts";
 
 /** A model that was not trained on tools garbles code in JSON, and heeds what it read last. The runner takes printed code. */
 const PRINT_CODE = "Write the changed code as one code block in your reply.";
 
-type Message = { role: string; content: string } & Record<string, unknown>;
+export interface Message {
+  role: string;
+  content: string;
+  /** Of a reply that called tools natively. */
+  reply?: Reply;
+  /** Of a tool's result. */
+  callId?: string;
+}
 
-/** A turn's messages and tools in the chat completions format. */
+interface Tool {
+  name: string;
+  description: string;
+  parameters: z.core.JSONSchema.JSONSchema;
+}
+
+/** One way to put a conversation to a server, and to read the stream that answers it. */
+export interface Api {
+  path: string;
+  request(conversation: Conversation, extraBody: Record<string, unknown>, habits: Habits): object;
+  read(event: unknown, reply: Reply): TurnEvent[];
+}
+
+/** A turn's messages and tools, in no API's terms. */
 export class Conversation {
   readonly schemas: ToolSchemas;
-  readonly #messages: Message[] = [];
-  readonly #tools: { name: string; description: string; parameters: object }[];
+  readonly messages: Message[] = [];
+  /** None, if the prompt describes them. */
+  readonly tools: Tool[];
   readonly #native: boolean;
   readonly #asksForCode: boolean;
 
@@ -22,13 +44,13 @@ export class Conversation {
       const { $schema, ...schema } = z.toJSONSchema(parameters, { io: "input" });
       return { name, description, parameters: schema };
     });
-    this.#tools = described;
+    this.tools = this.#native ? described : [];
     this.schemas = new Map(described.map(({ name, parameters }) => [name, parameters]));
     const names = tools.map(({ name }) => name);
     this.#asksForCode = !this.#native && names.includes("rewrite_self") && !names.includes("add_code");
     const listed = described.filter(({ name }) => !this.#asksForCode || name !== "rewrite_self");
     const guide = this.#native || listed.length === 0 ? "" : toolGuide(listed);
-    this.#messages.push({ role: "system", content: system + guide });
+    this.messages.push({ role: "system", content: system + guide });
     for (const { role, content } of messages) this.#say(role, content);
     if (this.#asksForCode) this.#say("user", PRINT_CODE);
   }
@@ -38,13 +60,14 @@ export class Conversation {
     return this.#asksForCode && name === "rewrite_self" && !isError;
   }
 
-  get body(): object {
-    const tools = this.#native ? this.#tools.map((tool) => ({ type: "function", function: tool })) : [];
-    return { messages: this.#messages, ...(tools.length > 0 && { tools }) };
+  /** About how much the model has to read. */
+  get characters(): number {
+    const texts = this.messages.map(({ content, reply }) => [content, reply?.calls.map(({ input }) => input)]);
+    return JSON.stringify([texts, this.tools]).length;
   }
 
-  /** Arguments go back as they were understood: a server that cannot parse them refuses every later request. */
-  addReply({ text, calls, reasoning }: Reply): void {
+  addReply(reply: Reply): void {
+    const { text, calls } = reply;
     if (!this.#native) {
       const written = calls.map(
         ({ name, input }) => `<tool_call>${JSON.stringify({ name, arguments: input })}</tool_call>`,
@@ -52,30 +75,24 @@ export class Conversation {
       this.#say("assistant", [text, ...written].join("\n").trim());
       return;
     }
-    const tool_calls = calls.map(({ id, name, input, extra }) => ({
-      id,
-      type: "function",
-      function: { name: name || "unknown", arguments: JSON.stringify(input) },
-      extra_content: extra,
-    }));
-    this.#messages.push({ role: "assistant", content: text, tool_calls, ...reasoning });
+    this.messages.push({ role: "assistant", content: text, reply });
   }
 
   addResult(call: Call, { content }: ToolResult): void {
-    if (this.#native) this.#messages.push({ role: "tool", tool_call_id: call.id, content });
+    if (this.#native) this.messages.push({ role: "tool", callId: call.id, content });
     else this.#say("user", `<tool_response>${content}</tool_response>`);
   }
 
   /** Gemma's and Mistral's templates insist that the user starts and that roles alternate. */
   #say(role: string, content: string): void {
-    const last = this.#messages.at(-1);
+    const last = this.messages.at(-1);
     if (content === "" || (role === "assistant" && last?.role === "system")) return;
     if (last?.role === role) last.content += `\n\n${content}`;
-    else this.#messages.push({ role, content });
+    else this.messages.push({ role, content });
   }
 }
 
-function toolGuide(tools: { name: string; description: string; parameters: z.core.JSONSchema.JSONSchema }[]): string {
+function toolGuide(tools: Tool[]): string {
   const lines = tools.map(({ name, description, parameters: { properties = {}, required = [] } }) => {
     const names = Object.keys(properties).map((key) => (required.includes(key) ? key : `${key}?`));
     return `- ${name}(${names.join(", ")}): ${description}`;

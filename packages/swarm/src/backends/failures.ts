@@ -1,4 +1,5 @@
-import { errorCode, errorMessage, type ModelConfig, RemoraError } from "@remora/protocol";
+import { errorCode, errorMessage, type ModelConfig, RemoraError, wholeCharacters } from "@remora/protocol";
+import { isKeyRefused, TOKEN_LIMIT_ENDING } from "./providers.ts";
 
 export const WHERE = "in ~/.config/remora/remora.yaml";
 const OR_SETUP = `${WHERE}, or run \`remora setup model\``;
@@ -10,18 +11,20 @@ export interface Failure {
   /** Whether a reply had begun. */
   streaming: boolean;
   said: string;
+  /** The proxy that the request may have gone through. */
+  proxy?: string | undefined;
 }
 
 /** The cause of a failure and the setting that mends it. It never holds the key. */
-export function explain({ status, streaming, said }: Failure, config: ModelConfig): RemoraError {
+export function explain({ status, streaming, said, proxy }: Failure, config: ModelConfig): RemoraError {
   const server = `The model server at ${address(config)}`;
   const quote = excerpt(said, config.api_key);
   const fail = (code: string, message: string, quoted = true): RemoraError =>
     new RemoraError(code, quoted && quote ? `${message} It said: ${quote}` : message);
 
   // No quote here: servers repeat the key, or part of it.
-  if (status === 401)
-    return fail("model_auth", `${server} refused the key (401). Set model.api_key ${OR_SETUP}.`, false);
+  if (status && isKeyRefused(status, said))
+    return fail("model_auth", `${server} refused the key (${status}). Set model.api_key ${OR_SETUP}.`, false);
   if (/context[ _](length|size|window)|max_model_len|(prompt|input) is too long/i.test(said)) {
     const advice = `Lower model.prompt_tokens (now ${config.prompt_tokens}) ${WHERE}, or ${moreContext(config)}.`;
     return fail("model_context", `The conversation does not fit the model's context. ${advice}`);
@@ -39,11 +42,17 @@ export function explain({ status, streaming, said }: Failure, config: ModelConfi
     return fail("model_unknown", `${server} has no model named "${config.default_model}". ${advice}`);
   }
   if (streaming) return fail("model_stream", `${server} broke off its reply (${quote}). Try again.`, false);
+  if (status === undefined && /certificate/i.test(said)) {
+    const advice = "If a private CA signed it, set NODE_EXTRA_CA_CERTS to that CA's PEM file.";
+    return fail("model_certificate", `${server} has a certificate that is not trusted (${quote}). ${advice}`, false);
+  }
+  const orProxy = proxy ? ` Or check the proxy at ${proxy}, which NO_PROXY can leave out.` : "";
   if (status === undefined) {
-    const advice = `Start it, or set model.base_url ${OR_SETUP}.`;
+    const advice = `Start it, or set model.base_url ${OR_SETUP}.${orProxy}`;
     return fail("model_unreachable", `${server} cannot be reached (${quote}). ${advice}`, false);
   }
-  if (status === 403) return fail("model_auth", `${server} refused access (403). Check model.api_key ${OR_SETUP}.`);
+  if (status === 403)
+    return fail("model_auth", `${server} refused access (403). Check model.api_key ${OR_SETUP}.${orProxy}`);
   if (status === 402 || /insufficient_quota/.test(said)) {
     return fail("model_quota", `${server} says that the account of model.api_key has no credit left.`);
   }
@@ -55,11 +64,11 @@ export function explain({ status, streaming, said }: Failure, config: ModelConfi
     return fail("model_address", `${server} serves no chat completions (${status}). ${advice}`);
   }
   const advice = status < 500 ? `Check the model section ${OR_SETUP}.` : "See its log, or try again.";
-  return fail("model_failed", `${server} failed (${status}). ${advice}`);
+  return fail("model_failed", `${server} failed (${status}). ${advice}${orProxy}`);
 }
 
 export function cutOff(reason: string, config: ModelConfig): RemoraError {
-  if (reason !== "length") {
+  if (!TOKEN_LIMIT_ENDING.test(reason)) {
     return new RemoraError("model_cut_off", `The model server stopped the reply (${excerpt(reason, config.api_key)}).`);
   }
   const advice = `Ask for a smaller change, raise max_tokens under model.extra_body ${WHERE}, or ${moreContext(config)}.`;
@@ -84,5 +93,5 @@ function address({ base_url }: ModelConfig): string {
 
 function excerpt(said: string, key: string): string {
   const hidden = key.trim().length < 4 ? said : said.replaceAll(key.trim(), "[key]");
-  return hidden.replace(/\s+/g, " ").trim().slice(0, 300);
+  return wholeCharacters(hidden.replace(/\s+/g, " ").trim().slice(0, 300));
 }

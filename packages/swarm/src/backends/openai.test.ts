@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
+import { Readable } from "node:stream";
 import { modelConfigSchema } from "@remora/protocol";
 import { startModelServer } from "@remora/test-kit/model-server";
 import { sandbox } from "@remora/test-kit/vitest";
@@ -237,6 +238,21 @@ describe("odd replies", () => {
     });
   });
 
+  it("gives whole characters when an emoji's halves come apart", async () => {
+    const halves = ["a\ud83d", "\ude00b\ud83d"];
+    const { turn } = await setUp([
+      stream(["reasoning", "content"].flatMap((key) => halves.map((half) => ({ [key]: half })))),
+    ]);
+    const { of } = await turn();
+    expect([...of("reasoning"), ...of("text")].map(({ text }) => text)).toEqual(["a", "😀b", "a", "😀b"]);
+  });
+
+  it("sends no half of an emoji that a cut has left", async () => {
+    const { server, turn } = await setUp([]);
+    await turn({ system: `${"a😀".slice(0, 2)}… ${"😀😀".slice(1)} \\ud83d` });
+    expect(server.requests[0].body.messages[0].content).toBe("a… 😀 \\ud83d");
+  });
+
   it("streams 10,000 deltas", async () => {
     const { turn } = await setUp([{ text: Array(10_000).fill("a<") }]);
     expect((await turn()).text).toBe("a<".repeat(10_000));
@@ -263,6 +279,8 @@ describe("failures", () => {
       /token limit.*max_tokens/,
     ],
     ["the token limit in a text call", stream([{ content: '<tool_call>{"name":"edit"' }], "length"), /token limit/],
+    ["Mistral's context limit", stream([whole], "model_length"), /token limit/],
+    ["an unknown finish reason", stream([whole], "insufficient_system_resource"), /stopped the reply \(insufficient/],
     ["a filter", stream([whole], "content_filter"), /stopped the reply \(content_filter\)/],
     ["a stream that ends early", stream([whole], null), /broke off/],
     [
@@ -284,6 +302,13 @@ describe("failures", () => {
 
   it.each([
     [401, { error: { message: `Incorrect API key provided: ${KEY}` } }, "model_auth", "model.api_key"],
+    [400, { error: "Incorrect API key provided: sk***ey" }, "model_auth", "refused the key"],
+    [
+      400,
+      { error: { message: "Provider returned error", metadata: { raw: '{"error":{"message":"API key not valid"}}' } } },
+      "model_failed",
+      "It said: Provider returned error: API key not valid",
+    ],
     [403, { error: `${KEY} may not` }, "model_auth", "model.api_key"],
     [
       404,
@@ -320,6 +345,17 @@ describe("failures", () => {
     expect(error).toMatchObject({ code: errorCode, message: expect.stringContaining(setting) });
     expect(`${error.message}${error.cause}`).not.toContain(KEY);
     expect(server.requests).toHaveLength(1);
+  });
+
+  it.each([
+    [400, "application/json", /failed \(400\).*xxx/],
+    [200, "application/json", /more than 8 MiB/],
+  ])("stops reading an endless %i", async (code, type, message) => {
+    const endless = function* () {
+      for (;;) yield "x".repeat(65_536);
+    };
+    const respond = (response) => Readable.from(endless()).pipe(response.writeHead(code, { "content-type": type }));
+    await expect((await setUp([{ respond }])).turn()).rejects.toThrow(message);
   });
 
   it("runs no call that was cut off, even when the server reports it as whole", async () => {

@@ -11,17 +11,28 @@ import type { ChatClient } from "./chat-client.ts";
 import { Conversation } from "./conversation.ts";
 import type { Call } from "./reply.ts";
 
-/** Runs turns on any server that speaks OpenAI's chat completions: vLLM, llama.cpp, Ollama or OpenAI itself. */
-export function createOpenAiBackend(config: ModelConfig): ModelBackend {
+/**
+ * Runs turns on any server that speaks OpenAI's API: vLLM, llama.cpp, Ollama, a hosted provider or OpenAI itself.
+ * `env` may name a proxy and a private CA.
+ */
+export function createOpenAiBackend(config: ModelConfig, env: NodeJS.ProcessEnv = process.env): ModelBackend {
   let client: ChatClient | undefined;
   return {
     async *runTurn(request) {
-      // The SDK takes over 100 ms to load, which a host that only indexes should not pay.
-      const { ChatClient } = await import("./chat-client.ts");
-      client ??= new ChatClient(config);
+      client ??= await openClient(config, env);
       yield* runSteps(client, new Conversation(request, config.tool_calls), request);
     },
   };
+}
+
+export async function listModels(config: ModelConfig, env: NodeJS.ProcessEnv): Promise<string[]> {
+  return (await openClient(config, env)).listModels();
+}
+
+/** The SDK takes over 100 ms to load, which a host that only indexes should not pay. */
+async function openClient(config: ModelConfig, env: NodeJS.ProcessEnv): Promise<ChatClient> {
+  const { ChatClient } = await import("./chat-client.ts");
+  return new ChatClient(config, env);
 }
 
 async function* runSteps(

@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { RemoraError, type TurnEvent } from "@remora/protocol";
+import { RemoraError, type TurnEvent, wholeCharacters } from "@remora/protocol";
 import * as z from "zod";
 import { ReplySplitter } from "./reply-splitter.ts";
 import { type ToolSchemas, type WrittenCall, withArguments } from "./text-calls.ts";
+import { Thoughts, thoughtFields } from "./thoughts.ts";
 
 const MAX_REPLY_CHARACTERS = 4_000_000;
 
@@ -13,10 +14,8 @@ const callDeltaSchema = z.object({
   extra_content: z.unknown().optional(),
 });
 const deltaSchema = z.object({
-  content: z.union([z.string(), z.array(z.object({ text: z.string().optional() }))]).nullish(),
+  ...thoughtFields,
   refusal: z.string().nullish(),
-  reasoning: z.string().nullish(),
-  reasoning_content: z.string().nullish(),
   tool_calls: z.array(callDeltaSchema).nullish(),
 });
 /** A piece of a stream, or the whole completion from a server that does not stream. */
@@ -47,14 +46,17 @@ interface OpenCall {
 export class Reply {
   text = "";
   calls: Call[] = [];
-  /** Under the name that the server gave it, since some servers want it back until the turn ends. */
-  readonly reasoning: { reasoning?: string; reasoning_content?: string } = {};
+  readonly thoughts = new Thoughts();
+  /** The reply as the Responses API gave it, which wants it back unchanged. */
+  readonly items: { call_id?: string }[] = [];
   finishReason: string | undefined;
   usage: { input: number; output: number } | undefined;
   openedInThought = false;
   characters = 0;
   readonly #splitter: ReplySplitter;
   readonly #open: OpenCall[] = [];
+  /** The first half of an emoji, which waits for the next chunk. */
+  readonly #halves = { words: "", thought: "" };
 
   constructor(tools: ToolSchemas, opensInThought: boolean) {
     this.#splitter = new ReplySplitter(tools, opensInThought);
@@ -67,13 +69,11 @@ export class Reply {
     this.finishReason = choice?.finish_reason || this.finishReason;
     const delta = choice?.delta ?? choice?.message;
     if (!delta) return [];
-    const field = delta.reasoning_content ? "reasoning_content" : "reasoning";
-    const thought = delta[field] ?? "";
-    if (thought) this.reasoning[field] = (this.reasoning[field] ?? "") + thought;
+    const thought = this.#whole("thought", this.thoughts.push(delta));
     const content = Array.isArray(delta.content)
       ? delta.content.map((part) => part.text ?? "").join("")
       : delta.content;
-    const words = content || delta.refusal || "";
+    const words = this.#whole("words", content || delta.refusal || "");
     this.#count(thought + words);
     for (const call of delta.tool_calls ?? []) this.#extend(call);
     const events = this.#keep(this.#splitter.push(words));
@@ -114,6 +114,12 @@ export class Reply {
     call.json += json;
     call.extra ??= delta.extra_content;
     this.#count(json);
+  }
+
+  #whole(kind: "words" | "thought", piece: string): string {
+    const text = this.#halves[kind] + piece;
+    this.#halves[kind] = /[\ud800-\udbff]/.exec(text.slice(-1))?.[0] ?? "";
+    return wholeCharacters(text);
   }
 
   #keep(events: TurnEvent[]): TurnEvent[] {

@@ -1,4 +1,5 @@
 import type { Diagnostic, Message } from "@remora/protocol";
+import { wholeCharacters } from "@remora/protocol";
 import { agentAtLine, type CodeAgent } from "../analysis/model/code-agent.ts";
 import { summarise } from "../store/event-table.ts";
 
@@ -37,7 +38,12 @@ export class Problems {
           from_agent: source,
           from_name: source,
           action: "notify",
-          content: { type: "diagnostic", summary: summarise(text), message: text.slice(0, MAX_MESSAGE_LENGTH), path },
+          content: {
+            type: "diagnostic",
+            summary: summarise(text),
+            message: wholeCharacters(text.slice(0, MAX_MESSAGE_LENGTH)),
+            path,
+          },
           read: true,
           created_at: this.#now(),
         },

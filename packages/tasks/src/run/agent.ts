@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseSignals, type Signal } from "@remora/claude";
-import { RemoraError } from "@remora/protocol";
+import { RemoraError, wholeCharacters } from "@remora/protocol";
 import type { Driver, DriverEvent, Turn } from "../drivers/driver.ts";
 import { driverOf } from "../drivers/index.ts";
 import { Discoveries } from "../store/discoveries.ts";
@@ -118,7 +118,7 @@ export class Agent {
       .filter(({ persona }) => persona === null || persona === task.persona.name)
       .filter(({ id }) => !(remembers && this.#knownDiscoveries.has(id)));
     for (const { id } of discoveries) this.#knownDiscoveries.add(id);
-    return iterationPrompt(task, discoveries, remembers);
+    return wholeCharacters(iterationPrompt(task, discoveries, remembers));
   }
 
   /** An iteration counts once the model has answered, so a refused login or a rate limit costs none. */

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { RemoraError } from "@remora/protocol";
+import { RemoraError, wholeCharacters } from "@remora/protocol";
 import * as z from "zod";
 import { namesIn, writeWhole } from "./files.ts";
 
@@ -28,7 +28,7 @@ export class Discoveries {
 
   add({ text, persona, task }: Pick<Discovery, "text" | "persona" | "task">): Discovery {
     const id = digest(JSON.stringify([persona, text])).slice(0, 8);
-    const kept = text.slice(0, MAX_TEXT_LENGTH);
+    const kept = wholeCharacters(text.slice(0, MAX_TEXT_LENGTH));
     const discovery: Discovery = { format: 1, id, text: kept, persona, task, created_at: Date.now() / 1000 };
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
     writeWhole(join(this.#folder, `${id}.json`), JSON.stringify(discovery));

@@ -188,6 +188,8 @@ end
 function Project:greet(rpc)
   local token = config.options.token or vim.env.REMORA_TOKEN
   local hello = { root = self.root, token = token, pane = vim.env.TMUX_PANE, tmux = vim.env.TMUX }
+  -- For the model's key and proxy, which a host that an agent started may lack.
+  hello.env = not token and vim.uv.os_environ() or nil
   rpc:request("client.hello", hello, function(failure, result)
     if failure then
       rpc:close()
