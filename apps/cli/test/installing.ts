@@ -60,3 +60,11 @@ export function removableNode(box, node, name) {
   symlinkSync(`${dirname(dirname(node))}/lib`, `${box.dir}/${name}/lib`);
   return `${box.dir}/${name}/bin/node`;
 }
+
+/** The same for an earlier commit, which a shallow clone lacks. */
+export async function copyOfCommit(box, commit) {
+  const copy = box.project({}, { name: commit });
+  await execa("git", ["archive", commit], { cwd: CHECKOUT }).pipe("tar", ["-x", "-C", copy.root]);
+  copy.commit("Remora");
+  return copy.root;
+}
