@@ -367,6 +367,10 @@ importers:
         version: 4.0.3
 
   packages/guard:
+    dependencies:
+      '@remora/protocol':
+        specifier: workspace:*
+        version: link:../protocol
     devDependencies:
       '@remora/test-kit':
         specifier: workspace:*

@@ -11,7 +11,7 @@ const PACKAGES = {
   registry: ["protocol"],
   bridges: ["protocol", "rpc"],
   tmux: ["protocol"],
-  guard: [],
+  guard: ["protocol"],
   swarm: ["protocol", "guard"],
   claude: ["protocol", "guard"],
   tasks: ["protocol", "guard", "claude"],

@@ -81,6 +81,17 @@ export const JUJUTSU = {
   page: "https://github.com/jj-vcs/jj",
 };
 
+/** @type {Program} */
+export const REFTABLE_GIT = {
+  title: "git 2.45 or later",
+  command: "git",
+  folder: "git-reftable",
+  conda: ["git>=2.45"],
+  version: { flag: "--version", pattern: /^git version (2\.(4[5-9]|[5-9]\d)|[3-9])/ },
+  installers: { brew: "brew install git" },
+  page: "https://git-scm.com/downloads",
+};
+
 /**
  * @param {"stylua" | "selene" | "lua-language-server"} command
  * @returns {Program}

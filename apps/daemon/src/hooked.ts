@@ -177,7 +177,7 @@ export class HookedAgents {
     const read = (): void => this.#readFile(session);
     if (path !== session.watch?.path) {
       session.watch?.close();
-      session.watch = new HintWatch(path, read);
+      session.watch = new HintWatch(path, read, () => this.spool.catchUp());
     }
     setImmediate(read);
   }

@@ -1,10 +1,20 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chownSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import {
+  chmodSync,
+  chownSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { reportStatus } from "@remora/rpc";
 import { CHECKOUT, writeFiles } from "@remora/test-kit/sandbox";
-import { AGENT_STATUS, TestStatus } from "@remora/test-kit/status";
+import { AGENT_STATUS, AGENT_STATUS_HOOK, TestStatus } from "@remora/test-kit/status";
 import { until } from "@remora/test-kit/until";
 import { sandbox } from "@remora/test-kit/vitest";
 import { describe, expect, it } from "vitest";
@@ -16,7 +26,7 @@ function start() {
   const box = sandbox();
   const status = new TestStatus(box);
   const spool = `${status.socket}.spool`;
-  const waiting = () => readdirSync(spool).filter((name) => name !== ".pid");
+  const waiting = () => readdirSync(spool).filter((name) => !name.startsWith("."));
   return { box, status, spool, waiting, log: join(box.home, ".local/state/remora/status.log") };
 }
 
@@ -207,18 +217,35 @@ describe("the hook", () => {
     expect(await status.states()).toEqual(Array(12).fill("waiting permission"));
   });
 
-  it("bounds the spool in files and in bytes, and still reads a huge event", async () => {
+  it("bounds the spool in age and an event in bytes, reads a huge event, and never drops the newest", async () => {
     const { status, spool, waiting } = start();
     const daemon = await status.start();
     daemon.kill("SIGSTOP");
     await status.hook("claude", event("PermissionRequest", { tool_name: "Write", tool_input: "é".repeat(5_000_000) }));
     expect(statSync(join(spool, waiting()[0])).size).toBeLessThanOrEqual(2 * 1024 * 1024);
-    writeFiles(spool, Object.fromEntries(Array.from({ length: 499 }, (_, index) => [2_000_000 + index, "\n.end\n"])));
-    await status.hook("claude", event("Stop"));
-    expect(waiting()).toHaveLength(500);
+    writeFiles(spool, Object.fromEntries(Array.from({ length: 515 }, (_, index) => [2_000_000 + index, "\n.end\n"])));
+    utimesSync(join(spool, "2000000"), 0, 0);
+    await status.hook("claude", event("UserPromptSubmit", { session_id: "2" }));
+    expect(waiting()).toHaveLength(516);
+    expect(waiting()).not.toContain("2000000");
     daemon.kill("SIGCONT");
-    expect(await status.states()).toEqual(["waiting permission"]);
+    expect(await status.states()).toEqual(["waiting permission", "working"]);
     expect(waiting()).toEqual([]);
+  });
+
+  it("starts one daemon for a burst from many panes, and leaves each agent in its last state", async () => {
+    const { box, status } = start();
+    const hook = join(box.dir, "bin/agent-status-hook");
+    const launcher = `#!/bin/sh\necho >>${box.dir}/starts\nexec ${AGENT_STATUS} "$@"\n`;
+    writeFiles(box.dir, { "bin/agent-status-hook": readFileSync(AGENT_STATUS_HOOK), "bin/agent-status": launcher });
+    for (const program of [hook, join(box.dir, "bin/agent-status")]) chmodSync(program, 0o755);
+    const burst = `for pane in $(seq 30); do (
+      for name in $(yes UserPromptSubmit | head -n 20) Stop; do
+        echo '{"session_id":"'$pane'","hook_event_name":"'$name'"}' | CLAUDE_PID=${process.pid} ${hook} claude
+      done ) & done; wait`;
+    await once(spawn("sh", ["-c", burst], { env: box.env, stdio: "ignore" }), "exit");
+    await expect.poll(() => status.states()).toEqual(Array(30).fill("waiting done"));
+    expect(readFileSync(join(box.dir, "starts"), "utf8")).toBe("\n");
   });
 
   it("exits 0 on any input and in any environment, and logs no payload", async () => {

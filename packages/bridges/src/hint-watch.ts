@@ -1,5 +1,6 @@
 import { closeSync, constants, type FSWatcher, fstatSync, openSync, readSync, watch } from "node:fs";
 import { basename, dirname } from "node:path";
+import { systemTraits } from "@remora/protocol";
 
 const TAIL_BYTES = 64 * 1024;
 
@@ -7,9 +8,12 @@ const TAIL_BYTES = 64 * 1024;
 export class HintWatch {
   readonly path: string;
   readonly #onChange: () => void;
+  readonly #onRewatch: () => void;
   readonly #watchers = new Map<string, FSWatcher>();
 
-  constructor(path: string, onChange: () => void) {
+  /** `onRewatch` is called whenever a watch has been opened or closed. */
+  constructor(path: string, onChange: () => void, onRewatch: () => void) {
+    this.#onRewatch = onRewatch;
     this.path = path;
     this.#onChange = onChange;
   }
@@ -17,8 +21,7 @@ export class HintWatch {
   /** The end of the file, or "" if it cannot be read. Watching starts here, as soon as there is something to watch. */
   read(): string {
     this.#watch(dirname(this.path));
-    // On macOS, a folder's watcher hears nothing of a file until it is closed.
-    if (process.platform === "darwin") this.#watch(this.path);
+    if (systemTraits().sharesWatches) this.#watch(this.path);
     let file: number | undefined;
     try {
       file = openSync(this.path, constants.O_RDONLY | constants.O_NONBLOCK);
@@ -34,6 +37,7 @@ export class HintWatch {
 
   close(): void {
     for (const watcher of this.#watchers.values()) watcher.close();
+    this.#onRewatch();
   }
 
   #watch(path: string): void {
@@ -44,6 +48,7 @@ export class HintWatch {
         path,
         watcher.on("error", () => this.#watchers.delete(path)),
       );
+      this.#onRewatch();
     } catch {
       // It is only a hint. The next read tries again.
     }

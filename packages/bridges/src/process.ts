@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
-import { errorCode } from "@remora/protocol";
+import { readFileSync } from "node:fs";
+import { errorCode, systemTraits } from "@remora/protocol";
 
 const MAX_DEPTH = 32;
 const SHELL = /^(\S*\/|-)?(ba|da|z|k|fi)?sh( |$)/;
@@ -19,7 +19,7 @@ export interface ProcessInfo {
 
 /** A process and then its ancestors. Empty if it has ended. */
 export function ancestry(pid: number): ProcessInfo[] {
-  const find = hasProc() ? readProc : readProcessTable();
+  const find = systemTraits().hasProc ? readProc : readProcessTable();
   const chain: ProcessInfo[] = [];
   for (let next = find(pid); next && chain.length < MAX_DEPTH; next = next.parent > 1 ? find(next.parent) : undefined) {
     chain.push(next);
@@ -49,9 +49,9 @@ export function readsKeysOf(pid: number, panePid: number): boolean {
 
 /** Gives a check that starts no process. On Linux it is not fooled by a zombie, or by a pid that is used again. */
 export function livenessCheck(pid: number): () => boolean {
-  const born = readStat(pid)?.born;
+  const born = systemTraits().hasProc && readStat(pid)?.born;
   if (born) return () => readStat(pid)?.born === born;
-  if (hasProc()) return () => false;
+  if (systemTraits().hasProc) return () => false;
   return () => {
     try {
       return process.kill(pid, 0);
@@ -70,10 +70,6 @@ export function parseProcessTable(output: string): Map<number, ProcessInfo> {
       { pid: Number(pid), parent: Number(parent), group: Number(group), foreground: Number(foreground), command },
     ]),
   );
-}
-
-function hasProc(): boolean {
-  return existsSync("/proc/self/stat");
 }
 
 function readProc(pid: number): ProcessInfo | undefined {

@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { errorMessage, RemoraError } from "@remora/protocol";
+import { errorMessage, RemoraError, systemTraits } from "@remora/protocol";
 
 /** These three are fixed by `agent-status-hook`, of which users hold copies. */
 const FORMAT = "remora-hook 1";
@@ -18,9 +18,11 @@ const END = "\n.end\n";
 const MAX_FILE_BYTES = 1024 * 1024;
 /** A hook that was killed leaves its file unfinished. */
 const ABANDONED_MS = 10_000;
-/** An event that waited this long for a daemon says nothing about the present. */
+/** An event that waited this long for a daemon says nothing about the present. The hook deletes those too. */
 const STALE_MS = 10 * 60_000;
 const FALLBACK_POLL_MS = 100;
+/** Long enough for a shared stream of watches to have been rebuilt. */
+const REWATCH_MS = 250;
 
 /** One run of a hook. */
 export interface HookEvent {
@@ -43,6 +45,7 @@ export class Spool {
   readonly #onEvent: (event: HookEvent) => void;
   readonly #onProblem: (problem: string) => void;
   #recheck: NodeJS.Timeout | undefined;
+  #catchUp: NodeJS.Timeout | undefined;
   #stopWatching: (() => void) | undefined;
 
   constructor(folder: string, onEvent: (event: HookEvent) => void, onProblem: (problem: string) => void) {
@@ -63,14 +66,19 @@ export class Spool {
     chmodSync(this.#folder, 0o700);
     writeFileSync(join(this.#folder, ".pid"), `${process.pid}\n`, { mode: 0o600 });
     try {
-      const watcher = watch(this.#folder, () => this.drain()).on("error", (error) => this.#onProblem(error.message));
+      const watcher = watch(this.#folder, () => this.drain()).on("error", (error) => this.#pollInstead(error));
       this.#stopWatching = () => watcher.close();
     } catch (error) {
-      this.#onProblem(`Cannot watch ${this.#folder}, so it is polled: ${errorMessage(error)}`);
-      const timer = setInterval(() => this.drain(), FALLBACK_POLL_MS);
-      this.#stopWatching = () => clearInterval(timer);
+      this.#pollInstead(error);
     }
     this.drain();
+    this.catchUp();
+  }
+
+  /** Call it after any watch of this process has been opened or closed, which can make the spool's own miss an event. */
+  catchUp(): void {
+    if (!systemTraits().sharesWatches) return;
+    this.#catchUp = this.#catchUp?.refresh() ?? setTimeout(() => this.drain(), REWATCH_MS).unref();
   }
 
   /** Later events stay in the spool, and their hook starts a new daemon. */
@@ -92,6 +100,13 @@ export class Spool {
         this.#onProblem(`A hook's event is dropped: ${errorMessage(error)}`);
       }
     }
+  }
+
+  #pollInstead(error: unknown): void {
+    this.#onProblem(`Cannot watch ${this.#folder}, so it is polled: ${errorMessage(error)}`);
+    this.#stopWatching?.();
+    const timer = setInterval(() => this.drain(), FALLBACK_POLL_MS);
+    this.#stopWatching = () => clearInterval(timer);
   }
 
   #names(): string[] {

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import type { Config } from "@remora/protocol";
-import { existingRepositoryId, type Project, projectIds } from "./project.ts";
+import { existingRepositoryId, idsOfFolder, type Project, projectIds } from "./project.ts";
 
 type Env = NodeJS.ProcessEnv;
 
@@ -74,7 +74,7 @@ interface Databases {
 
 /**
  * Where a checkout's index and its repository's notes are stored, the index that a new worktree starts from, and
- * where this folder's data was before it was in git.
+ * where this folder's data was before it was in a repository.
  */
 export function swarmStorage(
   env: Env,
@@ -86,11 +86,11 @@ export function swarmStorage(
     indexPath: join(home, repository, `index-${checkout}.db`),
     notesPath: join(home, repository, "notes.db"),
   });
-  const ids = projectIds(project);
+  const [ids, alone] = [projectIds(project), idsOfFolder(project.root)];
   return {
     ...databasesOf(ids),
     seedPath: ids.seed ? databasesOf({ ...ids, checkout: ids.seed }).indexPath : undefined,
-    beforeGit: project.git && databasesOf(projectIds({ root: project.root, git: undefined })),
+    beforeGit: ids.repository === alone.repository ? undefined : databasesOf(alone),
   };
 }
 

@@ -4,7 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { errorCode, RemoraError } from "@remora/protocol";
 
 export interface Project {
-  /** Git's top level, or outside git the folder given. Symlinks are resolved. */
+  /** Git's top level. Outside git, Jujutsu's workspace or else the folder given. Symlinks are resolved. */
   root: string;
   /** This checkout's git directory, and the one that all the repository's worktrees share. */
   git: { dir: string; commonDir: string } | undefined;
@@ -19,7 +19,7 @@ export function findProject(folder: string): Project {
   for (let root = start; ; root = dirname(root)) {
     const dir = gitDirectory(root);
     if (dir) return { root, git: { dir, commonDir: resolve(dir, readLine(join(dir, "commondir")) ?? ".") } };
-    if (dirname(root) === root) return { root: start, git: undefined };
+    if (dirname(root) === root) return { root: jujutsuWorkspace(start) ?? start, git: undefined };
   }
 }
 
@@ -28,14 +28,26 @@ export function findProject(folder: string): Project {
  * `seed` is the checkout whose index this one should start from: the main one, or the one that it is a copy of.
  */
 export function projectIds({ root, git }: Project): { repository: string; checkout: string; seed?: string } {
-  if (!git) return { repository: idFromPath(root), checkout: idFromPath(root) };
+  const main = git ? undefined : mainJujutsuWorkspace(root);
+  if (main) {
+    const { repository, checkout: seed } = projectIds(main);
+    return { repository, checkout: idFromPath(root), seed };
+  }
+  if (!git) return idsOfFolder(root);
   const repository = storedId(git.commonDir);
   const own = checkoutIds(git.dir);
   return { repository, ...own, ...(git.dir !== git.commonDir && { seed: checkoutIds(git.commonDir).checkout }) };
 }
 
+/** The ids of a folder that is in no repository. */
+export function idsOfFolder(root: string): { repository: string; checkout: string } {
+  return { repository: idFromPath(root), checkout: idFromPath(root) };
+}
+
 /** The repository's id, if it has been given one. Unlike `projectIds`, it writes nothing. */
 export function existingRepositoryId({ root, git }: Project): string | undefined {
+  const main = git ? undefined : mainJujutsuWorkspace(root);
+  if (main) return existingRepositoryId(main);
   if (!git) return idFromPath(root);
   return existsSync(join(git.commonDir, "remora-id")) ? storedId(git.commonDir) : undefined;
 }
@@ -61,6 +73,18 @@ function checkoutIds(gitDir: string): { checkout: string; seed?: string } {
     // A git directory that cannot be written gives the same ids the next time.
   }
   return ids;
+}
+
+function jujutsuWorkspace(folder: string): string | undefined {
+  if (existsSync(join(folder, ".jj/repo"))) return folder;
+  return dirname(folder) === folder ? undefined : jujutsuWorkspace(dirname(folder));
+}
+
+/** In a workspace that `jj workspace add` made, `.jj/repo` is a file that names the first workspace's `.jj/repo`. */
+function mainJujutsuWorkspace(root: string): Project | undefined {
+  const link = readLine(join(root, ".jj/repo"));
+  const repo = link && resolve(root, ".jj", link);
+  return repo && existsSync(join(repo, "store")) ? findProject(join(repo, "../..")) : undefined;
 }
 
 function gitDirectory(root: string): string | undefined {

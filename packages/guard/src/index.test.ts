@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { join } from "node:path";
 import { isRunning, pidsIn } from "@remora/test-kit/processes";
 import { CHECKOUT } from "@remora/test-kit/sandbox";
-import { sandbox } from "@remora/test-kit/vitest";
+import { imitateMacos, sandbox } from "@remora/test-kit/vitest";
 import { expect, it } from "vitest";
 import { spawnGuarded } from "./index.ts";
 
@@ -22,11 +22,26 @@ it("ends a program that resists, and a process that has left its group", async (
   await expect.poll(() => pids.filter(isRunning)).toEqual([]);
 });
 
+it("finds such a process by its parent on macOS, where its environment is hidden", async () => {
+  imitateMacos();
+  const { dir, env } = sandbox();
+  const { end } = spawnGuarded(process.execPath, ["-e", STUBBORN.replace("detached:", "env: {}, detached:")], {
+    cwd: dir,
+    env,
+  });
+  const pids = await pidsIn(join(dir, "pids"));
+  await end();
+  await expect.poll(() => pids.filter(isRunning)).toEqual([]);
+});
+
 it("ends both when their owner is killed", async () => {
   const box = sandbox();
   const call = JSON.stringify([process.execPath, ["-e", STUBBORN], { cwd: box.dir, env: box.env }]);
   const script = `import(${JSON.stringify(new URL("index.ts", import.meta.url))}).then((guard) => guard.spawnGuarded(...${call}))`;
-  const owner = spawn(process.execPath, ["--import=tsx", "-e", script], { cwd: CHECKOUT, env: box.env });
+  const owner = spawn(process.execPath, ["--import=tsx", "--conditions=remora-source", "-e", script], {
+    cwd: CHECKOUT,
+    env: box.env,
+  });
   box.defer(() => owner.kill("SIGKILL"));
   const pids = await pidsIn(join(box.dir, "pids"));
   expect(pids.filter(isRunning)).toHaveLength(2);

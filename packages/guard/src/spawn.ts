@@ -1,5 +1,22 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
+import { systemTraits } from "@remora/protocol";
+
+/**
+ * `ps` hides the environment of Apple's own programs, so those are found as descendants. This awk program reads the marked
+ * processes, an empty line and then every process, and prints those that are marked, known, in the group, or below any such.
+ */
+const WITH_DESCENDANTS = `
+BEGIN { split(known, pids); for (at in pids) ours[pids[at]] = 1 }
+NF == 0 { isTable = 1; next }
+!isTable { ours[$1] = 1; next }
+$4 !~ /^Z/ { parent[$1] = $2; if ($3 == group) ours[$1] = 1 }
+END {
+  for (pid in parent) {
+    for (up = pid; up > 1 && !(up in ours) && (up in parent); ) up = parent[up]
+    if (up in ours) print pid
+  }
+}`;
 
 /**
  * Waits for its input to close, which also happens when its owner is killed, and then ends the program's process
@@ -9,15 +26,16 @@ import { randomBytes } from "node:crypto";
 const WATCHDOG = `
 read -r group; read -r patience || patience=25
 marked() {
-  if [ -r /proc/self/environ ]; then grep -lsF "$1=" /proc/[0-9]*/environ | cut -d/ -f3
-  else ps -xEww -o pid= -o command= | awk -v name="$1" 'index($0, name "=") { print $1 }'
+  if [ "$2" = proc ]; then grep -lsF "$1=" /proc/[0-9]*/environ | cut -d/ -f3
+  else { ps -xEww -o pid= -o command= | grep "$1[=]"; echo; ps -Ao pid= -o ppid= -o pgid= -o stat=; } |
+    awk -v group="$group" -v known="$(echo $left)" '${WITH_DESCENDANTS}'
   fi
 }
-left=$(marked "$1")
+left=$(marked "$@")
 kill -s TERM -- \${group:+-$group} $left
 while [ -n "$left" ] && [ $((patience -= 1)) -ge 0 ]; do
   sleep 0.03
-  left=$(marked "$1")
+  left=$(marked "$@")
 done
 kill -s KILL -- \${group:+-$group} $left
 `;
@@ -36,7 +54,7 @@ export function spawnGuarded(
 ): GuardedProcess {
   const mark = `REMORA_GUARD_${randomBytes(8).toString("hex")}`;
   const child = spawn(command, args, { cwd, env: { ...env, [mark]: "1" }, detached: true });
-  const watchdog = spawn("/bin/sh", ["-c", WATCHDOG, "remora-guard", mark], {
+  const watchdog = spawn("/bin/sh", ["-c", WATCHDOG, "remora-guard", mark, systemTraits().hasProc ? "proc" : "ps"], {
     cwd: "/",
     env: { PATH: `/usr/bin:/bin:${env.PATH ?? ""}` },
     stdio: ["pipe", "ignore", "ignore"],

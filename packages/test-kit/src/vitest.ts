@@ -7,3 +7,10 @@ export function sandbox(): Sandbox {
   onTestFinished(() => box.dispose());
   return box;
 }
+
+/** Until the running test ends, this process takes the paths that Remora has for macOS. */
+export function imitateMacos(): void {
+  const { platform } = process;
+  Object.defineProperty(process, "platform", { value: "darwin" });
+  onTestFinished(() => void Object.defineProperty(process, "platform", { value: platform }));
+}

@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import { homeFolder } from "@remora/config/internal";
+import { systemTraits } from "@remora/protocol";
 import { findTmux } from "@remora/tmux/internal";
 import { OWN_MARK, ownFile } from "../edit/own-file.ts";
 import { folderOf, launcher, type Machine, shellQuote, type Target } from "../target.ts";
@@ -12,7 +13,8 @@ export const service: Target = {
   name: "service",
   summary: "a systemd user unit or a launchd agent for the status daemon",
   rules(machine) {
-    if (machine.platform === "darwin") return [ownFile(plistPath(machine), SUMMARY, () => plist(machine))];
+    if (systemTraits(machine.platform).services === "launchd")
+      return [ownFile(plistPath(machine), SUMMARY, () => plist(machine))];
     const folder = join(folderOf(machine, "XDG_CONFIG_HOME", ".config"), "systemd/user");
     return [
       ownFile(join(folder, UNIT), SUMMARY, () => unit(machine)),
@@ -21,7 +23,7 @@ export const service: Target = {
   },
   advice(machine) {
     const start =
-      machine.platform === "darwin"
+      systemTraits(machine.platform).services === "launchd"
         ? `launchctl bootstrap gui/$(id -u) ${shellQuote(plistPath(machine))}`
         : `systemctl --user daemon-reload && systemctl --user start ${UNIT}`;
     return [`The service starts at your next login. To start it now: agent-status stop; ${start}`];

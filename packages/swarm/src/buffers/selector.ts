@@ -18,7 +18,7 @@ export async function findAgent(
   await session.caughtUp();
   const byId = session.agent(text);
   if (byId) return byId;
-  const { path: given, name, line } = parseSelector(text);
+  const { path: given, name, line } = parseSelector(text, (path) => checkout.isFile(path));
   if (!mayNameFile({ store, checkout }, session, given)) {
     const named = store.agents.find(text, { unread: false, limit: 3, offset: 0 }).rows.map(selectorOf);
     throw unknown(text, named.length > 0 ? named : closest(given, store.files.paths()));

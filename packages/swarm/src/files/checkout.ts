@@ -1,13 +1,16 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, posix, relative, resolve } from "node:path";
 import { RemoraError } from "@remora/protocol";
-import { type GitOutput, itemsOf, runGit } from "./git.ts";
+import { askGitNow, type GitOutput, itemsOf, runGit } from "./git.ts";
+import { isSamePath, Spellings } from "./spellings.ts";
 
 /** Other people's code, which is left out even where nothing ignores it. */
 const DEPENDENCY_FOLDERS = ["node_modules", "site-packages", "dist-packages", ".venv", "__pycache__", ".jj", ".git"];
 const EXCLUDES = DEPENDENCY_FOLDERS.map((name) => `--exclude=${name}/`);
 const MAX_PATHS_IN_COMMAND = 200;
-const OPERATION_MARKS = ["rebase-merge", "rebase-apply", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
+const OPERATION_FILES = ["rebase-merge", "rebase-apply", "MERGE_HEAD"];
+/** In a reftable repository these are no files. */
+const OPERATION_REFS = ["CHERRY_PICK_HEAD", "REVERT_HEAD"];
 
 export interface CheckoutOptions {
   /** Outside git, an empty repository is made here, so that git itself applies the ignore rules there too. */
@@ -24,6 +27,7 @@ export class Checkout {
   readonly commonDir: string | undefined;
   readonly #env: NodeJS.ProcessEnv;
   readonly #standIn: string | undefined;
+  readonly #spellings = new Spellings();
 
   constructor(root: string, env: NodeJS.ProcessEnv, { scratch, keepsIndexFile }: CheckoutOptions = {}) {
     if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
@@ -69,12 +73,19 @@ export class Checkout {
 
   canonicalIfInside(given: string): string | undefined {
     const path = relative(this.root, realPath(resolve(this.root, given)));
-    return path === ".." || path.startsWith("../") || isAbsolute(path) ? undefined : path;
+    return path === ".." || path.startsWith("../") || isAbsolute(path) ? undefined : this.nameInGit(path);
+  }
+
+  /** The same path, unless git last listed that file in another case or Unicode form. */
+  nameInGit(path: string): string {
+    return this.#spellings.inGit(path, (listed) => realPath(this.absolute(listed)) === realPath(this.absolute(path)));
   }
 
   /** Every file that git tracks or would offer to. Other repositories and worktrees inside this one are left out. */
-  files(): Promise<string[]> {
-    return this.#list("--cached", "--others");
+  async files(): Promise<string[]> {
+    const listing = await this.#list("--cached", "--others");
+    this.#spellings.learn(listing);
+    return listing;
   }
 
   untracked(): Promise<string[]> {
@@ -113,7 +124,8 @@ export class Checkout {
   /** The branch, or the commit when there is none. Null outside git, and under Jujutsu, which moves it all the time. */
   head(): string | null {
     if (!this.gitDir || existsSync(join(this.root, ".jj"))) return null;
-    return readOrNot(join(this.gitDir, "HEAD"))?.trim() ?? null;
+    const branch = this.#askNow("symbolic-ref", "--quiet", "HEAD");
+    return branch ? `ref: ${branch}` : this.#askNow("rev-parse", "--quiet", "--verify", "HEAD") || null;
   }
 
   /** Starts no git, so it may be asked at every tool call. A worktree that was deleted by hand still counts. */
@@ -123,7 +135,10 @@ export class Checkout {
 
   /** Whether a rebase, a merge or the like has stopped halfway. */
   isMidOperation(): boolean {
-    return OPERATION_MARKS.some((mark) => this.gitDir && existsSync(join(this.gitDir, mark)));
+    const has = (name: string): boolean => this.gitDir !== undefined && existsSync(join(this.gitDir, name));
+    if (OPERATION_FILES.some(has)) return true;
+    // This is asked at every save, so git is started only while it holds a message for a commit.
+    return has("MERGE_MSG") && OPERATION_REFS.some((ref) => this.#askNow("rev-parse", "--quiet", "--verify", ref));
   }
 
   /** Those of `paths` that are just as they are in HEAD, or as absent. */
@@ -158,10 +173,14 @@ export class Checkout {
     return runGit(this.root, this.#env, [...place, ...args], input);
   }
 
+  #askNow(...args: string[]): string {
+    return askGitNow(this.root, this.#env, [`--git-dir=${this.gitDir}`, ...args]);
+  }
+
   #foreignFolderOf(path: string): string | undefined {
     for (let folder = posix.dirname(path); folder !== "."; folder = posix.dirname(folder)) {
       const absolute = this.absolute(folder);
-      if (this.isForeignFolder(folder) || realPath(absolute) !== absolute) return folder;
+      if (this.isForeignFolder(folder) || !isSamePath(realPath(absolute), absolute)) return folder;
     }
     return undefined;
   }

@@ -1,4 +1,4 @@
-import { execFile } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { RemoraError } from "@remora/protocol";
 
@@ -27,6 +27,11 @@ export function runGit(root: string, env: NodeJS.ProcessEnv, args: string[], inp
     );
     git.stdin?.on("error", () => {}).end(input);
   });
+}
+
+/** The one line that a quick question about refs gives, or "" for no. It blocks for a few milliseconds. */
+export function askGitNow(root: string, env: NodeJS.ProcessEnv, args: string[]): string {
+  return spawnSync("git", args, { cwd: root, env, encoding: "utf8" }).stdout?.trim() ?? "";
 }
 
 /** The items of an output that `-z` has ended with NULs. */

@@ -5,6 +5,7 @@ import { errorCode, errorMessage } from "@remora/protocol";
 import type { FileText } from "../analysis/impact/text-search.ts";
 import { languageOf } from "../analysis/languages/index.ts";
 import { decodeText } from "../analysis/text/text-format.ts";
+import { isSamePath } from "./spellings.ts";
 
 export const MAX_FILE_BYTES = 2 * 1024 * 1024;
 export const TOO_LARGE = "it is over the limit of 2 MiB";
@@ -27,7 +28,7 @@ export function readSourceFile(root: string, path: string): SourceFile {
     const real = realpathSync.native(absolute);
     if (!real.startsWith(join(root, "/"))) return skip("it is a link that leads out of the project");
     // What a link inside the project points at is indexed under its own name.
-    if (real.normalize() !== absolute.normalize() || !stats.isFile()) return { state: "missing" };
+    if (!isSamePath(real, absolute) || !stats.isFile()) return { state: "missing" };
     if (stats.size > MAX_FILE_BYTES) return skip(TOO_LARGE);
     const bytes = readFileSync(absolute);
     const { text, skipped } = fileTextOf(path, bytes);

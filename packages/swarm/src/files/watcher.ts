@@ -1,13 +1,15 @@
 import { type FSWatcher, lstatSync, watch } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { posix } from "node:path";
-import { errorCode } from "@remora/protocol";
+import { errorCode, systemTraits } from "@remora/protocol";
 import type { Checkout } from "./checkout.ts";
 
 const QUIET_MS = 50;
 /** Changes that never pause, or a lock that git left behind, hold things up no longer than this. */
 const MAX_DELAY_MS = 5000;
 const POLL_MS = 5000;
+const WATCH_LIMIT = "The system's limit on watched folders is reached";
+const RAISE_LIMIT = " On Linux, raise fs.inotify.max_user_watches and max_user_instances.";
 const FOLDERS_AT_ONCE = 32;
 /** The system drops events silently when its queue is full, so a burst this large is checked by a scan. */
 const MAX_NAMED_CHANGES = 300;
@@ -22,11 +24,16 @@ export interface WatcherHooks {
   giveWay(): Promise<void>;
 }
 
-/** Watches the folders that git does not ignore. Node's recursive watch would take in node_modules on Linux. */
+/**
+ * Watches the folders that git does not ignore. On Linux each has its own watch, since Node's recursive one would take in
+ * node_modules. Where watches share a stream, one watch takes in the whole tree, and what is ignored is dropped here.
+ */
 export class Watcher {
   readonly #checkout: Checkout;
   readonly #hooks: WatcherHooks;
-  readonly #folders = new Map<string, FSWatcher>();
+  /** The project's folders, each with its own watch if it has one. */
+  readonly #folders = new Map<string, FSWatcher | undefined>();
+  readonly #isRecursive = systemTraits().sharesWatches;
   #gitWatcher: FSWatcher | undefined;
   #ignored = new Set<string>();
   #changed: Set<string> | "all" = new Set();
@@ -68,9 +75,11 @@ export class Watcher {
   /** Watches a folder, and gives the project's folders inside it. */
   async #enter(folder: string): Promise<string[]> {
     const absolute = this.#checkout.absolute(folder);
+    const needsWatch = !this.#isRecursive || folder === "";
+    const onName = (name: string): void => this.#onEvent(posix.join(folder, name));
     const watcher =
-      this.#folders.get(folder) ?? this.#watch(absolute, (name) => this.#onEvent(posix.join(folder, name)));
-    if (watcher) this.#folders.set(folder, watcher);
+      this.#folders.get(folder) ?? (needsWatch ? this.#watch(absolute, onName, this.#isRecursive) : undefined);
+    if (watcher || !needsWatch) this.#folders.set(folder, watcher);
     const entries = await readdir(absolute, { withFileTypes: true }).catch(() => []);
     const inner = entries.filter((entry) => entry.isDirectory()).map(({ name }) => posix.join(folder, name));
     return inner.filter((path) => this.#isOwn(path));
@@ -80,36 +89,40 @@ export class Watcher {
     return !this.#ignored.has(folder) && !this.#checkout.isForeignFolder(folder);
   }
 
-  #watch(absolute: string, onName: (name: string) => void): FSWatcher | undefined {
+  #watch(absolute: string, onName: (name: string) => void, recursive = false): FSWatcher | undefined {
     if (this.#isClosed || this.#poll) return undefined;
     try {
-      const watcher = watch(absolute, { persistent: false }, (_, name) => (name ? onName(name) : this.#add("all")));
-      return watcher.on("error", () => this.#add("all"));
+      const watcher = watch(absolute, { persistent: false, recursive }, (_, name) =>
+        name ? onName(name) : this.#add("all"),
+      );
+      return watcher.on("error", (error) =>
+        this.#pollInstead(`Watching failed (${errorCode(error) ?? error.message})`),
+      );
     } catch (error) {
-      if (errorCode(error) === "ENOSPC" || errorCode(error) === "EMFILE") this.#pollInstead();
+      if (errorCode(error) === "ENOSPC" || errorCode(error) === "EMFILE") this.#pollInstead(WATCH_LIMIT, RAISE_LIMIT);
       return undefined;
     }
   }
 
-  #pollInstead(): void {
+  #pollInstead(cause: string, advice = ""): void {
+    if (this.#poll) return;
     this.#poll = setInterval(() => this.#add("all"), POLL_MS).unref();
     // Other programs need the watches more than a half-watched project does.
     this.#unwatch(() => true);
-    this.#hooks.notice(
-      "The system's limit on watched folders is reached, so changes made outside the editor are looked for every 5 s. " +
-        "On Linux, raise fs.inotify.max_user_watches and max_user_instances.",
-    );
+    this.#hooks.notice(`${cause}, so changes made outside the editor are looked for every 5 s.${advice}`);
   }
 
   #unwatch(matches: (folder: string) => boolean): void {
     for (const [folder, watcher] of this.#folders) {
       if (!matches(folder)) continue;
-      watcher.close();
+      watcher?.close();
       this.#folders.delete(folder);
     }
   }
 
   #onEvent(path: string): void {
+    // An event below an ignored folder, or below a new one, whose own event starts a scan.
+    if (this.#isRecursive && path.includes("/") && !this.#folders.has(posix.dirname(path))) return;
     if (this.#folders.has(path)) {
       // A folder of the same name may be another folder by now.
       this.#unwatch((folder) => folder === path || folder.startsWith(`${path}/`));
@@ -117,7 +130,7 @@ export class Watcher {
     } else if (posix.basename(path) === ".gitignore" || (this.#isFolder(path) && this.#isOwn(path))) {
       this.#add("all");
     } else if (this.#hooks.follows(path)) {
-      this.#add(path);
+      this.#add(this.#checkout.nameInGit(path));
     }
   }
 

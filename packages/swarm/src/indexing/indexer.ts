@@ -263,9 +263,10 @@ export class Indexer {
         changed.push(path);
       if (index % 500 === 0) await this.giveWay();
     }
-    // What is no longer listed has either been deleted or come under an ignore rule.
-    const excluded = await checkout.excluded([...known.keys()]);
-    this.#commit([...excluded.keys()].map((path) => ({ path, state: "missing" })));
+    // What is no longer listed has been deleted, has come under an ignore rule, or is listed in another spelling.
+    const excluded = new Set((await checkout.excluded([...known.keys()])).keys());
+    for (const path of known.keys()) if (checkout.nameInGit(path) !== path) excluded.add(path);
+    this.#commit([...excluded].map((path) => ({ path, state: "missing" })));
     const unlisted = [...known.keys()].filter((path) => !excluded.has(path));
     for (const path of new Set([...listed.filter(isResolverConfig), ...store.files.resolverConfigs()]))
       this.#noteResolverConfig(path);

@@ -1,6 +1,7 @@
 import { EventEmitter, on } from "node:events";
 import { constants, getPriority, setPriority } from "node:os";
 import { parentPort, Worker } from "node:worker_threads";
+import { systemTraits } from "@remora/protocol";
 import { assetPath } from "../assets.ts";
 
 const JOBS_PER_MESSAGE = 4;
@@ -52,8 +53,8 @@ export async function* inWorkers<Job, Answer>(pool: Pool, jobs: Job[]): AsyncGen
 
 /** The worker's side of `inWorkers`. */
 export function serveJobs<Job>(answer: (job: Job) => unknown): void {
-  // On Linux this is the thread's own priority, so requests and the editor come first. Elsewhere it is the process's.
-  if (process.platform === "linux") setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+  // Requests and the editor come first.
+  if (systemTraits().hasThreadPriority) setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
   parentPort?.on("message", async (jobs: Job[] | null) => {
     if (!jobs) return parentPort?.close();
     const answers = [];

@@ -55,6 +55,8 @@ export function openMigrated(path: string, migrations: readonly string[], hooks?
   try {
     sqlite.pragma("journal_mode = WAL");
     sqlite.pragma("synchronous = NORMAL");
+    // A plain fsync on macOS leaves the data in the drive's cache. Other systems ignore this.
+    sqlite.pragma("fullfsync = ON");
     sqlite.pragma("cache_size = -8000");
     sqlite.pragma("journal_size_limit = 8388608");
     if (versionOf(sqlite) < migrations.length) migrate.immediate();

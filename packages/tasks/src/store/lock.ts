@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, linkSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { errorCode } from "@remora/protocol";
+import { errorCode, systemTraits } from "@remora/protocol";
 import { namesIn } from "./files.ts";
 
 // The lock is the highest `lock.N`, which names its holder. Taking it means creating the next number, which only
@@ -45,7 +45,7 @@ function holderOf(folder: string, number: number): number | undefined {
 /** When a live process started, which tells it from a later one with the same id. */
 function birthOf(pid: number): string | undefined {
   try {
-    if (process.platform === "linux") {
+    if (systemTraits().hasProc) {
       const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
       const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
       const boot = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();

@@ -24,6 +24,7 @@ export class Picker {
   daemon: Daemon | undefined;
   readonly #seat: Seat;
   readonly #folders: Map<string, string>;
+  readonly #branches = new Map<string, string>();
   readonly #background = new Background();
   #all: Row[] = [];
   #selectedId: string | undefined;
@@ -66,7 +67,7 @@ export class Picker {
 
   show(status: LiveStatus): void {
     const selected = this.#all.find(({ agent }) => agent.agent_id === this.#selectedId);
-    this.#all = rowsOf(status, this.#seat.server, this.#folders);
+    this.#all = rowsOf(status, this.#seat.server, this.#folders, this.#branches);
     // A task gets a new id in the bar whenever it starts or stops.
     const sameTask =
       selected?.task && this.#all.find((row) => row.agent.agent === "task" && row.folder === selected.folder);

@@ -1,5 +1,4 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { spawnSync } from "node:child_process";
 import { findProject, type Project } from "@remora/config";
 import type { LiveAgent, LiveStatus } from "@remora/protocol";
 import { type OpenRequest, printable } from "@remora/protocol/internal";
@@ -25,13 +24,22 @@ export interface Row {
   unchecked?: string[];
 }
 
-/** The agents of that server and those outside tmux, the most urgent first. `folders` are the panes' own. */
-export function rowsOf(status: LiveStatus, server: string, folders: Map<string, string>): Row[] {
+/**
+ * The agents of that server and those outside tmux, the most urgent first. `folders` are the panes' own.
+ * `branches` remembers git's answers by each project's root.
+ */
+export function rowsOf(
+  status: LiveStatus,
+  server: string,
+  folders: Map<string, string>,
+  branches: Map<string, string>,
+): Row[] {
   const agents = agentsOf(status).filter((agent) => (agent.server ?? server) === server);
   return agents.sort(byUrgency).map((agent) => {
     const folder = agent.cwd ?? folders.get(agent.pane ?? "") ?? null;
     const project = projectIn(folder);
-    return { agent, folder, project, branch: branchOf(project) };
+    if (project?.git && !branches.has(project.root)) branches.set(project.root, branchOf(project));
+    return { agent, folder, project, branch: (project && branches.get(project.root)) ?? "" };
   });
 }
 
@@ -65,12 +73,9 @@ function projectIn(folder: string | null): Project | undefined {
   }
 }
 
-function branchOf(project: Project | undefined): string {
-  try {
-    const gitDir = project?.git?.dir;
-    const head = gitDir ? readFileSync(join(gitDir, "HEAD"), "utf8").trim() : "";
-    return /^ref: refs\/heads\/(.+)/.exec(head)?.[1] ?? head.slice(0, 7);
-  } catch {
-    return "";
-  }
+/** The branch, or the start of the commit when there is none. */
+function branchOf({ root }: Project): string {
+  const ask = (...args: string[]): string =>
+    spawnSync("git", args, { cwd: root, encoding: "utf8", timeout: 1000 }).stdout?.trim() ?? "";
+  return ask("symbolic-ref", "--quiet", "--short", "HEAD") || ask("rev-parse", "--quiet", "--short=7", "HEAD");
 }

@@ -12,7 +12,7 @@ export interface Selector {
 }
 
 export function selectorOf({ path, qualifiedName }: Named): string {
-  return qualifiedName ? `${path}::${qualifiedName}` : path;
+  return qualifiedName || path.includes("::") ? `${path}::${qualifiedName}` : path;
 }
 
 /** The name that a person reads: a file's is its path. */
@@ -20,10 +20,10 @@ export function labelOf({ path, qualifiedName }: Named): string {
   return qualifiedName || path;
 }
 
-/** A name may hold `::` itself, as that of an import can. */
-export function parseSelector(text: string): Selector {
-  const split = text.indexOf("::");
-  if (split >= 0) return { path: text.slice(0, split), name: text.slice(split + 2) };
+/** A name may hold `::` itself, as that of an import can. So may a path, which then ends at its extension. */
+export function parseSelector(text: string, isFile?: (path: string) => boolean): Selector {
   const [, path, line] = /^(.*?):(\d{1,9})(?::\d{1,9})?$/s.exec(text.slice(0, 5000)) ?? [];
-  return path && line ? { path, line: Number(line) } : { path: text };
+  const place = path && line ? { path, line: Number(line) } : { path: text };
+  const split = text.endsWith("::") ? text.length - 2 : text.indexOf("::", Math.max(0, text.search(/\.\w{1,9}::/)));
+  return split < 0 || isFile?.(place.path) ? place : { path: text.slice(0, split), name: text.slice(split + 2) };
 }
