@@ -97,6 +97,7 @@ async function* measure(box: Sandbox, program: string): AsyncIterable<Figure> {
   });
   yield { work: "longest stall while 10,000 deltas stream", ...summarise(streaming, 100), atMost: 16 };
 
+  await nvim.keys(":RemoraToggle<CR>");
   const syncing = await stallsDuring(nvim, async () => {
     await nvim.keys("Go<C-u>def fresh(): pass<Esc>");
     await nvim.sees("│fresh");

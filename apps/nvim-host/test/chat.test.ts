@@ -10,9 +10,9 @@ onEachNeovim(({ edit, stage }) => {
     await nvim.keys("<C-s>");
     await nvim.sees("Done.");
     expect(model.requests[0].prompt).toContain("dd first line\nsecond line");
-    expect(await nvim.text()).toBe(DATES);
+    expect(await nvim.text("dates.py")).toBe(DATES);
     expect(await nvim.lua("return vim.fn.mode()")).toBe("n");
-    await expect.poll(nvim.panel).toMatch(/CHAT\n▌you\ndd first line\nsecond line\n▌format_date\nDone.\n$/);
+    await expect.poll(nvim.chat).toBe("▌you\ndd first line\nsecond line\n\n▌format_date\nDone.\n");
   });
 
   it("sends unsaved text, and a visual range to the agent around it", async () => {
@@ -20,8 +20,8 @@ onEachNeovim(({ edit, stage }) => {
     await nvim.keys("5GA  # not saved<Esc>V\\rcexplain<Esc><CR>");
     await nvim.sees("Done.");
     expect(model.requests[0].prompt).toContain("# not saved");
-    await nvim.keys("4GV8G:RemoraChat compare them<CR>3G");
-    await nvim.sees(/compare them\n.*▌dates.py\n.*Done/);
+    await nvim.keys("<C-w>h4GV8G:RemoraChat compare them<CR>3G");
+    await nvim.sees(/compare them\n.*\n.*▌dates.py\n.*Done/);
   });
 
   it("sends the lines that were selected, after an edit has moved them under the open input", async () => {
@@ -92,7 +92,7 @@ onEachNeovim(({ edit, stage }) => {
     await nvim.sees("# typed meanwhile");
     rest.open();
     await nvim.sees("The end");
-    expect((await nvim.panel()).match(/w\d+/g)).toEqual(words.map((word) => word.trim()));
+    expect((await nvim.chat()).match(/w\d+/g)).toEqual(words.map((word) => word.trim()));
   });
 
   it("shows a turn that another client started, and tells autocmds about its own", async () => {

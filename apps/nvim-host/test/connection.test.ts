@@ -76,7 +76,7 @@ onEachNeovim(({ edit, stage }) => {
       .toMatchObject({
         chat_history: [{ content: "hello" }, { content: "Done." }],
       });
-    await nvim.keys(":saveas two.py<CR>");
+    await nvim.keys(":saveas two.py<CR>:RemoraToggle<CR>");
     await nvim.sees("│two.py:1-2");
   });
 

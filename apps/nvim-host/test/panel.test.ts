@@ -94,20 +94,10 @@ It formats a day.`);
   it("follows a long reply to its end, with the agent's name above it", async () => {
     const reply = Array.from({ length: 60 }, (_, line) => `line ${line}\n`);
     const { nvim } = await edit({ model: [{ text: reply }] });
-    await nvim.keys(":RemoraChat talk<CR>");
+    await nvim.keys(":RemoraTrigger<CR>");
     await nvim.sees(/^import time +│format_date\n +│line \d+\n.*│line 59\n/s);
     await nvim.keys("8G");
     await expect.poll(() => rightOf(nvim.screen())).toMatch(/^format_time\ndates.py:8-9\n/);
-  });
-
-  it("opens again in a session that was saved with it", async () => {
-    const { nvim, open } = await edit();
-    await nvim.keys(":RemoraToggle<CR>:mksession<CR>");
-    await nvim.sees("CHAT");
-    const restored = await open({ args: ["-c", "silent source Session.vim"] });
-    await restored.keys(":RemoraToggle<CR>");
-    await restored.sees("│dates.py:4-5");
-    expect(await restored.lua("return vim.fn.winnr('$')")).toBe(2);
   });
 
   it("wraps wide characters in a narrow panel, and shows escape sequences as text", async () => {

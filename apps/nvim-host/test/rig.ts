@@ -84,6 +84,8 @@ async function stage(program: string, { files, model: script = [], ...defaults }
       selects: (name: string) => expect.poll(agent).toBe(name),
       holds: (text: string, name?: string) => expect.poll(() => nvim.text(name)).toBe(text),
       panel: () => nvim.text("remora://panel"),
+      chat: () => nvim.text("remora://chat"),
+      draft: () => nvim.text("remora://message"),
       messages: () => nvim.lua<string>("return vim.fn.execute('messages')"),
       cursor: () => nvim.lua("return vim.api.nvim_win_get_cursor(0)"),
     });

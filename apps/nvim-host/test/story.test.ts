@@ -8,12 +8,13 @@ onEachNeovim(({ edit }) => {
     const reply = gate();
     const { nvim, open, box, project, model, host } = await edit({
       model: [{ ...rewrite(WITH_ZONE), text: ["Adding a ", reply.opened, "zone."] }, { text: "It takes a zone now." }],
+      width: 160,
     });
     await nvim.keys(":RemoraToggle<CR>");
     await nvim.sees(/format_date\n.*│dates.py:4-5\n.*│function · DORMANT/);
 
     await nvim.keys(":RemoraChat add timezone support<CR>");
-    await nvim.sees("│Adding a\n");
+    await nvim.sees(/│Adding a\b/);
     await nvim.sees("function · RUNNING");
     const bar = () => callOnce(join(box.home, ".config/agents/agent-status.sock"), "status");
     await expect.poll(async () => (await bar())?.sessions[0]?.agents[0]?.state).toBe("working");
@@ -42,7 +43,7 @@ onEachNeovim(({ edit }) => {
 
     await nvim.kill();
     await stopHosts(box);
-    const again = await open();
+    const again = await open({ width: 100 });
     await again.keys(":RemoraToggle<CR>");
     await again.sees("● user: Mind the leap years");
     await again.sees(/▌you\n.*│add timezone support\n[\s\S]*It takes a zone now/);
@@ -51,7 +52,7 @@ onEachNeovim(({ edit }) => {
   it("works with no model server, says what to set, and keeps the message", async () => {
     const { nvim } = await edit({ model: null });
     await nvim.keys(":RemoraChat add timezone support<CR>");
-    await expect.poll(nvim.panel).toMatch(/! .*model\.base_url/s);
+    await expect.poll(nvim.chat).toMatch(/! .*model\.base_url/s);
     expect(await nvim.isBlocked()).toBe(false);
     expect(await nvim.messages()).toContain("model.base_url");
     await nvim.keys("8G");

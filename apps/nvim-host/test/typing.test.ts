@@ -48,8 +48,8 @@ onEachNeovim(({ edit }) => {
         local formatted = vim.list_extend({ "# formatted" }, vim.fn.getline(1, "$"))
         vim.fn.writefile({}, "formatting")
         vim.wait(20000, function()
-          local panel = table.concat(vim.fn.getbufline("remora://panel", 1, "$"))
-          return panel:find("Applied") or panel:find("The edit waits")
+          local chat = table.concat(vim.fn.getbufline("remora://chat", 1, "$"))
+          return chat:find("Applied") or chat:find("The edit waits")
         end, 10)
         vim.api.nvim_buf_set_lines(0, 0, -1, false, formatted)
       end })`,

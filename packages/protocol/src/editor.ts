@@ -55,6 +55,7 @@ export const clientMethods = {
     params: z.object({ agent_id: agentId, count: z.number() }),
   },
   "agent.notes_updated": { summary: "An agent's notes changed", params: z.object({ agent_id: agentId }) },
+  "chat.cleared": { summary: "An agent's chat was deleted", params: z.object({ agent_id: agentId }) },
   "proposal.updated": { summary: "A proposal was made, accepted, rejected or undone", params: proposalSchema },
   "swarm.agent_spawned": {
     summary: "A new agent was found, after the first index",

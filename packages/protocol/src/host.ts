@@ -9,6 +9,7 @@ import {
   noteSchema,
   uncheckedSchema,
 } from "./agent.ts";
+import { chatMethods } from "./chat.ts";
 import { checkRunSchema } from "./checks.ts";
 import { bufferSchema } from "./editor.ts";
 import { feedbackEventSchema, feedbackSchema } from "./feedback.ts";
@@ -271,5 +272,6 @@ export const hostMethods = {
     result: appliedSchema,
   },
   ...reviewMethods,
+  ...chatMethods,
 } as const satisfies MethodTable;
 export type HostMethods = typeof hostMethods;

@@ -224,6 +224,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
           checkout,
           env,
           config,
+          notify,
           parser,
           indexer,
           scheduler,

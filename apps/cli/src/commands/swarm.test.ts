@@ -28,6 +28,24 @@ async function shell() {
   return { box, project, model, at, ...at(project.root) };
 }
 
+it("lists chats, prints one whole, and clears it with its question, but not during a turn", async () => {
+  const { run, json, model } = await shell();
+  let refusal = {};
+  model.play([{ text: "A cost." }, { calls: [{ name: "ask_user", input: { question: "Which currency?" } }] }]);
+  await json("chat", "src/shop.py::checkout", "what do you give?");
+  await json("chat", "src/lib.py::price", "convert it");
+  expect((await run("chats")).stdout).toMatch(/^src\/lib.py::price +2 messages +convert it\nsrc\/shop.py::checkout /);
+  expect(await json("chats", "src/lib.py::price", "--clear")).toEqual({ cleared: 2 });
+  expect(await json("chats", "src/lib.py::price")).toMatchObject({ messages: [], agent: { status: "DORMANT" } });
+  model.play(async () => {
+    refusal = await run("chats", "src/shop.py::checkout", "--clear");
+    return { text: "Yes." };
+  });
+  await json("chat", "src/shop.py::checkout", "sure?");
+  expect(refusal).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("is taking a turn") });
+  expect((await run("chats", "src/shop.py::checkout")).stdout).toMatch(/^## you\n\nwhat do.*A cost.*sure.*Yes.$/s);
+});
+
 it("indexes, chats, shows a diff, accepts, and remembers through a restart", async () => {
   const { run, json, model, project, at } = await shell();
   expect((await run("index")).stdout).toMatch(/^5 agents in 2 files/);

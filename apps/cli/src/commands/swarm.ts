@@ -46,6 +46,13 @@ export function addSwarmCommands(program: Command): void {
   ])
     .option("--accept", "apply the proposal at once")
     .action(async (agent, words, options) => (await turns()).chat(agent, words.join(" "), options));
+  add("chats [agent]", "List recent chats, or print an agent's whole chat", [
+    "chats",
+    "chats src/a.py::load",
+    "chats src/a.py::load --clear",
+  ])
+    .option("--clear", "delete the agent's chat; its notes and mail stay")
+    .action(async (agent, options) => (await import("./swarm/chats.ts")).chats(agent, options));
   add("trigger <agent>", "Run an agent on its mail", ["trigger src/a.py::load"])
     .option("--accept", "apply the proposal at once")
     .action(async (agent, options) => (await turns()).trigger(agent, options));

@@ -22,6 +22,7 @@ for name, options in pairs({
     bang = true,
   },
   RemoraChat = { desc = "Chat with the agent under the cursor", nargs = "?", range = true },
+  RemoraChats = { desc = "Return to a recent chat" },
   RemoraChecks = { desc = "Run the project's checks; with !, list the last failures", bang = true },
   RemoraChildren = { desc = "Choose one of this agent's children" },
   RemoraClear = { desc = "Clear all mail in the project" },
@@ -67,10 +68,24 @@ local function attach_soon(buf)
   end
 end
 
+---@param buf integer
+local function mend_session_soon(buf)
+  if vim.startswith(vim.api.nvim_buf_get_name(buf), "remora://") then
+    vim.schedule(require("remora.session").mend)
+  end
+end
+
+local group = vim.api.nvim_create_augroup("remora", {})
 vim.api.nvim_create_autocmd({ "BufReadPost", "BufEnter", "BufWritePost" }, {
-  group = vim.api.nvim_create_augroup("remora", {}),
+  group = group,
   callback = function(event)
     attach_soon(event.buf)
+  end,
+})
+vim.api.nvim_create_autocmd("SessionLoadPost", {
+  group = group,
+  callback = function(event)
+    mend_session_soon(event.buf)
   end,
 })
 
@@ -78,5 +93,6 @@ vim.api.nvim_create_autocmd({ "BufReadPost", "BufEnter", "BufWritePost" }, {
 for _, buf in ipairs(vim.api.nvim_list_bufs()) do
   if vim.api.nvim_buf_is_loaded(buf) then
     attach_soon(buf)
+    mend_session_soon(buf)
   end
 end

@@ -18,6 +18,10 @@ export function describeAgents(store: Store, busy: Busy, rows: CodeAgent[]): Age
   return rows.map((row) => describe(row, busy(row.id), waiting.has(row.id), unread.get(row.id) ?? 0));
 }
 
+export function describeAgent(store: Store, busy: Busy, row: CodeAgent): Agent {
+  return describe(row, busy(row.id), Boolean(store.memory.activity(row.id)?.question), store.events.unread(row.id));
+}
+
 export function describeInDetail(store: Store, busy: Busy, session: Session, row: CodeAgent): AgentDetail {
   const activity = store.memory.activity(row.id);
   const inbox = inboxOf(store, session, row);

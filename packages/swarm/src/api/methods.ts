@@ -12,6 +12,7 @@ import { hear, type ListenerParts } from "../feedback/listener.ts";
 import { type Save, textOnDisk } from "../feedback/own-changes.ts";
 import type { Checkout } from "../files/checkout.ts";
 import type { Indexer } from "../indexing/indexer.ts";
+import type { Notify } from "../notify.ts";
 import type { Forecast } from "../proposals/forecast.ts";
 import { jujutsuLog } from "../proposals/jujutsu.ts";
 import type { Proposals } from "../proposals/proposals.ts";
@@ -21,6 +22,7 @@ import type { Scheduler } from "../runner/scheduler.ts";
 import { letter } from "../store/event-table.ts";
 import type { Store } from "../store/store.ts";
 import { brokenBy, callersOf, heldBack } from "./breakage.ts";
+import { createChatHandlers } from "./chat-methods.ts";
 import { describeAgents, describeInDetail, inboxOf } from "./describe.ts";
 import type { SwarmHandlers } from "./method-types.ts";
 import { createReviewHandlers } from "./review-methods.ts";
@@ -44,6 +46,7 @@ interface Parts {
   /** When an editor last saved each file, in Unix milliseconds. */
   saves: Map<string, Save>;
   reviews: Reviews;
+  notify: Notify;
   checks: Checks;
 }
 
@@ -239,6 +242,7 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
     "ripple.run": async ({ agent_id, ...scope }, { signal }) =>
       run((await draftRipple(parts, session, { ...scope, source: await sourceOf(agent_id), signal })).request),
 
+    ...createChatHandlers(parts, session, find),
     ...createReviewHandlers(parts, session),
     "proposal.list": async ({ all }) => ({ proposals: proposals.list(all) }),
     "proposal.get": async ({ proposal_id }) => {

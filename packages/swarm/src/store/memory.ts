@@ -27,6 +27,31 @@ export class Memory {
     return this.#db.all("SELECT role, content, time AS created_at FROM chats WHERE agentId = ? ORDER BY seq", agentId);
   }
 
+  chatPage(agentId: string, page: { limit: number; offset: number }): { messages: DatedChatMessage[]; total: number } {
+    const sql = "SELECT role, content, time AS created_at FROM chats WHERE agentId = ? ORDER BY seq LIMIT +? OFFSET +?";
+    const [total = 0] = this.#db.column<number>("SELECT count(*) FROM chats WHERE agentId = ?", agentId);
+    return { messages: this.#db.all(sql, agentId, page.limit, page.offset), total };
+  }
+
+  /** Every chat, most recent first. */
+  chats(): { agentId: string; messages: number; updated_at: number }[] {
+    return this.#db.all(`SELECT agentId, count(*) AS messages, max(time) AS updated_at FROM chats
+      GROUP BY agentId ORDER BY updated_at DESC, max(seq) DESC`);
+  }
+
+  lastAsked(agentId: string): string | undefined {
+    const sql = "SELECT content FROM chats WHERE agentId = ? AND role = 'user' ORDER BY seq DESC LIMIT 1";
+    return this.#db.column<string>(sql, agentId)[0];
+  }
+
+  /** Gives the number of messages that went. */
+  clearChat(agentId: string): number {
+    return this.#db.durably(() => {
+      this.#db.run("UPDATE activity SET question = NULL WHERE agentId = ?", agentId);
+      return this.#db.run("DELETE FROM chats WHERE agentId = ?", agentId).changes;
+    });
+  }
+
   activity(agentId: string): { time: number; question: string | null } | undefined {
     return this.#db.get("SELECT time, question FROM activity WHERE agentId = ?", agentId);
   }

@@ -26,6 +26,10 @@ function M.RemoraChat(args)
   end
 end
 
+function M.RemoraChats()
+  require("remora.actions.chats").choose()
+end
+
 function M.RemoraChecks(args)
   require("remora.actions.checks")[args.bang and "show" or "run"]()
 end

@@ -1,5 +1,6 @@
 -- What happens when the host calls, by the name of its method, and when a connection comes or goes.
 local buffer = require("remora.buffer")
+local chat = require("remora.view.chat")
 local diagnostics = require("remora.buffer.diagnostics")
 local events = require("remora.editor.events")
 local indicators = require("remora.view.indicators")
@@ -17,6 +18,7 @@ function M.connected(project)
   end
   diagnostics.send_all(project)
   panel.refresh()
+  chat.reload()
 end
 
 function M.disconnected(project)
@@ -32,6 +34,7 @@ function M.disconnected(project)
   project.is_indexing = nil
   transcript.drop_others(project)
   panel.redraw()
+  chat.redraw()
 end
 
 ---@param project remora.Project
@@ -65,6 +68,12 @@ M["agent.status_changed"] = function(project, params)
     transcript.drop_others(project, params.agent_id)
   end
   update_agent(project, params.agent_id, "status", params.status)
+  chat.refresh(params.agent_id)
+end
+
+M["chat.cleared"] = function(project, params)
+  transcript.drop_finished(project, params.agent_id)
+  chat.reload(params.agent_id)
 end
 
 M["agent.inbox_updated"] = function(project, params)
@@ -87,6 +96,7 @@ M["proposal.updated"] = function(project, proposal)
   if proposal.status ~= "pending" then
     transcript.settle(project, proposal)
     require("remora.actions.review").close(proposal.id)
+    chat.refresh()
   end
   panel.refresh()
 end

@@ -47,6 +47,7 @@
 ---@class remora.ChatMessage
 ---@field role "user"|"assistant"
 ---@field content string
+---@field lines? string[] The plugin's own: the content, once it has been laid out
 
 ---@class remora.AgentDetail: remora.Agent
 ---@field last_activated? number

@@ -51,6 +51,18 @@ events.listen("buffer_detached", function(state)
   require("remora.buffer.selection").on_detached(state)
 end)
 
+events.listen("chat_created", function(windows)
+  require("remora.actions.chat_keys").map(windows)
+end)
+
+events.listen("turn_changed", function()
+  require("remora.view.chat").redraw()
+end)
+
+events.listen("panel_opening", function()
+  require("remora.view.chat").make_room_for_panel()
+end)
+
 events.listen("panel_created", function(buf)
   require("remora.actions.panel_keys").map(buf)
 end)

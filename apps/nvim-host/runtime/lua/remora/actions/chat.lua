@@ -1,6 +1,8 @@
--- The box in which the user writes to an agent.
-local Input = require("remora.editor.input")
-local float = require("remora.editor.float")
+-- Writing to an agent, from the chat window's input or from the command line.
+local Outline = require("remora.buffer.outline")
+local buffer = require("remora.buffer")
+local chat = require("remora.view.chat")
+local draft = require("remora.editor.draft")
 local notice = require("remora.editor.notice")
 local selection = require("remora.buffer.selection")
 local turn = require("remora.actions.turn")
@@ -9,8 +11,15 @@ local namespace = vim.api.nvim_create_namespace("remora.chat")
 
 local M = {}
 
----It keeps what the user wrote and no agent answered.
-local input = Input.new()
+---What the input's next message is for. It is known before the host has named the agent.
+---@class remora.Addressee
+---@field lines_now fun(): remora.Range?
+---@field selected? remora.Selection
+---@field problem? string Why there is no agent
+---@field is_awaited? boolean The user has sent the draft already
+
+---@type remora.Addressee?
+local addressee
 
 ---An edit can move the chosen lines before the message is sent. The result says, once, where they are by then.
 ---@param lines? remora.Range
@@ -37,60 +46,106 @@ end
 ---@param message string
 ---@param lines? remora.Range
 local function start(selected, message, lines)
-  input.draft = input.draft == message and "" or input.draft
+  if vim.trim(draft.get()) == message then
+    draft.set("")
+  end
   turn.run(selected, "agent.chat", { agent_id = selected.agent.id, message = message, range = lines }, function()
-    input:keep(message)
+    draft.keep(message)
   end)
+  chat.remark(nil)
 end
 
----Sends a message to the agent under the cursor, or to the one around `lines`.
+---The chat on show may have outlived its buffer. Its edit needs one to land in, so the file is read again.
+---@param subject remora.ChatSubject
+---@param message string
+---@param lines? remora.Range
+local function send_to(subject, message, lines)
+  local state, why_not = buffer.find(subject.project, subject.agent.file_path), nil
+  if not state then
+    local buf = vim.fn.bufadd(vim.fn.fnamemodify(subject.project:absolute(subject.agent.file_path), ":."))
+    vim.bo[buf].buflisted = true
+    vim.fn.bufload(buf)
+    state, why_not = buffer.attach(buf, true)
+  end
+  if not state then
+    draft.keep(message)
+    return notice.warn(("%s: %s"):format(Outline.selector_of(subject.agent), why_not))
+  end
+  start({ state = state, agent = subject.agent }, message, lines)
+end
+
+---Sends a message to the agent under the cursor, or to the one around `lines`. In the chat window, it is the one on show.
 ---@param message string
 ---@param lines? remora.Range
 function M.send(message, lines)
+  local inside = chat.has_focus() and chat.subject()
+  if inside then
+    return send_to(inside, message)
+  end
   local lines_now = follow(lines)
   selection.resolve(lines, function(selected)
     start(selected, message, lines_now())
   end, function(why)
-    input:keep(message)
+    draft.keep(message)
     notice.warn(why)
   end)
+end
+
+---Sends what the input holds.
+function M.send_draft()
+  local message, subject, meant = vim.trim(draft.get()), chat.subject(), addressee
+  if message == "" then
+    return
+  elseif subject then
+    local has_lines = meant and meant.selected and meant.selected.agent.id == subject.agent.id
+    addressee = nil
+    send_to(subject, message, has_lines and assert(meant).lines_now() or nil)
+  elseif meant and meant.problem then
+    notice.warn(meant.problem)
+  elseif meant then
+    meant.is_awaited = true
+  end
 end
 
 ---Opens the input at once, even if the host has yet to name the agent: the keys typed next must not reach the code.
 ---@param lines? remora.Range
 function M.open(lines)
-  local selected, problem, win, message
-  local lines_now = follow(lines)
+  if chat.has_focus() and chat.subject() then
+    return chat.show(chat.subject()):start_typing()
+  end
+  ---@type remora.Addressee
+  local meant = { lines_now = follow(lines) }
+  local windows
+  addressee = meant
 
-  local function proceed()
-    if selected and message then
-      start(selected, message, lines_now())
-    elseif problem and message then
-      input:keep(message)
-      notice.warn(problem)
-    elseif win and selected then
-      local part = lines and (", lines %d-%d"):format(lines.start_line, lines.end_line) or ""
-      float.set_title(win, "Chat with " .. selected.agent.qualified_name .. part)
-    elseif win and problem then
-      float.set_title(win, problem)
+  local function show()
+    local selected = meant.selected
+    windows = chat.show(selected and { project = selected.state.project, agent = selected.agent })
+    local part = selected and lines and (", lines %d-%d"):format(lines.start_line, lines.end_line)
+    chat.remark(part or not selected and (meant.problem or "Connecting…") or nil)
+  end
+  local function on_answer()
+    if windows and addressee == meant and (meant.is_awaited or chat.is_open()) then
+      show()
+      if meant.is_awaited then
+        M.send_draft()
+      end
     end
   end
-
-  selection.resolve(lines, function(found)
-    selected = found
-    proceed()
+  selection.resolve(lines, function(selected)
+    meant.selected = selected
+    on_answer()
   end, function(why)
-    problem = why
-    proceed()
+    meant.problem = why
+    on_answer()
   end)
-  if problem then
-    return notice.warn(problem)
+  if meant.problem then
+    return notice.warn(meant.problem)
   end
-  win = input:open("Chat", function(written)
-    message = written
-    proceed()
-  end)
-  proceed()
+  local state = buffer.attached[vim.api.nvim_win_get_buf(selection.window())]
+  draft.belongs_to(state.project.root)
+  show()
+  windows:start_typing()
 end
 
 return M

@@ -1,6 +1,7 @@
 -- A review's comments. They are kept in a file from the moment that they are written until they have been delivered.
 local float = require("remora.editor.float")
 local notice = require("remora.editor.notice")
+local state_file = require("remora.editor.state_file")
 local text = require("remora.editor.text")
 
 ---@class remora.Comments
@@ -15,27 +16,19 @@ local by_key = {}
 ---@param key string Reviews that give the same key share their comments, in every editor
 ---@return remora.Comments
 function Comments.of(key)
-  local file = ("%s/remora/comments/%s.json"):format(vim.fn.stdpath("state"), vim.fn.sha256(key):sub(1, 16))
+  local file = state_file.path("comments", key) .. ".json"
   by_key[key] = by_key[key] or setmetatable({ file = file }, Comments)
   return by_key[key]
 end
 
 ---@return remora.Comment[]
 function Comments:all()
-  local ok, stored = pcall(function()
-    return vim.json.decode(table.concat(vim.fn.readfile(self.file)))
-  end)
-  return self.unsaved or ok and stored or {}
+  return self.unsaved or state_file.read(self.file) or {}
 end
 
 ---@param comments remora.Comment[]
 function Comments:write(comments)
-  local draft = ("%s.%d"):format(self.file, vim.uv.os_getpid())
-  local ok, problem = pcall(function()
-    vim.fn.mkdir(vim.fs.dirname(self.file), "p", "0o700")
-    assert(vim.fn.writefile({ vim.json.encode(comments) }, draft, "s") == 0)
-    assert(vim.uv.fs_rename(draft, self.file))
-  end)
+  local ok, problem = state_file.write(self.file, comments)
   self.unsaved = not ok and comments or nil
   if not ok then
     notice.warn("The comments last only until Neovim ends, since they cannot be stored. " .. tostring(problem))

@@ -50,7 +50,7 @@ end
 ---@param project remora.Project
 ---@param path string
 ---@param line integer
----@param agent_id string
+---@param agent_id? string By default, the innermost one on that line
 function M.open(project, path, line, agent_id)
   remember_position()
   local state = buffer.find(project, path)
@@ -62,7 +62,9 @@ function M.open(project, path, line, agent_id)
     return notice.error(tostring(problem):match("E%d+:.*") or tostring(problem))
   end
   move(line)
-  selection.pin(agent_id)
+  if agent_id then
+    selection.pin(agent_id)
+  end
 end
 
 ---Motions use the marks as they stand, so that they work after an operator and in a macro.
@@ -197,9 +199,7 @@ function M.find(query)
   if not project then
     return
   end
-  -- A picker plugin filters a long list. Neovim's own prints it, so that one gets a screenful.
-  local limit = notice.is_builtin(vim.ui.select) and math.max(vim.o.lines - 4, 5) or 5000
-  project:request("swarm.find", { query = query, limit = limit }, function(found)
+  project:request("swarm.find", { query = query, limit = prompt.room() }, function(found)
     if found.total == 0 then
       return notice.info(("No agent matches %q."):format(query))
     end

@@ -39,11 +39,7 @@ KEYS = {
 ---@param buf integer The panel's
 function M.map(buf)
   for _, key in ipairs(KEYS) do
-    -- A FileType autocmd of the user's has run by now, and its mappings stay.
-    local is_taken = vim.api.nvim_buf_call(buf, function()
-      return vim.fn.maparg(key.lhs, "n", false, true).buffer == 1
-    end)
-    float.map(buf, is_taken and {} or { [key.lhs] = { key.run, key.desc } })
+    float.offer(buf, key.lhs, key.desc, key.run)
   end
 end
 

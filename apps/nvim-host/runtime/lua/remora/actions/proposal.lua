@@ -74,11 +74,13 @@ function M.reject(project, proposal_id, on_settled)
   end)
 end
 
-function M.undo()
-  local project = selection.project()
+---@param project? remora.Project By default, the current one
+---@param proposal_id? string By default, the last that was accepted
+function M.undo(project, proposal_id)
+  project = project or selection.project()
   if project then
     buffer.flush(project)
-    project:request("proposal.undo", {}, function(applied)
+    project:request("proposal.undo", { proposal_id = proposal_id }, function(applied)
       M.report(project, "Undone", applied)
     end)
   end

@@ -67,7 +67,7 @@ local function open_editor(review, file, line)
   vim.cmd.diffoff()
   vim.bo[buf].filetype = vim.filetype.match({ filename = file.path, buf = buf }) or ""
   vim.fn.cursor(line, 1)
-  Tab.set_heading(0, "Proposed " .. file.path, ":wq keeps your edit in the proposal · :q! drops it")
+  float.set_heading(0, "Proposed " .. file.path, ":wq keeps your edit in the proposal · :q! drops it")
 
   vim.api.nvim_create_autocmd("BufWriteCmd", {
     buffer = buf,

@@ -146,8 +146,8 @@ function Review:show(change)
   local name = change and change.name ~= path and " · " .. change.name or ""
   local remark = change and change.remark and (" (%s)"):format(change.remark) or ""
   local place = ("%d/%d %s%s%s"):format(self:position(), #self.order, path, name, remark)
-  Tab.set_heading(tab.old, change and place or "")
-  Tab.set_heading(tab.new, subject.hint)
+  float.set_heading(tab.old, change and place or "")
+  float.set_heading(tab.new, subject.hint)
   tab:show_comments(subject.comments and subject.comments:all() or {})
 end
 

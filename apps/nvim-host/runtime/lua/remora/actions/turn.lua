@@ -1,5 +1,6 @@
 -- Starts turns, stops them, and decides what becomes of their results.
 local buffer = require("remora.buffer")
+local chat = require("remora.view.chat")
 local config = require("remora.editor.config")
 local diagnostics = require("remora.buffer.diagnostics")
 local events = require("remora.editor.events")
@@ -118,7 +119,7 @@ local function handle_result(selected, turn, result, may_apply)
     notice.info(
       (is_own and selected.agent.name .. " asks:" or table.concat(result.notices, " ")) .. " " .. result.question
     )
-  elseif not panel.shows(selected.agent.id) then
+  elseif not (chat.shows(selected.agent.id) or panel.shows(selected.agent.id)) then
     notice.info(("%s: %s"):format(selected.agent.name, result.output ~= "" and result.output or "Nothing changed."))
   end
   if not result.proposal_id then
@@ -129,7 +130,7 @@ local function handle_result(selected, turn, result, may_apply)
   end
 end
 
----Runs a turn, and shows it in the panel under the selected agent.
+---Runs a turn under the selected agent. It shows in the chat window if it is a chat or that is open, else in the panel.
 ---@param selected remora.Selection
 ---@param method "agent.chat"|"agent.trigger"|"ripple.run"
 ---@param params table
@@ -158,6 +159,7 @@ function M.run(selected, method, params, on_failure)
       on_failure()
     end
     panel.refresh()
+    chat.refresh()
     indicators.update_statusline()
     events.emit("TurnFinished", { root = project.root, agent_id = agent.id, result = result, error = failure })
   end
@@ -167,7 +169,11 @@ function M.run(selected, method, params, on_failure)
   turn.cancel = project:request(method, params, finish, function(failure)
     finish(nil, failure)
   end)
-  panel.reveal_chat()
+  if method == "agent.chat" or chat.is_open() then
+    chat.show({ project = project, agent = agent })
+  else
+    panel.reveal_chat()
+  end
   indicators.update_statusline()
   events.emit("TurnStarted", { root = project.root, agent_id = agent.id })
 end
@@ -181,7 +187,8 @@ end
 ---Stops the selected agent if it is busy, else every turn that this editor started.
 ---@param everything? boolean Stops every turn in the project, whoever started it
 function M.cancel(everything)
-  local project, selected = selection.project(), selection.now()
+  local inside = chat.has_focus() and chat.subject()
+  local project, selected = inside and inside.project or selection.project(), inside or selection.now()
   if not project then
     return
   end

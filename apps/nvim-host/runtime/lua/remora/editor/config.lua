@@ -8,6 +8,7 @@ local M = {}
 ---@field auto_connect? boolean
 ---@field edits? "apply"|"review"
 ---@field sidepanel? {position?: "right"|"left"|"float", width?: integer}
+---@field chat? {position?: "right"|"left", width?: integer}
 ---@field indicators? {inbox_badge?: boolean, status_icon?: boolean}
 ---@field keymaps? table<"toggle"|"chat"|"trigger"|"state"|"parent"|"child", string|false>|false
 ---@field auto? {notify_on_save?: boolean, refresh_on_focus?: boolean}
@@ -19,6 +20,7 @@ local M = {}
 ---@field auto_connect boolean
 ---@field edits "apply"|"review"
 ---@field sidepanel {position: "right"|"left"|"float", width: integer}
+---@field chat {position: "right"|"left", width: integer}
 ---@field indicators {inbox_badge: boolean, status_icon: boolean}
 ---@field keymaps table<string, string|false>
 ---@field auto {notify_on_save: boolean, refresh_on_focus: boolean}
@@ -70,6 +72,7 @@ local SCHEMA = {
   auto_connect = flag(true),
   edits = one_of({ "apply", "review" }),
   sidepanel = { position = one_of({ "right", "left", "float" }), width = columns(40) },
+  chat = { position = one_of({ "right", "left" }), width = columns(80) },
   indicators = { inbox_badge = flag(true), status_icon = flag(false) },
   keymaps = {
     toggle = keys("<leader>ra"),

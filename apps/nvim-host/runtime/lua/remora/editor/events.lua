@@ -10,7 +10,10 @@ local M = {}
 ---| "buffer_lost_agents"
 ---| "buffer_placed" # Its outline was replaced, or found to be empty
 ---| "buffer_detached"
----| "panel_created" # Gives the panel's buffer number
+---| "panel_created" # Gives the panel's buffer number, as does the next
+---| "panel_opening"
+---| "chat_created" # Gives the remora.ChatWindows
+---| "turn_changed" # Gives the remora.Turn, which has more to show
 
 ---@type table<remora.Event, function[]>
 local listeners = {}

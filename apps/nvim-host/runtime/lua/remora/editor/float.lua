@@ -42,12 +42,41 @@ function M.map(buf, keys)
   end
 end
 
+---Maps a key, unless a FileType autocmd of the user's has.
+---@param buf integer
+---@param lhs string
+---@param desc string
+---@param run fun()
+function M.offer(buf, lhs, desc, run)
+  local is_taken = vim.api.nvim_buf_call(buf, function()
+    return vim.fn.maparg(lhs, "n", false, true).buffer == 1
+  end)
+  M.map(buf, is_taken and {} or { [lhs] = { run, desc } })
+end
+
 ---@param win integer
 function M.close(win)
   if not vim.api.nvim_win_is_valid(win) then
     return
   end
   vim.api.nvim_win_close(win, true)
+end
+
+---Closes a window. The editor's last one cannot close, so it gives way to an empty one.
+---@param win integer
+function M.dismiss(win)
+  if not pcall(M.close, win) then
+    vim.api.nvim_open_win(vim.api.nvim_create_buf(true, false), true, { split = "above" })
+    M.close(win)
+  end
+end
+
+---Whether only the panel and the chat would be left of the tab page if the current window closed.
+function M.is_last_beside_sidebars()
+  local others = vim.tbl_filter(function(win)
+    return not vim.b[vim.api.nvim_win_get_buf(win)].remora_sidebar and vim.api.nvim_win_get_config(win).relative == ""
+  end, vim.api.nvim_tabpage_list_wins(0))
+  return #others == 1 and others[1] == vim.api.nvim_get_current_win()
 end
 
 ---@param win integer
@@ -74,6 +103,19 @@ end
 function M.set_title(win, title)
   if vim.api.nvim_win_is_valid(win) then
     vim.api.nvim_win_set_config(win, { title = " " .. text.one_line(title) .. " " })
+  end
+end
+
+---@param win integer
+---@param left string Cut short if there is no room
+---@param right? string
+function M.set_heading(win, left, right)
+  local function escape(words)
+    return (text.one_line(words):gsub("%%", "%%%%"))
+  end
+  local heading = (" %s%%<%%= %s "):format(escape(left), escape(right or ""))
+  if vim.wo[win].winbar ~= heading then
+    vim.wo[win][0].winbar = heading
   end
 end
 
@@ -138,5 +180,15 @@ function M.help(title, keys)
   end, keys)
   M.open({ title = title, hint = "q close", filetype = "", lines = lines })
 end
+
+-- A session's script closes all windows but the current one, and must then be able to put its first file there.
+vim.api.nvim_create_autocmd("WinClosed", {
+  group = vim.api.nvim_create_augroup("remora.float", {}),
+  callback = function()
+    if vim.g.SessionLoad and vim.b.remora_window then
+      vim.wo.winfixbuf = false
+    end
+  end,
+})
 
 return M

@@ -2,10 +2,12 @@
 local LINKS = {
   RemoraAgent = "Function",
   RemoraBadge = "DiagnosticWarn",
+  RemoraBold = "@markup.strong",
   RemoraChanged = "DiffText",
   RemoraCode = "String",
   RemoraError = "DiagnosticError",
   RemoraHeading = "Title",
+  RemoraItalic = "@markup.italic",
   RemoraLink = "Identifier",
   RemoraMuted = "Comment",
   RemoraRunning = "DiagnosticInfo",

@@ -14,9 +14,7 @@ end
 
 ---@param message string
 function Input:keep(message)
-  if message ~= "" and not ("\n\n" .. self.draft .. "\n\n"):find("\n\n" .. message .. "\n\n", 1, true) then
-    self.draft = self.draft == "" and message or self.draft .. "\n\n" .. message
-  end
+  self.draft = text.with_paragraph(self.draft, message)
 end
 
 ---@param title string

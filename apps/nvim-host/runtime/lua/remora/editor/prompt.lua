@@ -1,8 +1,15 @@
 -- Choices and confirmations that the user is asked for.
 local keyboard = require("remora.editor.keyboard")
+local notice = require("remora.editor.notice")
 local text = require("remora.editor.text")
 
 local M = {}
+
+---How many items to offer. A picker plugin filters a long list. Neovim's own prints it, so that one gets a screenful.
+---@return integer
+function M.room()
+  return notice.is_builtin(vim.ui.select) and math.max(vim.o.lines - 4, 5) or 5000
+end
 
 ---`vim.ui.select`, a moment later: Neovim's own waits for the answer, and the host's messages must not wait with it.
 ---@generic T

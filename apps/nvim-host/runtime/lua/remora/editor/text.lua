@@ -69,6 +69,17 @@ function M.lines(text)
   return vim.split(text, "\n", { plain = true })
 end
 
+---Adds a paragraph at the end, unless the text has it already.
+---@param text string
+---@param paragraph string
+---@return string
+function M.with_paragraph(text, paragraph)
+  if paragraph == "" or ("\n\n" .. text .. "\n\n"):find("\n\n" .. paragraph .. "\n\n", 1, true) then
+    return text
+  end
+  return text == "" and paragraph or text .. "\n\n" .. paragraph
+end
+
 ---@param text string
 ---@param width integer In screen cells
 ---@return string

@@ -129,6 +129,10 @@ function M.refresh(agent_id)
   end, fail)
 end
 
+function M.is_open()
+  return current_window() ~= nil
+end
+
 ---@param agent_id string
 function M.shows(agent_id)
   return current_window() ~= nil and selection.current ~= nil and selection.current.agent.id == agent_id
@@ -151,7 +155,7 @@ end
 local function create()
   local buf = float.scratch("remora")
   float.name(buf, "remora://panel")
-  vim.bo[buf].undolevels = -1
+  vim.bo[buf].undolevels, vim.b[buf].remora_sidebar = -1, true
   events.announce("panel_created", buf)
 
   local group = vim.api.nvim_create_augroup("remora.sidepanel", {})
@@ -179,8 +183,8 @@ local function create()
   on({ "BufEnter", "TextChanged", "TextChangedI" }, M.redraw)
   on("WinScrolled", label)
   on("VimResized", window.resize)
-  on("QuitPre", function(win)
-    if window.would_be_alone(win) then
+  on("QuitPre", function()
+    if float.is_last_beside_sidebars() then
       M.close()
     end
   end)
@@ -206,6 +210,7 @@ function M.open()
   buffer.attach(vim.api.nvim_win_get_buf(selection.window()), true)
   selection.now()
   panel = panel or create()
+  events.announce("panel_opening", panel.buf)
   window.open(panel.buf)
   draw()
   M.refresh()
@@ -213,10 +218,8 @@ end
 
 function M.close()
   local win = current_window()
-  if win and not pcall(float.close, win) then
-    -- It is the editor's last window, which gets an empty buffer instead.
-    vim.cmd.new()
-    float.close(win)
+  if win then
+    float.dismiss(win)
   end
 end
 

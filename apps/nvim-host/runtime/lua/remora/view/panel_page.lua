@@ -1,8 +1,8 @@
 -- What the panel says about an agent. It only builds text.
 local Page = require("remora.editor.page")
+local chat_page = require("remora.view.chat_page")
 local highlights = require("remora.editor.highlights")
 local text = require("remora.editor.text")
-local transcript = require("remora.view.transcript")
 
 local MAX_MESSAGES = 6
 local MAX_LINKS = 8
@@ -14,11 +14,6 @@ local ARROWS = {
   test = "←",
   callee = "→",
   learned = "↔",
-}
-local ENTRY_STYLES = {
-  activity = { "• ", "RemoraMuted" },
-  error = { "! ", "RemoraError" },
-  outcome = { "• ", "RemoraRunning" },
 }
 
 local M = {}
@@ -97,75 +92,16 @@ local function add_connections(page, links, limit)
   end
 end
 
----The stored chat, less its end where the turns on show tell the same in more detail.
----@param history remora.ChatMessage[]
----@param turns remora.Turn[]
----@return remora.ChatMessage[]
-local function earlier_chat(history, turns)
-  local length = #history
-  for _, turn in vim.iter(turns):rev():enumerate() do
-    local last, before = history[length], history[length - 1]
-    local function is_question(message)
-      return message and message.role == "user" and turn.message and vim.startswith(message.content, turn.message)
-    end
-    local has_failed = turn.is_over and not turn.result
-    if is_question(before) and last.role == "assistant" and not has_failed and turn.entries[1] then
-      length = length - 2
-    elseif is_question(last) or last and last.role == "assistant" and turn.is_trigger and turn.result then
-      length = length - 1
-    end
-  end
-  return vim.list_slice(history, 1, length)
-end
-
----@param page remora.Page
----@param name string
----@param turn remora.Turn
-local function add_turn(page, name, turn)
-  if turn.message then
-    page:add("▌you", "RemoraUser")
-    page:add(turn.message)
-  end
-  page:add("▌" .. name, "RemoraAgent")
-  for _, entry in ipairs(turn.entries) do
-    local style = ENTRY_STYLES[entry.kind]
-    if style then
-      page:add(style[1] .. vim.trim(entry.pieces[1]), style[2])
-    else
-      page:add_lines(transcript.lines_of(entry))
-    end
-  end
-  if not turn.is_over then
-    page:add(turn.is_thinking and "thinking…" or "…", "RemoraMuted")
-  end
-end
-
 ---@param page remora.Page
 ---@param detail remora.AgentDetail
 ---@param turns remora.Turn[]
 local function add_chat(page, detail, turns)
-  local name = text.one_line(detail.name)
   heading(page, "CHAT")
-  local history = earlier_chat(detail.chat_history, turns)
-  for index, message in ipairs(history) do
-    page:add(
-      message.role == "user" and "▌you" or "▌" .. name,
-      message.role == "user" and "RemoraUser" or "RemoraAgent"
-    )
-    -- An open question ends the last message, and is shown below.
-    local is_asking = index == #history and detail.question and vim.endswith(message.content, detail.question)
-    local content = vim.trim(is_asking and message.content:sub(1, -#detail.question - 1) or message.content)
-    if content ~= "" then
-      page:add(content)
-    end
-  end
-  for _, turn in ipairs(turns) do
-    add_turn(page, name, turn)
-  end
+  local chat = { name = detail.name, messages = detail.chat_history, turns = turns, question = detail.question }
+  chat_page.add(page, chat)
   if detail.question then
-    page:add("? " .. detail.question, "RemoraWaiting")
     page:add("c answers", "RemoraMuted")
-  elseif #history + #turns == 0 then
+  elseif #detail.chat_history + #turns == 0 then
     page:add("c chat · r run turn · ? help", "RemoraMuted")
   end
 end

@@ -53,15 +53,6 @@ function M.resize(win)
   end
 end
 
----Whether the panel would be all that is left of the tab page if the current window closed.
----@param win integer
-function M.would_be_alone(win)
-  local others = vim.tbl_filter(function(other)
-    return other ~= win and vim.api.nvim_win_get_config(other).relative == ""
-  end, vim.api.nvim_tabpage_list_wins(0))
-  return #others == 1 and others[1] == vim.api.nvim_get_current_win()
-end
-
 ---Names the agent above the text while the header is scrolled out of sight.
 ---@param win integer
 ---@param name string

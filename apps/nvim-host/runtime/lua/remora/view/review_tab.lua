@@ -69,16 +69,6 @@ function Tab:close()
   end
 end
 
----@param win integer
----@param left string Cut short if there is no room
----@param right? string
-function Tab.set_heading(win, left, right)
-  local function escape(words)
-    return (text.one_line(words):gsub("%%", "%%%%"))
-  end
-  vim.wo[win][0].winbar = (" %s%%<%%= %s "):format(escape(left), escape(right or ""))
-end
-
 ---@param page remora.Page
 ---@param title string
 ---@param progress string
@@ -95,7 +85,7 @@ function Tab:show_list(page, title, progress)
     vim.fn.winrestview({ topline = math.min(vim.fn.line("w0"), lowest_top) })
   end)
   self.page = page
-  Tab.set_heading(self.list, title, progress)
+  float.set_heading(self.list, title, progress)
 end
 
 ---@param content string

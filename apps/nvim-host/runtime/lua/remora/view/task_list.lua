@@ -1,5 +1,4 @@
 -- The window that lists a repository's tasks. While it is open, a `remora tasks watch` keeps it current.
-local Tab = require("remora.view.review_tab")
 local cli = require("remora.host.cli")
 local float = require("remora.editor.float")
 local keyboard = require("remora.editor.keyboard")
@@ -112,7 +111,11 @@ function M.open(root, keys)
   float.name(buf, "remora://tasks")
   float.as_list(list.win)
   float.wrap_text(list.win)
-  Tab.set_heading(list.win, "Tasks of " .. vim.fs.basename(root), "n new · a answer · r review · m merge · ? help")
+  float.set_heading(
+    list.win,
+    "Tasks of " .. vim.fs.basename(root),
+    "n new · a answer · r review · m merge · ? help"
+  )
   map_keys(list, keys)
   open = list
   draw(list)

@@ -1,6 +1,7 @@
--- The turns that the panel shows as they happen: streamed text, tool activity and how each ended.
+-- The turns that the chat window and the panel show as they happen: streamed text, tool activity and how each ended.
 local Page = require("remora.editor.page")
 local buffer = require("remora.buffer")
+local events = require("remora.editor.events")
 local text = require("remora.editor.text")
 
 ---@class remora.Entry
@@ -91,6 +92,7 @@ function M.add(turn, kind, piece)
   else
     table.insert(turn.entries, { kind = kind, pieces = { piece } })
   end
+  events.announce("turn_changed", turn)
 end
 
 ---@param entry remora.Entry
@@ -130,7 +132,7 @@ end
 local function append(turn, agent_id, event)
   turn.is_thinking = event.type == "reasoning"
   if event.type == "reasoning" or event.type == "usage" then
-    return
+    return events.announce("turn_changed", turn)
   end
   if agent_id ~= (turn.speaker or turn.agent_id) then
     turn.speaker = agent_id
