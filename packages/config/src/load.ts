@@ -17,6 +17,8 @@ export interface LoadedConfig {
   errors: string[];
   /** Settings that were passed over, and why. */
   notices: string[];
+  /** @internal Whether any setting of the model applies, as opposed to its defaults alone. */
+  namesModel?: boolean;
 }
 
 export function userConfigPath(env: NodeJS.ProcessEnv): string {
@@ -46,7 +48,7 @@ export function loadConfig(env: NodeJS.ProcessEnv, project?: Project): LoadedCon
     if ("problem" in outcome) errors.push(`${setting.place}: ${nameOf(setting)}: ${outcome.problem}`);
     else merged[setting.section] = { ...merged[setting.section], [setting.key]: outcome.value };
   }
-  return { config: configSchema.parse(merged), trusted, errors, notices };
+  return { config: configSchema.parse(merged), trusted, errors, notices, namesModel: "model" in merged };
 }
 
 /** Any project may switch feedback off, but only a trusted one may switch on what the user has switched off. */

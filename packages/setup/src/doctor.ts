@@ -1,18 +1,22 @@
 import { loadConfig } from "@remora/config";
 import { statusLogPath } from "@remora/config/internal";
 import { errorMessage } from "@remora/protocol";
+import { checkVersion } from "./agent-versions.ts";
 import { withDaemon } from "./daemon.ts";
 import { isWired, planSetup } from "./plan.ts";
 import type { Finding, Machine, Target } from "./target.ts";
 import { TARGETS } from "./targets/index.ts";
 import { launchers } from "./targets/launchers.ts";
 
+export type Check = [name: string, run: () => Promise<Finding[]>];
+
 /** What is wired, what is not, and how to mend it. It changes no file of the user's. */
-export async function diagnose(machine: Machine): Promise<(Finding & { target: string })[]> {
-  const checks: [string, () => Promise<Finding[]>][] = [
+export async function diagnose(machine: Machine, others: Check[]): Promise<(Finding & { target: string })[]> {
+  const checks: Check[] = [
     ["config", async () => checkConfig(machine)],
+    ...others,
     [launchers.name, async () => (await launchers.check?.(machine)) ?? []],
-    ...TARGETS.map((target): [string, () => Promise<Finding[]>] => [target.name, () => checkTarget(machine, target)]),
+    ...TARGETS.map((target): Check => [target.name, () => checkTarget(machine, target)]),
     ["daemon", () => checkDaemon(machine)],
   ];
   const findings = [];
@@ -41,10 +45,14 @@ async function checkTarget(machine: Machine, target: Target): Promise<Finding[]>
   if (problems.length > 0)
     return problems.map((text) => ({ level: "problem", text, fix: `mend the file, then: ${fix}` }));
   const paths = changes.map(({ rule }) => rule.path).join(", ");
-  if (paths)
-    return [{ level: "problem", text: `${wired ? "incomplete or out of date" : "not wired"} in ${paths}`, fix }];
-  const findings = (await target.check?.(machine)) ?? [];
-  return findings.length > 0 ? findings : [{ level: "ok", text: target.summary }];
+  if (paths && !target.hasOtherWays) {
+    const text = target.whyOutdated?.(machine) ?? `${wired ? "incomplete or out of date" : "not wired"} in ${paths}`;
+    return [{ level: "problem", text, fix }];
+  }
+  const findings = [...((await target.check?.(machine)) ?? []), ...checkVersion(machine, target.name)];
+  if (findings.some(({ level }) => level !== "note")) return findings;
+  const version = machine.agentVersions?.[target.name];
+  return [{ level: "ok", text: `${target.summary}${version ? `, for version ${version}` : ""}` }, ...findings];
 }
 
 async function checkDaemon(machine: Machine): Promise<Finding[]> {

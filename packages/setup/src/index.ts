@@ -1,4 +1,5 @@
+export { withAgentVersions } from "./agent-versions.ts";
 export { applyChange, describeChange } from "./change.ts";
-export { diagnose } from "./doctor.ts";
+export { type Check, diagnose } from "./doctor.ts";
 export { chooseTargets, type Plan, planSetup } from "./plan.ts";
-export type { Machine, Target } from "./target.ts";
+export type { Finding, Machine, Target } from "./target.ts";

@@ -17,6 +17,8 @@ export interface Machine {
   env: NodeJS.ProcessEnv;
   platform: NodeJS.Platform;
   installation: Installation;
+  /** The versions of the terminal agents that told theirs, by command. See `withAgentVersions`. */
+  agentVersions?: Record<string, string | undefined>;
 }
 
 /** A file that set-up edits or owns. Texts have no BOM and end their lines in `\n`; undefined stands for no file. */
@@ -58,6 +60,10 @@ export interface Target {
   advice?(machine: Machine): string[];
   /** What `remora doctor` checks beyond the files. */
   check?(machine: Machine): Promise<Finding[]>;
+  /** The user may have wired it in a way of their own, so `check` alone decides. */
+  hasOtherWays?: boolean;
+  /** What goes wrong because its files are out of date, where that can be told. */
+  whyOutdated?(machine: Machine): string | undefined;
 }
 
 /** The stable path of a command, which users' settings point at. */

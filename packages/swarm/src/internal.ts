@@ -2,3 +2,4 @@
 export { WHERE } from "./backends/failures.ts";
 export { listModels } from "./backends/openai.ts";
 export { apiPathAt } from "./backends/providers.ts";
+export { openDatabase } from "./store/open.ts";

@@ -5,7 +5,7 @@ const EXAMPLES = `
 Targets:
   tmux, claude, codex, pi, gemini, opencode, nvim   each one that is installed, if you name none
   feedback  notes and broken callers for those terminal agents; also offered if you name none
-  mcp       \`remora mcp\` as a server for Claude Code and Codex
+  mcp       \`remora mcp\` as a server for Claude Code and Codex; also offered if you name none
   service   a systemd user unit or a launchd agent for the status daemon
 
 Examples:
@@ -35,6 +35,9 @@ export function addSetupCommands(program: Command): void {
     .command("doctor")
     .description("Say what is wired, what is not, and how to mend it")
     .option("--json", "print the findings as JSON")
-    .addHelpText("after", "\nIt exits with 1 if it finds a problem.\n\nExample:\n  remora doctor")
+    .addHelpText(
+      "after",
+      "\nIt sends the chosen model one short request, and starts your Neovim with no screen.\nIt exits with 1 if it finds a problem.\n\nExample:\n  remora doctor",
+    )
     .action(async (options) => (await import("./setup/doctor.ts")).runDoctor(options));
 }

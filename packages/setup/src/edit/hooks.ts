@@ -1,6 +1,7 @@
 import { FEEDBACK_HOOKS, hookBridge } from "@remora/bridges";
 import type { JSONPath } from "jsonc-parser";
 import * as z from "zod";
+import { knowsEvent } from "../agent-versions.ts";
 import { type FileRule, launcher, type Machine, shellQuote } from "../target.ts";
 import { addJson, readJson, removeJson, unlessEmpty } from "./json.ts";
 
@@ -40,7 +41,8 @@ export function feedbackHooksRule(machine: Machine, path: string, agent: string)
   return ruleFor(machine, path, "remora-feedback", agent, wanted);
 }
 
-function ruleFor(machine: Machine, path: string, program: HookProgram, agent: string, wanted: WantedHook[]): FileRule {
+function ruleFor(machine: Machine, path: string, program: HookProgram, agent: string, hooks: WantedHook[]): FileRule {
+  const wanted = hooks.filter(({ event }) => knowsEvent(machine, agent, event));
   // With exec, the hook's parent is the agent itself.
   const command = `exec ${shellQuote(launcher(machine, program))} ${agent}`;
   const isWanted = (hook: OwnHook): boolean =>

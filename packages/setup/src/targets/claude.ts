@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { hooksRule } from "../edit/hooks.ts";
+import { knowsEvent } from "../agent-versions.ts";
+import { hooksRule, ownHooks } from "../edit/hooks.ts";
 import { readJson } from "../edit/json.ts";
 import { readTextFile } from "../edit/text-file.ts";
 import { folderOf, hasAgent, type Machine, type Target } from "../target.ts";
@@ -10,6 +11,12 @@ export const claude: Target = {
   isFound: (machine) => hasAgent(machine, "claude", folder(machine)),
   rules: (machine) => [hooksRule(machine, claudeSettings(machine), "claude")],
   advice: () => ["A Claude Code that is already running may need a restart."],
+  whyOutdated(machine) {
+    const hooks = ownHooks(readTextFile(claudeSettings(machine)).text ?? "", "agent-status-hook");
+    const unknown = hooks.map(({ event }) => event).filter((event) => !knowsEvent(machine, "claude", event));
+    if (unknown.length === 0) return undefined;
+    return `version ${machine.agentVersions?.claude} has no hook event ${unknown.join(" or ")}, and complains at each start`;
+  },
   async check(machine) {
     const path = claudeSettings(machine);
     if (readJson(readTextFile(path).text ?? "", ["disableAllHooks"]) !== true) return [];

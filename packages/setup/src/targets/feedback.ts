@@ -4,6 +4,7 @@ import { feedbackPlugin } from "../edit/own-file.ts";
 import { type FileRule, type Finding, launcher, type Machine, shellQuote, type Target } from "../target.ts";
 import { claude, claudeSettings } from "./claude.ts";
 import { codex, codexFile, unapprovedHooks } from "./codex.ts";
+import { checkFeedback } from "./feedback-check.ts";
 import { gemini, geminiSettings } from "./gemini.ts";
 import { script } from "./launchers.ts";
 import { opencode, opencodePlugins } from "./opencode.ts";
@@ -38,7 +39,10 @@ export const feedback: Target = {
       : "No terminal agent was found. Install one, then run `remora setup feedback` again.",
     ...awaitedApproval(machine).map(({ fix }) => `Codex: for feedback, ${fix}.`),
   ],
-  check: async (machine) => awaitedApproval(machine).map((finding) => ({ ...finding, text: `Codex: ${finding.text}` })),
+  check: async (machine) => [
+    ...awaitedApproval(machine).map((finding) => ({ ...finding, text: `Codex: ${finding.text}` })),
+    ...(await checkFeedback(machine)),
+  ],
 };
 
 /** Codex asks about all new hooks at once, so this is not said again while its own target says it. */

@@ -11,6 +11,8 @@ const PLACE_VARIABLES = ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "
 export const mcp: Target = {
   name: "mcp",
   summary: "`remora mcp` as a server for Claude Code and Codex",
+  isOptional: true,
+  isFound: (machine) => Boolean(claude.isFound?.(machine) || codex.isFound?.(machine)),
   rules(machine) {
     const [hasClaude, hasCodex] = [claude.isFound?.(machine), codex.isFound?.(machine)];
     // With neither installed yet, both are made ready.

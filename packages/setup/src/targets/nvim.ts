@@ -1,47 +1,40 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { execa } from "execa";
+import { OWN_MARK, ownFile } from "../edit/own-file.ts";
 import { findProgram, folderOf, type Machine, type Target } from "../target.ts";
+import { checkNeovim } from "./nvim-check.ts";
+
+/** lazy.nvim skips native packages, but runs the scripts in site/plugin, after the plugins that it loads at start. */
+const LAZY_LOADER = `-- ${OWN_MARK}
+-- lazy.nvim skips native packages, so this loads Remora, unless a spec of yours says when to.
+local lazy = package.loaded["lazy.core.config"]
+if vim.g.loaded_remora or not (lazy and lazy.spec) or lazy.spec.disabled.remora then
+  return
+end
+local spec = lazy.plugins.remora
+local folder = vim.fn.stdpath("data") .. "/site/pack/remora/start/remora"
+if spec and not (spec.event or spec.cmd or spec.keys or spec.ft) then
+  require("lazy").load({ plugins = { "remora" } })
+elseif not spec and vim.uv.fs_stat(folder) then
+  vim.opt.runtimepath:append(folder)
+  dofile(folder .. "/plugin/remora.lua")
+end
+`;
 
 export const nvim: Target = {
   name: "nvim",
   summary: "the Neovim plugin, as a native package",
   isFound: (machine) => Boolean(findProgram(machine, "nvim")),
-  rules: (machine) => [{ path: packageLink(machine), linkTo: machine.installation.neovimPluginFolder }],
-  advice: (machine) => [
-    usesLazy(machine)
-      ? `lazy.nvim skips native packages, so add this to your plugins: ${lazySpec(machine)}`
-      : 'In Neovim, :RemoraToggle opens the panel. For the keymaps, add require("remora").setup() to your init.lua.',
+  rules: (machine) => [
+    { path: inSite(machine, "pack/remora/start/remora"), linkTo: machine.installation.neovimPluginFolder },
+    ownFile(inSite(machine, "plugin/remora-lazy.lua"), "loads it under lazy.nvim too", () => LAZY_LOADER),
   ],
-  async check(machine) {
-    const program = findProgram(machine, "nvim");
-    if (!program) return [{ level: "problem", text: "nvim is not on PATH", fix: "install Neovim 0.10 or later" }];
-    const { stdout } = await execa(program, ["--version"], { env: machine.env, extendEnv: false, timeout: 10_000 });
-    const old = /^NVIM v(0\.\d\.\S*)/.exec(stdout)?.[1];
-    if (old) return [{ level: "problem", text: `Neovim ${old} is too old`, fix: "install Neovim 0.10 or later" }];
-    if (!usesLazy(machine)) return [];
-    return [
-      {
-        level: "note",
-        text: "lazy.nvim skips native packages",
-        fix: `have this among your plugins: ${lazySpec(machine)}`,
-      },
-    ];
-  },
+  advice: () => [
+    'In Neovim, :RemoraToggle opens the panel. For the keymaps, end your init.lua with require("remora").setup().',
+  ],
+  hasOtherWays: true,
+  check: checkNeovim,
 };
 
-function dataFolder(machine: Machine): string {
-  return join(folderOf(machine, "XDG_DATA_HOME", ".local/share"), machine.env.NVIM_APPNAME || "nvim");
-}
-
-function packageLink(machine: Machine): string {
-  return join(dataFolder(machine), "site/pack/remora/start/remora");
-}
-
-function usesLazy(machine: Machine): boolean {
-  return existsSync(join(dataFolder(machine), "lazy/lazy.nvim"));
-}
-
-function lazySpec(machine: Machine): string {
-  return `{ dir = ${JSON.stringify(packageLink(machine))}, main = "remora", opts = {} }`;
+function inSite(machine: Machine, path: string): string {
+  return join(folderOf(machine, "XDG_DATA_HOME", ".local/share"), machine.env.NVIM_APPNAME || "nvim", "site", path);
 }

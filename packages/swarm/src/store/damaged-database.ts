@@ -1,6 +1,7 @@
-import Sqlite from "better-sqlite3";
+import type Sqlite from "better-sqlite3";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { selectorOf } from "../analysis/model/selector.ts";
+import { connect } from "./connect.ts";
 
 /** More than a page can hold. After this many unreadable rows on end, the rest of the table is taken as lost. */
 const MAX_UNREADABLE_ROWS = 2000;
@@ -12,7 +13,7 @@ export class DamagedDatabase {
   readonly #sqlite: Sqlite.Database;
 
   constructor(path: string) {
-    this.#sqlite = new Sqlite(path, { readonly: true }).unsafeMode();
+    this.#sqlite = connect(path, { readonly: true }).unsafeMode();
     // Without this, SQLite reads nothing from a file that is shorter than its header says.
     this.#attempt(() => this.#sqlite.pragma("writable_schema = ON"));
   }

@@ -17,13 +17,6 @@ export function isDamage(error: unknown): boolean {
 /** Gives a failure of SQLite or of the disk as one that a user can act on, and any other as it is. */
 export function explain(error: unknown, path: string): unknown {
   const code = errorCode(error) ?? "";
-  if (code === "ERR_DLOPEN_FAILED") {
-    const advice = "Install Remora again under this Node, or in a checkout run `npm start`.";
-    return new RemoraError(
-      "other_node",
-      `Remora's SQLite was built for another Node than ${process.version}. ${advice}`,
-    );
-  }
   if (code === "SQLITE_FULL" || code === "ENOSPC") {
     return new RemoraError("disk_full", `The disk that holds ${path} is full. Free some space and try again.`);
   }

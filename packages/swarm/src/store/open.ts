@@ -1,7 +1,8 @@
 import { appendFileSync, closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { errorCode, RemoraError } from "@remora/protocol";
-import Sqlite from "better-sqlite3";
+import type Sqlite from "better-sqlite3";
+import { connect } from "./connect.ts";
 import { Database, type DatabaseHooks } from "./database.ts";
 import { damageMark, explain, isDamage, salvageList } from "./failures.ts";
 
@@ -47,7 +48,7 @@ function moveDatabase(from: string, to: string): void {
 export function openMigrated(path: string, migrations: readonly string[], hooks?: DatabaseHooks): Database {
   // SQLite gives its side files the mode of this one.
   closeSync(openSync(path, "a", 0o600));
-  const sqlite = new Sqlite(path, { timeout: BUSY_MS });
+  const sqlite = connect(path, { timeout: BUSY_MS });
   const migrate = sqlite.transaction(() => {
     for (const migration of migrations.slice(versionOf(sqlite))) sqlite.exec(migration);
     sqlite.pragma(`user_version = ${migrations.length}`);
@@ -69,7 +70,7 @@ export function openMigrated(path: string, migrations: readonly string[], hooks?
 
 /** Another connection to a database that is open, for a worker thread. */
 export function openForReading(path: string): Database {
-  return new Database(new Sqlite(path, { readonly: true, timeout: BUSY_MS }));
+  return new Database(connect(path, { readonly: true, timeout: BUSY_MS }));
 }
 
 /** Holds the system's lock on a file until the result is called or the process ends. Undefined if another has it. */
@@ -78,7 +79,7 @@ export function tryLock(path: string): (() => void) | undefined {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     // A process that is closing its swarm needs a moment to let go.
-    lock = new Sqlite(path, { timeout: 2000 });
+    lock = connect(path, { timeout: 2000 });
     lock.pragma("journal_mode = MEMORY");
     lock.exec("BEGIN EXCLUSIVE");
     return () => lock?.close();
@@ -91,7 +92,7 @@ export function tryLock(path: string): (() => void) | undefined {
 
 /** Writes a consistent copy of a database that may be in use. */
 export function copyDatabase(from: string, to: string): void {
-  const source = new Sqlite(from, { readonly: true });
+  const source = connect(from, { readonly: true });
   try {
     closeSync(openSync(to, "w", 0o600));
     source.prepare("VACUUM INTO ?").run(to);
@@ -102,7 +103,7 @@ export function copyDatabase(from: string, to: string): void {
 
 function refuseNewer(path: string, known: number): void {
   if (!existsSync(path)) return;
-  const reader = new Sqlite(path, { readonly: true });
+  const reader = connect(path, { readonly: true });
   try {
     const version = versionOf(reader);
     if (version <= known) return;

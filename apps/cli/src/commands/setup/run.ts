@@ -1,6 +1,14 @@
 import { confirm, isCancel } from "@clack/prompts";
 import { errorCode, errorMessage, RemoraError } from "@remora/protocol";
-import { applyChange, chooseTargets, describeChange, type Plan, planSetup, type Target } from "@remora/setup";
+import {
+  applyChange,
+  chooseTargets,
+  describeChange,
+  type Plan,
+  planSetup,
+  type Target,
+  withAgentVersions,
+} from "@remora/setup";
 import { print, warn } from "../../output.ts";
 import { thisMachine } from "./machine.ts";
 
@@ -12,7 +20,9 @@ export interface SetupOptions {
 
 /** Shows each target's changes, asks, and applies them. A target that fails does not stop the others. */
 export async function runSetup(names: string[], { yes, dryRun, uninstall }: SetupOptions): Promise<void> {
-  const machine = thisMachine();
+  // Claude Code's hooks depend on its version.
+  const needsVersion = !uninstall && (names.length === 0 || names.includes("claude") || names.includes("feedback"));
+  const machine = await withAgentVersions(thisMachine(), needsVersion ? ["claude"] : []);
   const action = uninstall ? "uninstall" : "install";
   const targets = chooseTargets(machine, names, action);
   const onlyShows = dryRun || (!yes && !process.stdin.isTTY);

@@ -105,7 +105,8 @@ it("runs twice and is undone, keeping links, hooks, comments, BOM, CRLF and enco
 
 it("adds feedback for the agents that it finds, beside wiring that works without it, and takes it out alone", async () => {
   const { box, bin, read, contents, setup, doctor } = start({ ".claude/settings.json": "{}\n", ".pi/agent/keep": "" });
-  const findings = async () => (await doctor()).filter(({ target }) => ["claude", "feedback"].includes(target));
+  const findings = async () =>
+    (await doctor()).filter(({ target, text }) => ["claude", "feedback"].includes(target) && !/--version/.test(text));
   await setup(["claude", "pi", "--yes"]);
   const without = contents();
   expect(await findings()).toMatchObject([{ level: "ok" }, { level: "note", fix: "remora setup feedback" }]);
