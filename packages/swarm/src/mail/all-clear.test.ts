@@ -92,18 +92,18 @@ describe("a caller that no index can hold is named", () => {
 
   it("in another language, by the name that it still uses", async () => {
     const total = (name, sign = "+") => `export function ${name}(a, b) {\n  return a.cost ${sign} b.cost;\n}\n`;
-    const it = await rig({ "lib.ts": total("total"), "Cart.vue": "<script>total(a, b)</script>\n" });
+    const it = await rig({ "lib.ts": total("total"), "Cart.astro": "---\ntotal(a, b)\n---\n" });
     const gaps = async (scope) => (await it.call("ripple.plan", { ...scope, look_further: true })).unchecked;
     await it.save({ "lib.ts": total("total", "-") });
     expect(await gaps({})).toEqual([]);
     await it.save({ "lib.ts": total("sum") });
     for (const scope of [{}, { agent_id: "lib.ts" }, { agent_id: "lib.ts::sum" }]) {
       expect(await gaps(scope)).toEqual([
-        { path: "Cart.vue", reason: "it mentions total, but Remora does not read its language" },
+        { path: "Cart.astro", reason: "it mentions total, but Remora does not read its language" },
       ]);
     }
     await it.save({ "lib.ts": "export function add(all) {\n  return all.reduce(plus);\n}\n" });
-    expect(await gaps({ agent_id: "lib.ts::add" })).toMatchObject([{ path: "Cart.vue" }]);
+    expect(await gaps({ agent_id: "lib.ts::add" })).toMatchObject([{ path: "Cart.astro" }]);
   });
 
   it("outside a sparse checkout", async () => {

@@ -104,11 +104,13 @@ export function judgeCall(suspect: Suspect, site: Site, snapshot: CurrentSnapsho
   const isDoubtful = Boolean(
     site.marks & Mark.guarded || after.isWrapped || mayGetReceiver || site.mayHaveMoreOverloads,
   );
-  const isLenient = [target, site.user].some(({ path }) => {
-    const when = snapshot.languages.of(path)?.takesAnyArguments;
-    const isUntyped = after.parameters.length > 0 && after.parameters.every(({ type }) => type === undefined);
-    return when === "always" || (when === "untyped" && isUntyped);
-  });
+  const isLenient =
+    Boolean(site.marks & Mark.lenient) ||
+    [target, site.user].some(({ path }) => {
+      const when = snapshot.languages.of(path)?.takesAnyArguments;
+      const isUntyped = after.parameters.length > 0 && after.parameters.every(({ type }) => type === undefined);
+      return when === "always" || (when === "untyped" && isUntyped);
+    });
   const it: Case = {
     suspect,
     user: site.user,

@@ -43,6 +43,9 @@ export class LostVariables {
           .flatMap((scope) => (scope.kind === "module" ? evaluator.wildcardSources(scope) : evaluator.lineage(scope))),
       );
       owners.push(holder, ...(sources ?? []));
+      // A name that no script of a component binds is looked for among that component's members.
+      const itself = holder.path === user.path && (await before.snapshot.file(user.path))?.outline.itself;
+      if (itself && owners.some(({ name }) => name === itself)) owners.push({ path: user.path, name: "" });
       // A class's body can name its own variables bare, and a function its own constants.
       if (holder.kind === "module" && holder.path === user.path) {
         owners.push({ path: user.path, name: user.qualifiedName });

@@ -67,7 +67,15 @@ export class TextSearch {
       [...names.map(({ path }) => path), ...modules]
         .map(kinOf)
         .filter((kin, at, all) => kin && all.indexOf(kin) === at)
-        .map((kin) => [kin, matcherOf(names.filter(({ path }) => kinOf(path) === kin))]),
+        .map((kin) => [
+          kin,
+          matcherOf(
+            this.#respelled(
+              names.filter(({ path }) => kinOf(path) === kin),
+              kin,
+            ),
+          ),
+        ]),
     );
     const matchAny = matcherOf(names);
     const narrowed =
@@ -107,6 +115,15 @@ export class TextSearch {
       if (this.#keptCharacters < MAX_KEPT_CHARACTERS) this.#kept.set(path, file);
     }
     return paths.map((path) => fresh.get(path) ?? this.#kept.get(path));
+  }
+
+  /** The names, in each way that the languages with one module lookup spell them. */
+  #respelled(names: Search["names"], modules: unknown): Search["names"] {
+    const kin = this.languages.all.filter((language) => language.modules === modules);
+    return names.flatMap((wanted) => [
+      wanted,
+      ...kin.flatMap(({ otherSpellings }) => otherSpellings?.(wanted.name) ?? []).map((name) => ({ ...wanted, name })),
+    ]);
   }
 
   async #importsAny(path: string, text: string, modules: string[]): Promise<boolean> {

@@ -7,9 +7,11 @@ import { javascript, tsx, typescript } from "./javascript/index.ts";
 import { lua } from "./lua/index.ts";
 import { python } from "./python/index.ts";
 import { rust } from "./rust/index.ts";
+import { svelte } from "./svelte/index.ts";
+import { vue } from "./vue/index.ts";
 
 /** The one list. The build, the contract test and the plugin's markers all come from it. */
-export const LANGUAGES = new Languages([python, javascript, typescript, tsx, go, rust, lua, java]);
+export const LANGUAGES = new Languages([python, javascript, typescript, tsx, vue, svelte, go, rust, lua, java]);
 
 /** Raise this whenever a change to the engines gives other constructs, hashes, outlines or references. */
 export const PARSER_VERSION = 3;

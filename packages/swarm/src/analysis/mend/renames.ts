@@ -16,6 +16,10 @@ interface Fix {
   to: string;
   /** What replaces `from`. It is more than `to` where one word was both a key and a variable. */
   text: string;
+  /** Where the new name is in `text`. */
+  nameAt: number;
+  /** It is only right together with this earlier one. */
+  follows?: Fix;
 }
 
 export async function mendRenames(broken: Broken[], bench: Bench): Promise<Mended[]> {
@@ -23,7 +27,7 @@ export async function mendRenames(broken: Broken[], bench: Bench): Promise<Mende
   const plans: { before: DraftFile; fixes: Fix[]; file?: DraftFile }[] = [];
   for (const [path, uses] of groupBy(wanted, ({ user }) => user.path)) {
     const before = await bench.view(path);
-    plans.push({ before, fixes: fixesIn(before, uses) });
+    plans.push({ before, fixes: fixesIn(before, uses, await bench.editingOf(path)) });
   }
   // A fix that is dropped may be one that others relied on, such as an import's.
   for (let isSettled = false; !isSettled; ) {
@@ -58,16 +62,23 @@ function changesHowItIsCalled({ knew: { shape }, target, user }: Broken): boolea
 }
 
 /** In the order of the text. */
-function fixesIn(file: DraftFile, uses: Broken[]): Fix[] {
+function fixesIn(file: DraftFile, uses: Broken[], editing: EditingRules): Fix[] {
   const offsetOf = offsetsIn(file.text);
   const taken = namesIn(file);
-  const fixes = uses.flatMap((use) => {
+  const fixes = uses.flatMap((use): Fix | Fix[] => {
     // A type that is named in quotes has its place at the first of them.
     const offset = offsetOf(use) + Number(/["']/.test(file.text.charAt(offsetOf(use))));
+    const respelled = use.rename && editing.respell?.(file.text, offset, use.rename);
+    if (use.rename && respelled) {
+      const fix = { use, to: use.rename.to, ...respelled };
+      return respelled.also ? [fix, { ...fix, ...respelled.also, follows: fix }] : fix;
+    }
     if (!use.rename || !isWordAt(file.text, offset, use.rename.from)) return [];
     const isAliased = /^\s+as\s|^\s*:\s*\w/.test(file.text.slice(offset + use.rename.from.length));
     const wouldCollide = use.user.type === "import" && !isAliased && taken.has(use.rename.to);
-    return wouldCollide ? [] : { use, offset, ...use.rename };
+    const { from, to, text } = use.rename;
+    const nameAt = text.startsWith(`${from}:`) ? text.length - to.length : 0;
+    return wouldCollide ? [] : { use, offset, nameAt, ...use.rename };
   });
   return fixes.sort((a, b) => a.offset - b.offset);
 }
@@ -115,11 +126,13 @@ function thatHold(fixes: Fix[], file: DraftFile, sites: Site[], isOwnVariable: (
   const byOffset = groupBy(sites, offsetOf);
   const defined = new Set(file.agents.map(({ name, nameLine }) => `${name} ${nameLine}`));
   let shift = 0;
-  return fixes.filter((fix) => {
-    const { use, offset, from, to, text } = fix;
+  const kept = new Set<Fix>();
+  const holds = (fix: Fix): boolean => {
+    const { use, offset, from, to, text, nameAt } = fix;
     const { target, user, line } = use;
-    const at = offset + shift + (text.startsWith(`${from}:`) ? text.length - to.length : 0);
+    const at = offset + shift + nameAt;
     shift += text.length - from.length;
+    if (fix.follows) return kept.has(fix.follows);
     const isOverride = user.name === from && user.nameLine === line && user.type !== "import";
     if (isOverride && defined.has(`${to} ${line}`)) return true;
     const found = byOffset.get(at) ?? byOffset.get(at - 1);
@@ -132,5 +145,7 @@ function thatHold(fixes: Fix[], file: DraftFile, sites: Site[], isOwnVariable: (
         (agent.name === to && (agent.type === "method" || agent.path === target?.path) && site.written !== to);
       return target ? site.reaches.some((reach) => reach.certain && leadsThere(reach)) : site.name === to;
     });
-  });
+  };
+  for (const fix of fixes) if (holds(fix)) kept.add(fix);
+  return [...kept];
 }

@@ -106,6 +106,8 @@ export interface Outline {
   dynamic?: string[];
   /** By qualified name, the types that are made by listing their fields. */
   records?: Record<string, RecordShape>;
+  /** A definition that has no construct but the file, as a component that fills one. A use of it is a use of the file. */
+  itself?: string;
 }
 
 /** What a literal of a struct or an interface, or a call of a dataclass, must give. */
@@ -114,6 +116,10 @@ export interface RecordShape {
   fields?: Parameter[];
   /** How many of its bases are a library's, and known to add no field. */
   plainBases?: number;
+  /** What its fields are called in a message, if not fields. */
+  noun?: string;
+  /** A key that is none of its fields is passed on to something else. */
+  passesOthersOn?: true;
 }
 
 /** For `plainBases`, in a language where no base adds to a literal. */
@@ -174,6 +180,8 @@ export const Mark = {
   /** In `{ name }` one word is both key and variable. These say which of the two the use is. */
   shorthandKey: 16,
   shorthandValue: 32,
+  /** It stands in code that may pass any number of arguments, though other files of its language may not. */
+  lenient: 1024,
 } as const;
 
 export const USE_LENGTH = 6;

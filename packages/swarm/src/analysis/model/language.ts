@@ -23,6 +23,8 @@ export interface Language {
   indexStem?: string;
   /** Finds imports in raw text, with the module as its first group. Needed where a whole module can be imported under any name. */
   quotedImport?: RegExp;
+  /** The other ways in which its files may spell a name. */
+  otherSpellings?(name: string): string[];
   /** A definition may be looked for in all the files of a folder. `sharesFolder` and `methodFolders` need this. */
   searchesFolders?: true;
   /** A folder is a module merely by holding source files. */

@@ -31,8 +31,10 @@ export function absenceOf(file: FileResolution, use: Use, path: string, rules: M
   const isInside = holder.path === path;
   if (isModule && isInside && rules?.isImplicit?.(path, name, true)) return NO_ABSENCE;
   if (use.marks & Mark.key && !takesKeys(evaluator, holder)) return NO_ABSENCE;
+  const isPassedOn = Boolean(use.marks & Mark.key && evaluator.recordOf(holder)?.passesOthersOn);
   const isBare = isInside && (isModule || holder.isEnclosing);
   const isOpen =
+    isPassedOn ||
     ((isModule || !rules?.isOwnMember?.(name)) && evaluator.isOpen(holder)) ||
     Boolean(isBare && rules?.mayLieOutside?.(path, name));
   const isDynamic = evaluator.isDynamic(holder);

@@ -136,6 +136,10 @@ export class FileResolution {
     const { kind, path, isInstance, depth, isUnbound } = found;
     if (isInstance || depth > 0 || kind === "outside" || kind === "namespace") return;
     if (kind === "module" && !(use.kind === "import" && this.project.has(path))) return;
+    if (kind === "type" && this.evaluator.outline(path)?.itself === found.name) {
+      targets.push({ path, name: "", certain: !found.isNarrowable, call: undefined, isImplied: false });
+      return;
+    }
     // A type and a value may have one name.
     if (kind === "type" && (use.kind === "call" || use.kind === "use")) return;
     if (use.call && kind === "class") this.#linkAll(use, this.evaluator.constructorOf(found), true, targets);

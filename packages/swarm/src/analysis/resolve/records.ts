@@ -42,7 +42,8 @@ export function recordUseOf(
   const variant = isLiteral ? step.slice(LITERAL.length) : "";
   const record = variant ? { ...type, name: `${type.name}.${variant}` } : type;
   const fields = fieldsOf(evaluator, record, 0);
-  return fields && { path: record.path, name: record.name, fields, problem: problemOf(fields, call) };
+  const noun = evaluator.recordOf(record)?.noun;
+  return fields && { path: record.path, name: record.name, fields, problem: problemOf(fields, call, noun) };
 }
 
 /** Whether the keys that a type is given name its fields, and not the parameters of a constructor. */
@@ -69,7 +70,7 @@ function fieldsOf(evaluator: Evaluator, type: Value, depth: number): Parameter[]
   return [...byName.values()];
 }
 
-function problemOf(parameters: Parameter[], call: CallShape): string | undefined {
+function problemOf(parameters: Parameter[], call: CallShape, noun = "field"): string | undefined {
   if (callFits({ parameters }, call)) return undefined;
   const { count, keywords = [], spread } = call;
   const positional = parameters.filter(({ by }) => !by || by === "either");
@@ -78,10 +79,10 @@ function problemOf(parameters: Parameter[], call: CallShape): string | undefined
   const stranger = keywords.find(
     (keyword) => !parameters.some(({ name, by }) => name === keyword || by === "keywords"),
   );
-  if (stranger) return `has no field ${stranger}`;
+  if (stranger) return `has no ${noun} ${stranger}`;
   if (count > positional.length || missing.some(({ name }) => /^\d/.test(name))) {
     return `takes ${positional.length} ${positional.length === 1 ? "value" : "values"}, not ${count}`;
   }
   if (spread || missing.length === 0) return "is given a field twice";
-  return `needs the ${missing.length === 1 ? "field" : "fields"} ${missing.map(({ name }) => name).join(", ")}`;
+  return `needs the ${missing.length === 1 ? noun : `${noun}s`} ${missing.map(({ name }) => name).join(", ")}`;
 }

@@ -52,6 +52,29 @@ export interface EditingRules {
   exportList?: RegExp;
   /** The offsets of wrong indentation that the grammar lets pass. */
   indentationErrors?(text: string): number[];
+  /** For a language whose files hold their code in blocks, between other text. */
+  blocks?: BlockRules;
+  /** How to rename a use that is not just the name as a word. Undefined for one that is. */
+  respell?(text: string, offset: number, rename: { from: string; to: string; text: string }): Respelling | undefined;
+}
+
+export interface BlockRules {
+  /** What must stand before and after a piece of the file `text` for it to parse alone. */
+  around(piece: string, text: string): [before: string, after: string];
+  /** The inside of the block that takes new imports and definitions, from its opening to its closing. */
+  main(text: string): { start: number; end: number; indent: string } | undefined;
+  /** The text with an empty main block, for a file that has none. */
+  withMain(text: string): string;
+}
+
+/** `text` takes the place of `from`, which stands at `offset`. The new name is `nameAt` characters into it. */
+export interface Respelling {
+  offset: number;
+  from: string;
+  text: string;
+  nameAt: number;
+  /** A later place that must change with it, such as a closing tag. */
+  also?: { offset: number; from: string };
 }
 
 /** For decorators, annotations or attributes: whatever stands before a definition's head and belongs to it. */

@@ -10,8 +10,10 @@ export interface Fragment {
   gaps: number;
 }
 
-export async function readFragment({ parser, path, editing }: EditTarget, source: string): Promise<Fragment> {
-  const read = async (before: string, after: string): Promise<Fragment> => {
+export async function readFragment({ parser, path, editing, text }: EditTarget, source: string): Promise<Fragment> {
+  const [opening, closing] = editing.blocks?.around(source, text) ?? ["", ""];
+  const read = async (head: string, tail: string): Promise<Fragment> => {
+    const [before, after] = [opening + head, tail + closing];
     const { constructs, strings, errors, gaps } = await parser.parse(path, `${before}${source}\n${after}`);
     const isOwn = (construct?: Construct): boolean =>
       !!construct && construct.type !== "file" && construct.start >= before.length;

@@ -47,11 +47,12 @@ export function standingOf(target: EditTarget, binding: Binding): "present" | "m
 
 /** The file's text with one more import: in a statement for the same module, or in order among the others. */
 export function withImport(target: EditTarget, binding: Binding): string {
-  const { text } = target;
-  const { editing } = target;
-  const firstDefinition = membersOf(target.parsed, 0)[0]?.start ?? text.length;
+  const { text, editing } = target;
+  const block = editing.blocks?.main(text);
+  const { start = 0, end = text.length, indent = "" } = block ?? {};
+  const firstDefinition = membersOf(target.parsed, 0).find((member) => member.start >= start)?.start ?? end;
   const leading = existingImports(target).filter(
-    ({ span }) => span[0] < firstDefinition && indentAt(text, span[0]) === "",
+    ({ span: [at] }) => at >= start && at < Math.min(firstDefinition, end) && indentAt(text, at) === indent,
   );
   const rules = editing.imports;
   const joined =
@@ -61,10 +62,18 @@ export function withImport(target: EditTarget, binding: Binding): string {
   const [first] = leading;
   const previous = leading.findLast(({ bindings: [other] }) => other && rank(other) <= rank(binding));
   const statement = (first && rules?.inStyleOf?.(binding.statement, text.slice(...first.span))) ?? binding.statement;
-  if (previous) return insertAt(text, lineEnd(text, previous.span[1]), `\n${statement}`);
+  if (previous) return insertAt(text, Math.min(end, lineEnd(text, previous.span[1])), `\n${indent}${statement}`);
+  if (block && (!first || lineStart(text, first.span[0]) < start)) {
+    const gap = text.slice(start, end).trim() === "" || text[start] !== "\n" ? "" : "\n";
+    return insertAt(text, start, `\n${indent}${statement}${text[start] === "\n" ? gap : "\n"}`);
+  }
   if (!first) return belowHeader(text, statement, editing);
   // Comments that open the file are about the file. Others are about the import below them.
-  return insertAt(text, commentsAbove(text, first.span[0]) || lineStart(text, first.span[0]), `${statement}\n`);
+  return insertAt(
+    text,
+    commentsAbove(text, first.span[0]) || lineStart(text, first.span[0]),
+    `${indent}${statement}\n`,
+  );
 }
 
 /** The end of the last line of a file's shebang, licence, docstring, package clause and the like, or 0. */

@@ -14,7 +14,7 @@ export interface Place {
 /** The step by which the file most often indents. */
 export function indentUnit(text: string, strings: readonly Span[], editing: EditingRules): string {
   const counts = new Map<string, number>();
-  for (const match of text.slice(0, 50_000).matchAll(/^([ \t]*)\S.*(?:[:{)]|then|do)\n+(?=\1(\t| +)\S)/gm)) {
+  for (const match of text.slice(0, 50_000).matchAll(/^([ \t]*)\S.*(?:[:{)>]|then|do)\n+(?=\1(\t| +)\S)/gm)) {
     const step = match[2] ?? "";
     if (!isInside(strings, match.index)) counts.set(step, (counts.get(step) ?? 0) + 1);
   }

@@ -11,7 +11,8 @@ import { definitionGap } from "./spacing.ts";
 import { applyChecked, firstAccepted } from "./verify.ts";
 
 /** Adds imports to the file, and other code to construct `index`, a file or a class. What is there already is not added again. */
-export async function insertInto({ source, ...target }: EditTarget & { source: string }): Promise<Rewrite> {
+export async function insertInto({ source, ...given }: EditTarget & { source: string }): Promise<Rewrite> {
+  const target = await withBlockForCode(given);
   const { editing } = target;
   const code = unwrap(source);
   if (code === "") return { refusal: "The source is empty. Send the import or the definition to add." };
@@ -32,6 +33,14 @@ export async function insertInto({ source, ...target }: EditTarget & { source: s
       result = await applyChecked(current, [0, current.text.length], withImport(current, binding));
   }
   return doubt && !("refusal" in result) ? { ...result, doubt } : result;
+}
+
+/** A file that holds its code in blocks may have none yet. */
+async function withBlockForCode(target: EditTarget): Promise<EditTarget> {
+  const { blocks } = target.editing;
+  if (!blocks || target.index !== 0 || blocks.main(target.text)) return target;
+  const text = blocks.withMain(target.text);
+  return { ...target, text, parsed: await target.parser.parse(target.path, text) };
 }
 
 async function insertCode(given: EditTarget, code: string): Promise<Rewrite> {
@@ -70,16 +79,21 @@ interface Spot {
 function spotInFile(target: EditTarget, isDefinition: boolean): Spot {
   const { text, parsed, editing } = target;
   const gap = definitionGap(target, 0);
-  const [first] = membersOf(parsed, 0);
+  const block = editing.blocks?.main(text);
+  const { start = 0, end: stop = text.length, indent = "" } = block ?? {};
+  const first = membersOf(parsed, 0).find((member) => member.start >= start && member.start < stop);
   const footers = editing.footer ? [...text.matchAll(new RegExp(editing.footer, "gm"))] : [];
-  const footer = footers.findLast(({ index }) => !isInside(parsed.strings, index))?.index;
-  const limit = isDefinition || !first || indentAt(text, first.start) ? footer : first.start;
-  const above = limit === undefined ? text.length : Math.max(commentsAbove(text, limit), headerEnd(text, editing));
+  const footer = footers.findLast(
+    ({ index }) => index >= start && index < stop && !isInside(parsed.strings, index),
+  )?.index;
+  const limit = isDefinition || !first || indentAt(text, first.start) !== indent ? footer : first.start;
+  const above = limit === undefined ? stop : Math.max(commentsAbove(text, limit), headerEnd(text, editing));
   const end = text.slice(0, above).trimEnd().length;
   if (text.trim() === "") return { span: [0, text.length], before: "", after: "\n", indent: "" };
   if (end === 0) return { span: [0, 0], before: "", after: gap, indent: "" };
-  const at = lineEnd(text, end);
-  return { span: [at, at], before: isDefinition ? gap : "\n\n", after: "", indent: "" };
+  if (block && end <= start) return { span: [start, start], before: "\n", after: above < stop ? "\n" : "", indent };
+  const at = Math.min(stop, lineEnd(text, end));
+  return { span: [at, at], before: isDefinition ? gap : "\n\n", after: "", indent };
 }
 
 function spotInClass(target: EditTarget, isDefinition: boolean, unit: string): Spot {

@@ -151,6 +151,7 @@ export function collectFacts(
     if (table.signatures.size > 0) outline.signatures = Object.fromEntries(table.signatures);
     if (table.package !== undefined) outline.package = table.package;
     if (table.opens.length > 0) outline.opens = table.opens;
+    if (table.itself) outline.itself = table.itself;
     if (table.listed) outline.listed = table.listed;
     if (table.dynamic.size > 0) outline.dynamic = [...table.dynamic];
     if (table.records.size > 0) outline.records = Object.fromEntries(table.records);
@@ -216,7 +217,7 @@ export function collectFacts(
       settled.isVariable ??= isVariable(settled);
       if (settled.isVariable) continue;
     }
-    const written = spelling(walk, use);
+    const written = use.name ?? spelling(walk, use);
     const marks = use.marks | (settled.isAssigned ? Mark.assigned : 0);
     if (marks) marked.push(references.uses.length, marks);
 

@@ -4,12 +4,13 @@ import { Lines } from "../text/lines.ts";
 import { collectConstructs } from "./collect-constructs.ts";
 import { collectFacts } from "./collect-facts.ts";
 import { hashGaps, hidesCode, isHeadUnread } from "./damage.ts";
+import { EmbeddedCode } from "./embedded.ts";
 import { findGaps, type Gap, unclosedBrackets } from "./gaps.ts";
 import { loadGrammar, startRuntime } from "./grammar.ts";
 import type { ParsedFile } from "./parsed-file.ts";
 import { readPlainText } from "./plain-text.ts";
 import { type Damage, repair } from "./repair.ts";
-import type { ReadableLanguage } from "./rules.ts";
+import type { LanguageRules, ReadableLanguage } from "./rules.ts";
 import type { ParserSupplies } from "./supplies.ts";
 import type { SyntaxTree } from "./syntax-tree.ts";
 import { createTokenizer, hashText } from "./tokens.ts";
@@ -22,7 +23,8 @@ export interface SourceParser {
   parse(path: string, text: string): Promise<ParsedFile>;
 }
 
-type Reader = (path: string, text: string) => ParsedFile;
+/** `text` is what the grammar reads: the file's own, or else `embedded.code`. */
+type Reader = (path: string, text: string, embedded?: EmbeddedCode) => ParsedFile;
 
 /** A `bulk` parser is for many files, each read once. Any other keeps recent trees, for the next edit. */
 export async function createParser(
@@ -31,14 +33,20 @@ export async function createParser(
   { bulk = false } = {},
 ): Promise<SourceParser> {
   await startRuntime(supplies);
-  const readers = new Map<Language, Promise<Reader>>();
+  const readers = new Map<string, Promise<Reader>>();
+  const loadedRules = new Map<Language, LanguageRules>();
   return {
     async parse(path, text) {
       const language = languages.of(path, text);
       if (!language) return readPlainText(path, text);
-      const reader = readers.get(language) ?? createReader(language, supplies, bulk);
-      readers.set(language, reader);
-      return (await reader)(path, text);
+      const rules = loadedRules.get(language) ?? (await language.rules());
+      loadedRules.set(language, rules);
+      const embedded = rules.embed && new EmbeddedCode(text, rules.embed(text));
+      const { grammar } = embedded ? languages.require(`${path}.${embedded.embedding.extension}`) : language;
+      const key = `${language.name} ${grammar.file}`;
+      const reader = readers.get(key) ?? createReader({ ...language, grammar }, supplies, bulk);
+      readers.set(key, reader);
+      return (await reader)(path, embedded?.code ?? text, embedded);
     },
   };
 }
@@ -50,13 +58,16 @@ async function createReader(language: ReadableLanguage, supplies: ParserSupplies
   const handlers = grammar.vocabulary.types.map((type) => byType.get(type));
   const tokenize = createTokenizer(rules.tokens, grammar.vocabulary);
 
-  function read(path: string, tree: SyntaxTree, gaps: Gap[] = []): ParsedFile {
+  function read(path: string, parsed: SyntaxTree, embedded: EmbeddedCode | undefined, found: Gap[] = []): ParsedFile {
+    const tree = embedded?.place(parsed) ?? parsed;
+    const gaps = embedded ? found.map((gap) => movedGap(gap, embedded.inFile)) : found;
+    const { mistakes = [], unreadAt = [], extension } = embedded?.embedding ?? {};
     const tokens = tokenize(tree);
-    let walk = new Walk(path, tree, tokens, rules, handlers);
+    let walk = new Walk(path, tree, tokens, rules, handlers, extension);
     walk.visit(0);
     const overloaded = walk.findOverloaded();
     if (overloaded.size > 0) {
-      walk = new Walk(path, tree, tokens, rules, handlers, overloaded);
+      walk = new Walk(path, tree, tokens, rules, handlers, extension, overloaded);
       walk.visit(0);
     }
     const isWhole = tree.errors.length === 0 && gaps.length === 0;
@@ -67,13 +78,14 @@ async function createReader(language: ReadableLanguage, supplies: ParserSupplies
     hashGaps(constructs, gaps, tree.text);
     const damaged = [
       ...tree.errors.slice(0, 1).map((error) => tree.start(error)),
+      ...mistakes.slice(0, 1).concat(unreadAt),
       ...unread.map(({ head }) => tree.start(head)),
       ...gaps.filter((gap) => hidesCode(gap, tree.text, constructs)).map(({ start }) => start),
     ];
     return {
       constructs,
-      errors: tree.errors.length,
-      unclosed: tree.errors.length === 0 ? "" : unclosedBrackets(tree.text, rules.gaps),
+      errors: tree.errors.length + mistakes.length,
+      unclosed: tree.errors.length === 0 ? "" : unclosedBrackets(parsed.text, rules.gaps),
       gaps,
       firstErrorLine: damaged.length === 0 ? undefined : lines.lineAt(Math.min(...damaged)),
       strings: tokens.strings,
@@ -82,30 +94,39 @@ async function createReader(language: ReadableLanguage, supplies: ParserSupplies
   }
 
   /** The file read past the grammar's gaps, if they are all that is wrong with it. */
-  function readPastGaps(path: string, broken: SyntaxTree): ParsedFile | undefined {
+  function readPastGaps(path: string, broken: SyntaxTree, embedded?: EmbeddedCode): ParsedFile | undefined {
     const filled = findGaps(broken, rules.gaps, grammar.probe);
     const tree = filled && grammar.parse(filled.text);
     if (!tree || tree.errors.length > 0) return undefined;
     tree.moveTo(broken.text, (offset) => offset);
-    return read(path, tree, filled.gaps);
+    return read(path, tree, embedded, filled.gaps);
   }
 
-  return (path, text) => {
+  return (path, text, embedded) => {
     const tree = grammar.parse(text, bulk ? undefined : path);
-    const whole = tree.errors.length === 0 ? read(path, tree) : readPastGaps(path, tree);
+    const whole = tree.errors.length === 0 ? read(path, tree, embedded) : readPastGaps(path, tree, embedded);
     if (whole) return whole;
-    const parsed = read(path, tree);
+    const parsed = read(path, tree, embedded);
     const repaired = repair(tree, rules.heads, grammar.parse);
     if (!repaired) return parsed;
-    const mended = read(path, repaired.tree);
+    const mended = read(path, repaired.tree, embedded);
     // What the parser made of the broken text holds more, so it is kept unless it lost or misplaced something.
     const found = new Set(parsed.constructs.map(placeOf));
     const isWorse = mended.errors >= parsed.errors && mended.constructs.length <= parsed.constructs.length;
     if (isWorse || mended.constructs.every((construct) => found.has(placeOf(construct)))) return parsed;
-    const constructs = mended.constructs.map((construct) => markDamaged(construct, repaired.damages, text));
+    const damages = repaired.damages.map((damage) => (embedded ? movedDamage(damage, embedded.inFile) : damage));
+    const constructs = mended.constructs.map((construct) => markDamaged(construct, damages, embedded?.text ?? text));
     const { errors, unclosed, firstErrorLine } = parsed;
     return { ...mended, constructs, errors, unclosed, firstErrorLine };
   };
+}
+
+function movedGap(gap: Gap, move: (offset: number) => number): Gap {
+  return { ...gap, start: move(gap.start), end: move(gap.end), stop: move(gap.stop) };
+}
+
+function movedDamage(damage: Damage, move: (offset: number) => number): Damage {
+  return { ...damage, nameEnd: move(damage.nameEnd), cut: move(damage.cut), end: move(damage.end) };
 }
 
 function placeOf({ qualifiedName, startLine, endLine }: Construct): string {

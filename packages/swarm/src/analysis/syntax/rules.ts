@@ -1,4 +1,5 @@
 import type { Language } from "../model/language.ts";
+import type { Embedding } from "./embedded.ts";
 import type { GapRules } from "./gaps.ts";
 import type { TokenRules } from "./tokens.ts";
 import type { Handler, WalkRules } from "./walk.ts";
@@ -19,6 +20,8 @@ export interface LanguageRules extends WalkRules {
   /** How to find functions by their first line in text that does not parse. */
   heads: FunctionHead[];
   gaps: GapRules;
+  /** For a language whose files hold code in another. The handlers then get the tree of that code. */
+  embed?(text: string): Embedding;
 }
 
 export interface FunctionHead {

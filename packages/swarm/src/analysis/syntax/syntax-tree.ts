@@ -39,6 +39,13 @@ export class SyntaxTree {
     this.parents = new Int32Array(size);
   }
 
+  copy(): SyntaxTree {
+    const copy = new SyntaxTree(this.text, this.vocabulary, this.size);
+    for (const part of ["symbols", "fields", "starts", "ends", "after", "parents"] as const) copy[part].set(this[part]);
+    for (const error of this.errors) copy.errors.push(error);
+    return copy;
+  }
+
   /** Lays the tree over another text. */
   moveTo(text: string, move: (offset: number) => number): void {
     this.text = text;

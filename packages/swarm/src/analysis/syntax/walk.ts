@@ -82,6 +82,8 @@ export interface Use {
   call: CallShape | undefined;
   /** The sum of its `Mark`s. */
   marks: number;
+  /** The name that the node stands for, where it is spelled another way, as `user-name` for `userName`. */
+  name?: string;
 }
 
 /** An outline in the making. */
@@ -97,6 +99,7 @@ export class Table {
   package: string | undefined;
   listed: string[] | undefined;
   readonly opens: string[] = [];
+  itself: string | undefined;
 }
 
 /** One pass over a tree. A language's handlers drive it, and it gathers the constructs, bindings and uses. */
@@ -136,6 +139,8 @@ export class Walk {
     readonly rules: WalkRules,
     /** By symbol. */
     private readonly handlers: (Handler | undefined)[],
+    /** The file's, or that of the code embedded in it. */
+    readonly extension = path.slice(path.lastIndexOf(".") + 1),
     /** What `findOverloaded` gave after an earlier walk over the same tree. */
     private readonly overloaded?: ReadonlySet<Node>,
   ) {

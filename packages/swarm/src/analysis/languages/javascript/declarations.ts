@@ -154,7 +154,7 @@ function setField(walk: Walk, name: string, term: Term, value: Node): void {
 }
 
 /** Reads a value that is given a name, if it is a function, a class or an object. */
-function namedValue(walk: Walk, wrapped: Node, place: Place, annotation = NONE): Term | undefined {
+export function namedValue(walk: Walk, wrapped: Node, place: Place, annotation = NONE): Term | undefined {
   const { tree } = walk;
   const node = unwrap(tree, wrapped);
   // Whatever wraps the value, such as `satisfies Options`.
@@ -189,7 +189,7 @@ function returnedObject(walk: Walk, node: Node): Term {
   return instanceOf(readMembers(walk, node, owner));
 }
 
-function unwrap(tree: SyntaxTree, wrapped: Node): Node {
+export function unwrap(tree: SyntaxTree, wrapped: Node): Node {
   for (let node = wrapped; ; ) {
     const type = tree.type(node);
     if (/^(parenthesized|as|satisfies)_expression$/.test(type)) node = tree.first(node);

@@ -18,6 +18,8 @@ export const CLASS = "(class)";
 export const THIS = "(this)";
 /** And that under which a function's scope keeps the type that it must return. */
 export const RESULT = "(result)";
+/** Set in a scope whose functions a framework calls with this for their `this`, whatever object holds them. */
+export const BOUND_THIS = "(bound this)";
 
 export interface FunctionContext {
   /** The function's qualified name, if it is a construct. */
@@ -37,7 +39,9 @@ export function readFunction(walk: Walk, node: Node, context: FunctionContext = 
   const { tree, table } = walk;
   const { own, holder } = context;
   walk.inScope("function", () => {
-    if (holder !== undefined) enterClass(walk, holder, context.isStatic);
+    const bound = walk.scope.parent?.latest?.get(BOUND_THIS);
+    if (bound) walk.scope.set(THIS, bound);
+    else if (holder !== undefined) enterClass(walk, holder, context.isStatic);
     else if (tree.type(node) !== "arrow_function") walk.scope.set(THIS, UNKNOWN);
     if (isFunction(tree, node) && tree.child(node, "name") !== NONE) {
       walk.scope.hoist(tree.source(tree.child(node, "name")), own ? head(Head.entry + own) : UNKNOWN);

@@ -6,7 +6,7 @@ const NEVER_OVERRIDES = /^(constructor$|#)/;
 /** The three share their rules, and so their version. Only the grammars differ. */
 export const javascript: Descriptor = {
   name: "javascript",
-  version: 0,
+  version: 1,
   extensions: ["js", "jsx", "mjs", "cjs"],
   minifiable: /\.[cm]?js$/,
   grammar: { package: "tree-sitter-javascript", file: "tree-sitter-javascript.wasm" },

@@ -1,5 +1,5 @@
 // Object literals whose type is declared, and what such a type asks of them.
-import type { RecordShape } from "../../model/facts.ts";
+import { ALL_BASES, type RecordShape } from "../../model/facts.ts";
 import type { Parameter } from "../../model/signatures.ts";
 import { parameterOf } from "../../syntax/compound-terms.ts";
 import { elementOf, type Term, UNKNOWN } from "../../syntax/scope.ts";
@@ -25,7 +25,6 @@ export function recordOf(tree: SyntaxTree, declaration: Node, body: Node): Recor
     ...tree.children(tree.childOfType(declaration, "extends_type_clause")),
     ...parts.filter((part) => !lists.includes(part) && tree.type(part) !== "intersection_type"),
   ];
-  if (bases.some((base) => LOOSENS.test(tree.source(base)))) return {};
   const fields = lists
     .flatMap((list) => tree.children(list))
     .flatMap((member): Parameter | [] => {
@@ -34,11 +33,17 @@ export function recordOf(tree: SyntaxTree, declaration: Node, body: Node): Recor
       if (!/^[\w$-]+$/.test(name) || name in Object.prototype) return [];
       return { name, by: "keyword", optional: tree.hasToken(member, "?") || undefined };
     });
-  return { fields: [...fields, ANY_OTHER_KEY] };
+  return withBases(tree, fields, bases);
 }
 
-export function isTypeScript({ path }: Walk): boolean {
-  return /\.[cm]?tsx?$/.test(path);
+/** A base that is not seen can only ask for more, so what the others ask for still holds. */
+export function withBases(tree: SyntaxTree, fields: Parameter[], bases: Node[]): RecordShape {
+  const plainBases = bases.some((base) => LOOSENS.test(tree.source(base))) ? ALL_BASES : bases.length;
+  return { fields: [...fields, ANY_OTHER_KEY], ...(plainBases !== 0 && { plainBases }) };
+}
+
+export function isTypeScript({ extension }: Walk): boolean {
+  return /^[cm]?tsx?$/.test(extension);
 }
 
 /** A parameter's type may be a `Partial` one, which cannot be told from here. So only the keys are used. */

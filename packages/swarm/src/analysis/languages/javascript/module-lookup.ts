@@ -5,10 +5,16 @@ import { moduleKey } from "../../resolve/lookups.ts";
 import type { ModuleRules } from "../../resolve/module-rules.ts";
 import { dig, entriesOf, type Project, stringsOf } from "../../resolve/project.ts";
 import { workspaceMembers } from "../workspace-members.ts";
+import { usualPlacesOf } from "./aliases.ts";
 
-const EXTENSIONS = [".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts"];
+const EXTENSIONS = [".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue"];
+const COMPONENT = /\.(vue|svelte)$/;
 const BUILD_FOLDER = /^(\.\/)?(dist|build|lib|out)(\/(esm|cjs|es|types|src))?\//;
 const MAX_EXTENDS = 8;
+/** What the packages below supply by default: composables, and Vue's own functions. */
+const AUTO_IMPORTED =
+  /^((use|on|define)[A-Z]|watch|(to(Refs?|Value|Raw)|(shallowR|r)e(f|active)|computed|nextTick|provide|inject|unref)$)/;
+const AUTO_IMPORTERS = ["nuxt", "unplugin-auto-import"];
 
 /** Globals, besides the rules' `builtins`, that code often imports or defines until it relies on the runtime's own. */
 const AMBIENT =
@@ -30,7 +36,12 @@ export function javascriptModules(project: Project): ModuleRules {
     const [, stem = path, flavour = ""] = /^(.*?)(?:\.d)?\.([cm]?)[jt]sx?$/.exec(path) ?? [];
     const sources = stem === path ? [] : [`${stem}.${flavour}ts`, `${stem}.tsx`, path, `${stem}.jsx`, `${stem}.d.ts`];
     const index = joinPath(path, "index");
-    const candidates = [...sources, ...[path, index].flatMap((base) => EXTENSIONS.map((ending) => base + ending))];
+    const component = COMPONENT.test(path) ? [path] : [];
+    const candidates = [
+      ...component,
+      ...sources,
+      ...[path, index].flatMap((base) => EXTENSIONS.map((ending) => base + ending)),
+    ];
     return candidates.find((candidate) => project.has(candidate));
   }
 
@@ -107,10 +118,31 @@ export function javascriptModules(project: Project): ModuleRules {
     });
   }
 
+  /** An alias that a bundler's config sets up starts from the nearest package. */
+  function findAliased(specifier: string, from: string): string | undefined {
+    const places = usualPlacesOf(specifier);
+    if (places.length === 0) return undefined;
+    const above = ancestors(from);
+    const roots = above.slice(0, above.findIndex(manifest) + 1 || undefined);
+    return firstFound(
+      roots.flatMap((root) => places.map((place) => joinPath(root, place))),
+      fileAt,
+    );
+  }
+
+  /** Whether a build step gives a file the names that it does not import. */
+  const importsByItself = (path: string): boolean =>
+    ancestors(folderOf(path)).some((folder) =>
+      ["dependencies", "devDependencies"].some((list) =>
+        AUTO_IMPORTERS.some((name) => dig(manifest(folder), list, name)),
+      ),
+    );
+
   const find = project.rememberByFolder((written, folder): string | undefined => {
     const specifier = written.replace(/\?.*/, "");
     if (specifier.startsWith("node:")) return undefined;
-    if (!/^\.\.?(\/|$)/.test(specifier)) return findMapped(specifier, folder) ?? findPackage(specifier, folder);
+    if (!/^\.\.?(\/|$)/.test(specifier))
+      return findMapped(specifier, folder) ?? findPackage(specifier, folder) ?? findAliased(specifier, folder);
     const path = joinPath(folder, specifier);
     const isFolder = /(^|\/)\.{0,2}$/.test(specifier);
     return fileAt(isFolder ? joinPath(path, "index") : path) ?? (manifest(path) ? findInPackage(path, "") : undefined);
@@ -121,7 +153,7 @@ export function javascriptModules(project: Project): ModuleRules {
     // `import("a")` is read as the module, though it is a promise of one.
     isImplicit: (path, name, isInside) =>
       isInside
-        ? AMBIENT.test(name)
+        ? AMBIENT.test(name) || (AUTO_IMPORTED.test(name) && importsByItself(path))
         : /^(then|catch|finally)$/.test(name) || project.has(path.replace(/\.([cm]?)jsx?$|$/, ".d.$1ts")),
     placeOf(specifier, from) {
       const path = joinPath(folderOf(from), specifier.replace(/[?#!].*|\/+$/, ""));

@@ -1,0 +1,14 @@
+import { kebabCase } from "../components/names.ts";
+import type { Descriptor } from "../descriptor.ts";
+import { typescript } from "../javascript/index.ts";
+
+/** Its code is read by JavaScript's grammar or by TypeScript's, as its scripts say. */
+export const vue: Descriptor = {
+  ...typescript,
+  name: "vue",
+  extensions: ["vue"],
+  otherSpellings: (name) =>
+    name === "modelValue" ? ["model-value", "v-model"] : /^[a-z].*[A-Z]/.test(name) ? [kebabCase(name)] : [],
+  rules: async () => (await import("./rules.ts")).vueRules,
+  editing: async () => (await import("./editing.ts")).vueEditing,
+};
