@@ -21,8 +21,8 @@ export async function cached(name: string, make: (path: string) => Promise<unkno
   return path;
 }
 
-/** The `node_modules` folder that holds a package. */
-export async function npmTool(name: string, version: string): Promise<string> {
-  const install = (path: string) => execa("npm", ["install", "--prefix", path, `${name}@${version}`]);
+/** The `node_modules` folder that holds a package, and any that it needs `beside` it. */
+export async function npmTool(name: string, version: string, ...beside: string[]): Promise<string> {
+  const install = (path: string) => execa("npm", ["install", "--prefix", path, `${name}@${version}`, ...beside]);
   return join(await cached(`tools/${name}@${version}`, install), "node_modules");
 }

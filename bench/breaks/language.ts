@@ -9,6 +9,8 @@ export const BREAKING = {
   variant: "A variant is renamed",
   implementation: "An implementation stops fitting",
   import: "A name is imported that the module lacks",
+  prop: "A component's prop is renamed, or becomes required",
+  tag: "A tag is edited so that it lacks a required prop",
 };
 
 export const HARMLESS = {
@@ -22,6 +24,8 @@ export const HARMLESS = {
   "method-added": "A method is added",
   "override-removed": "An override is removed",
   "looser-type": "A signature's type is respelled or loosened",
+  "optional-prop": "An optional prop is added, or one becomes optional",
+  "fitting-tag": "A tag is edited and still fits",
   layout: "Formatting or a comment changes",
   body: "A body is edited",
 };
@@ -67,6 +71,7 @@ export interface CompilerError {
 /**
  * A path of tree-sitter node types, such as `class_body > method_definition > name:property_identifier`.
  * `>` is a child, `>>` any descendant, `a|b` either type, and `name:` the field of the parent that holds the node.
+ * A grammar in parentheses may come first, as in `(html) start_tag`, for a language that has two.
  */
 export type Selector = string;
 

@@ -67,7 +67,11 @@ export async function listMutations(language: Language, root: string, seed: stri
 
 async function find(selectors: Selector[], language: string, root: string): Promise<Match[]> {
   const program = join(await npmTool("@ast-grep/cli", "0.39.5"), ".bin/ast-grep");
-  const rules = selectors.map((id) => JSON.stringify({ id, language, rule: toRule(id) })).join("\n---\n");
+  const ruleOf = (id: Selector) => {
+    const [, other, path = id] = /^\((\w+)\) (.*)/.exec(id) ?? [];
+    return JSON.stringify({ id, language: other ?? language, rule: toRule(path) });
+  };
+  const rules = selectors.map(ruleOf).join("\n---\n");
   const { stdout } = await execa(program, ["scan", "--inline-rules", rules, "--json=compact", "."], { cwd: root });
   return JSON.parse(stdout);
 }
