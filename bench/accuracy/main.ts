@@ -12,6 +12,7 @@ const ORACLES: Record<string, { files: RegExp; command: [string, ...string[]] }>
   go: { files: /\.go$/, command: ["go", "run", script("go.go")] },
   typescript: { files: /(?<!\.d)\.tsx?$/, command: ["node", script("typescript.cjs")] },
   javascript: { files: /\.[cm]?jsx?$/, command: ["node", script("typescript.cjs")] },
+  components: { files: /\.(vue|svelte)$/, command: ["node", script("components.cjs")] },
 };
 
 const { positionals, values } = parseArgs({
@@ -51,6 +52,7 @@ list("missed", missed);
 list("lines", misplaced);
 list("besides", extra);
 
+if (truth.sampled.length === 0) process.exit(0);
 console.log(`references of ${truth.sampled.length} files`);
 const all = compareEdges(index, truth, false);
 const rows = GROUPS.map((group) => [group, all[group]] as const);

@@ -99,6 +99,26 @@ describe("a rename needs no model", () => {
         "src/lib.rs": 'mod a;\nuse a::‹load|read›;\n\nfn f() -> usize {\n    ‹load|read›("") + a::‹load|read›("")\n}\n',
         "src/a.rs": RS.replace("load", "«load|read»"),
       },
+      "Vue's props, in each way that a tag gives them, and its script's names in the template": {
+        "src/Card.vue":
+          '<script setup lang="ts">\ndefineProps<{ «title|mainTitle»: string }>();\nconst «count|total» = ref(0);\n</script>\n<template><p :‹count|count="total"›>é {{ ‹title|mainTitle› }} {{ ‹count|total› }}</p></template>\n',
+        "src/App.vue":
+          '<script setup>\nimport Card from "@/Card.vue";\n</script>\n<template>\n  <Card ‹title|main-title›="é" /><Card :‹title|main-title="title"› /><card v-model:‹title|main-title›="a" /><p title="a" />\n</template>\n',
+      },
+      "Vue's options, and a tag with its closing tag": {
+        "a.ts": BODY.ts.replace("load", "«UserLink|PageLink»"),
+        "A.vue":
+          '<script setup>\nimport { ‹UserLink|PageLink› } from "./a";\n</script>\n<template><‹user-link|page-link›><‹UserLink|PageLink› /></‹user-link|page-link›></template>\n',
+        "B.vue":
+          '<template><p @click="‹save|store›">{{ ‹count|total› }}</p></template>\n<script>\nexport default {\n  data: () => ({ «count|total»: 0 }),\n  methods: {\n    «save|store»() { return [this.‹count|total›, 1, 2, 3]; },\n  },\n};\n</script>\n',
+      },
+      "Svelte's props, shorthands and stores": {
+        "src/lib/user.js": "export const «user|person» = writable(1);\n",
+        "src/lib/Card.svelte":
+          "<script>\n\texport let «title|heading»;\n</script>\n<p ‹{title}|title={heading}›></p>\n",
+        "src/App.svelte":
+          '<script>\n\timport Card from "$lib/Card.svelte";\n\timport { ‹user|person› } from "$lib/user";\n\tlet title;\n</script>\n<Card ‹{title}|heading={title}› /><Card bind:‹title|heading={title}› /><Card ‹title|heading›={$‹user|person›} />\n',
+      },
       "Lua, where a local keeps its name": {
         "lua/a.lua": `local M = {}\n${LUA.replace("load", "«load|read»")}return M\n`,
         "lua/b.lua":
@@ -195,6 +215,12 @@ describe("a move needs no model", () => {
         "a.ts": moved(BODY.ts.replace("export", "export default"))[0],
         "lib/a.ts": moved(BODY.ts.replace("export", "export default"))[1],
         "c.ts": 'import get from "./‹|lib/›a.js";\nget("");\n',
+      },
+      "a component, by its alias": {
+        "src/Card.vue": "«<script setup>\nconst f = () => [1, 2, 3, 4, 5];\n</script>\n|»",
+        "src/ui/Card.vue": "«|<script setup>\nconst f = () => [1, 2, 3, 4, 5];\n</script>\n»",
+        "src/App.vue":
+          '<script setup>\nimport Card from "@/‹|ui/›Card.vue";\n</script>\n<template><Card /></template>\n',
       },
       "a whole file": {
         "a.ts": moved(`${BODY.ts}export const keep = 1;\n`)[0],

@@ -147,6 +147,19 @@ describe("Vue", () => {
     ]);
   });
 
+  it.each([
+    ["nuxt", "app/components/base/user/UserCard.vue", "base-user-card"],
+    ["nuxt", "components/user/card/index.vue", "LazyUserCard"],
+    ["unplugin-vue-components", "src/components/base/UserCard.vue", "UserCard"],
+  ])("finds a component that %s imports: %s", async (tool, path, tag) => {
+    const files = { [path]: vue("defineProps<{ «|size: number» }>()"), "pages/a.vue": vue("", `<${tag} />`) };
+    const manifest = JSON.stringify({ devDependencies: { [tool]: "1" } });
+    expect(await linesOf({ ...files, "package.json": manifest })).toEqual([
+      expect.stringMatching(/^pages\/a.vue:5:2 <\w+> needs the prop size$/),
+    ]);
+    expect(await linesOf(files)).toEqual([]);
+  });
+
   it("does not count on an import that a build step may supply", async () => {
     const lines = await linesOf({
       "package.json": '{ "devDependencies": { "nuxt": "4" } }',

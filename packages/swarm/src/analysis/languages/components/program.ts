@@ -2,7 +2,7 @@
 import { Mark } from "../../model/facts.ts";
 import { guardLines } from "../../syntax/mark-uses.ts";
 import type { Handler, LanguageRules } from "../../syntax/rules.ts";
-import { elementOf, Scope, step, type Term, UNKNOWN } from "../../syntax/scope.ts";
+import { elementOf, moduleNamed, Scope, step, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node } from "../../syntax/syntax-tree.ts";
 import { Role } from "../../syntax/tokens.ts";
 import { useKey, useLiteral } from "../../syntax/variables.ts";
@@ -130,11 +130,14 @@ export class Program {
       return found && { path, component: members.reduce(step, found) };
     });
     const known = candidates.find(Boolean);
-    // With no import it may be registered for the whole app. So the loss of an import is only a guess.
-    const { path, component } = known ?? { path: tag.names.at(-1) ?? "", component: undefined };
-    const callee = component ?? walk.scope.findHoisted(path);
-    walk.markCall(useAs(walk, callee, node, path), walk.callShape(NONE, 0, true));
-    if (!component) return void walk.mark(callee, Mark.guarded);
+    const path = known?.path ?? tag.names.at(-1) ?? "";
+    const call = (callee: Term): Term => {
+      walk.markCall(useAs(walk, callee, node, path), walk.callShape(NONE, 0, true));
+      return callee;
+    };
+    // With no import it may be registered for the whole app, so the loss of an import is only a guess.
+    if (!known) walk.mark(call(walk.scope.findHoisted(path)), Mark.guarded);
+    const component = call(known?.component ?? step(moduleNamed(`<${path}`), "default"));
 
     for (const { name, at, isShorthand } of tag.props) {
       const key = useKey(walk, component, this.#at(at), { name, isShorthand });
@@ -144,7 +147,7 @@ export class Program {
     const keywords = tag.props.map(({ name }) => name);
     useLiteral(walk, component, node, { count: 0, keywords: keywords.length > 0 ? keywords : undefined });
     const literal = walk.uses.at(-1);
-    if (literal?.node === node && literal.term !== callee && tag.getsMore === "maybe") literal.marks |= Mark.guarded;
+    if (literal?.node === node && literal.term !== component && tag.getsMore === "maybe") literal.marks |= Mark.guarded;
   }
 
   #at(range: Range | undefined): Node {

@@ -6,15 +6,12 @@ import type { ModuleRules } from "../../resolve/module-rules.ts";
 import { dig, entriesOf, type Project, stringsOf } from "../../resolve/project.ts";
 import { workspaceMembers } from "../workspace-members.ts";
 import { usualPlacesOf } from "./aliases.ts";
+import { autoImports } from "./auto-imports.ts";
 
 const EXTENSIONS = [".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue"];
 const COMPONENT = /\.(vue|svelte)$/;
 const BUILD_FOLDER = /^(\.\/)?(dist|build|lib|out)(\/(esm|cjs|es|types|src))?\//;
 const MAX_EXTENDS = 8;
-/** What the packages below supply by default: composables, and Vue's own functions. */
-const AUTO_IMPORTED =
-  /^((use|on|define)[A-Z]|watch|(to(Refs?|Value|Raw)|(shallowR|r)e(f|active)|computed|nextTick|provide|inject|unref)$)/;
-const AUTO_IMPORTERS = ["nuxt", "unplugin-auto-import"];
 
 /** Globals, besides the rules' `builtins`, that code often imports or defines until it relies on the runtime's own. */
 const AMBIENT =
@@ -29,6 +26,7 @@ interface Mapping {
 export function javascriptModules(project: Project): ModuleRules {
   const readJson = project.remember((path) => project.readConfig(path, (text) => parse(text)));
   const manifest = (folder: string) => readJson(joinPath(folder, "package.json"));
+  const auto = autoImports(project, manifest);
 
   /** `./a.js` may be a.ts, and `./a` may be a/index.ts. */
   function fileAt(path: string): string | undefined {
@@ -130,16 +128,10 @@ export function javascriptModules(project: Project): ModuleRules {
     );
   }
 
-  /** Whether a build step gives a file the names that it does not import. */
-  const importsByItself = (path: string): boolean =>
-    ancestors(folderOf(path)).some((folder) =>
-      ["dependencies", "devDependencies"].some((list) =>
-        AUTO_IMPORTERS.some((name) => dig(manifest(folder), list, name)),
-      ),
-    );
-
   const find = project.rememberByFolder((written, folder): string | undefined => {
     const specifier = written.replace(/\?.*/, "");
+    // A tag that nothing imports stands for its own module, as `<user-card`.
+    if (specifier.startsWith("<")) return auto.findComponent(specifier.slice(1), folder);
     if (specifier.startsWith("node:")) return undefined;
     if (!/^\.\.?(\/|$)/.test(specifier))
       return findMapped(specifier, folder) ?? findPackage(specifier, folder) ?? findAliased(specifier, folder);
@@ -153,7 +145,7 @@ export function javascriptModules(project: Project): ModuleRules {
     // `import("a")` is read as the module, though it is a promise of one.
     isImplicit: (path, name, isInside) =>
       isInside
-        ? AMBIENT.test(name) || (AUTO_IMPORTED.test(name) && importsByItself(path))
+        ? AMBIENT.test(name) || auto.supplies(path, name)
         : /^(then|catch|finally)$/.test(name) || project.has(path.replace(/\.([cm]?)jsx?$|$/, ".d.$1ts")),
     placeOf(specifier, from) {
       const path = joinPath(folderOf(from), specifier.replace(/[?#!].*|\/+$/, ""));

@@ -1,7 +1,7 @@
 import type { EditingRules, Respelling } from "../../rewrite/editing-rules.ts";
 import { componentEditing, renamedTag } from "../components/editing.ts";
-import { kebabCase } from "../components/names.ts";
 import { partsAt } from "../components/template.ts";
+import { kebabCase } from "../markup-names.ts";
 import { readVueTemplate } from "./template.ts";
 
 export const vueEditing: EditingRules = {

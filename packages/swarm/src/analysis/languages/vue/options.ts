@@ -5,11 +5,11 @@ import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import { declareVariable } from "../../syntax/variables.ts";
 import type { Walk } from "../../syntax/walk.ts";
 import type { Component } from "../components/component.ts";
-import { pascalCase } from "../components/names.ts";
 import { namedValue, unwrap } from "../javascript/declarations.ts";
 import { BOUND_THIS, CLASS, isFunction } from "../javascript/functions.ts";
 import { requiredModule } from "../javascript/modules.ts";
 import { placeOf } from "../javascript/places.ts";
+import { pascalCase } from "../markup-names.ts";
 import { addListedProps, keyOf, memberOf } from "./props.ts";
 
 /** The type whose members a template names bare, and the options as `this.name`. */

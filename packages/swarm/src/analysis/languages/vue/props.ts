@@ -3,10 +3,10 @@ import { OUTSIDE, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node, type SyntaxTree } from "../../syntax/syntax-tree.ts";
 import type { Walk } from "../../syntax/walk.ts";
 import { type Component, keysOf } from "../components/component.ts";
-import { camelCase } from "../components/names.ts";
 import { unwrap } from "../javascript/declarations.ts";
 import { keyName } from "../javascript/keys.ts";
 import { nameOf } from "../javascript/places.ts";
+import { camelCase } from "../markup-names.ts";
 
 /** Reads a call of `defineProps`, `withDefaults` or `defineModel`. Undefined for any other. */
 export function readMacro(walk: Walk, call: Node, component: Component): Term | undefined {

@@ -8,8 +8,8 @@ import {
   type Tag,
   type Word,
 } from "../components/markup.ts";
-import { camelCase, pascalCase } from "../components/names.ts";
 import { type ComponentTag, isReadable, type Part, type Template } from "../components/template.ts";
+import { camelCase, pascalCase } from "../markup-names.ts";
 
 const VUE: Dialect = {
   braces: "{{",
