@@ -103,7 +103,7 @@ describe("Vue", () => {
   it("follows a renamed prop into tags and its own component, and takes a removed one for a guess", async () => {
     const lines = await linesOf({
       "src/UserCard.vue": vue(
-        "const props = defineProps<{ «userName|fullName»: string; b?: 1; «age?: number|» }>();\nprops.userName;",
+        "const props = defineProps<{ «userName|fullName»: string; b?: 1; «age?: number|» }>();\nconst { userName: a } = toRefs(props);",
         "{{ userName }}",
       ),
       "src/A.vue": vue(CARD, '<UserCard user-name="a" id="b"\n:age="1" />'),
@@ -112,7 +112,7 @@ describe("Vue", () => {
     expect(lines).toEqual([
       `src/A.vue:5:11 ${renamed}`,
       "src/A.vue:6:2? age was removed from src/UserCard.vue",
-      `src/UserCard.vue:3:7 ${renamed}`,
+      `src/UserCard.vue:3:9 ${renamed}`,
       `src/UserCard.vue:6:4 ${renamed}`,
     ]);
   });

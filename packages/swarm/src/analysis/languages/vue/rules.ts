@@ -1,4 +1,4 @@
-import { EXPORTS, Head, Step } from "../../model/facts.ts";
+import { EXPORTS, Head, Mark, Step } from "../../model/facts.ts";
 import { inlineType } from "../../syntax/compound-terms.ts";
 import { head, instanceOf, moduleNamed, qualify, Scope, step, type Term } from "../../syntax/scope.ts";
 import { NONE, type Node } from "../../syntax/syntax-tree.ts";
@@ -23,6 +23,11 @@ export const vueRules = componentRules(readVueTemplate, readComponent, {
     const callee = tree.source(tree.firstChild(node));
     const argument = tree.first(tree.child(node, "arguments"));
     const type = tree.first(tree.child(node, "type_arguments"));
+    if (callee === "toRefs") {
+      walk.visitCallee(tree.firstChild(node), walk.callShape(NONE, 1, true));
+      useTakenMembers(walk, tree.child(tree.parent(node), "name"), walk.visit(argument));
+      return undefined;
+    }
     const isRef = /^(ref|shallowRef|computed)$/.test(callee);
     if ((isRef || callee === "reactive") && (type !== NONE || tree.type(argument) === "new_expression")) {
       const given = walk.visitAround(tree.child(node, "arguments"), argument);
@@ -80,6 +85,15 @@ function readComponent(program: Program): void {
     const isVariable = hasSetup && !types.has(name) && (holder === scope ? scripts.holderOf(name) : holder);
     return isVariable ? inner.find(name) : registered.get(name);
   });
+}
+
+/** In `const { size } = toRefs(props)` each key is a member, but its variable holds a ref and not that member. */
+function useTakenMembers(walk: Walk, pattern: Node, object: Term): void {
+  const { tree } = walk;
+  for (const member of tree.type(pattern) === "object_pattern" ? tree.children(pattern) : []) {
+    if (tree.isLeaf(member)) walk.mark(walk.useMember(object, NONE, member), Mark.shorthandKey);
+    else if (tree.type(member) === "pair_pattern") walk.useMember(object, NONE, tree.firstChild(member));
+  }
 }
 
 /** A tag never means a type, though it may have the name of one. */
