@@ -20,7 +20,7 @@ export interface LinkJob {
 }
 
 export interface LinkedFile extends LinkJob {
-  /** JSON, which costs the main thread less than a structured clone of the rows does. */
+  /** JSON, which SQLite reads by itself. */
   edges: string;
   lookups: string[];
 }
@@ -71,11 +71,11 @@ export class Linker {
     const found = references ? this.#resolver.resolve(path, JSON.parse(references)) : { edges: [], lookups: [] };
     const ids = found.edges.length > 0 ? this.#agents.idsIn(id) : [];
     const rows: EdgeRow[] = [];
-    for (const { from, toPath, toName, kind, certain, line, written, calls } of found.edges) {
+    for (const { from, toPath, toName, kind, certain, line, written } of found.edges) {
       const fromId = ids[from];
       const toId = this.#idOf(toPath, toName);
       if (!fromId || !toId) continue;
-      rows.push({ fromId, toId, kind, certain: Number(certain), line, written, calls: JSON.stringify(calls) });
+      rows.push([fromId, toId, kind, Number(certain), line, kind === "import" ? written : ""]);
     }
     return { id, path, edges: JSON.stringify(rows), lookups: found.lookups };
   }

@@ -85,7 +85,7 @@ export class Settler {
       }
       closing.throwIfAborted();
       if (this.#isStale) return;
-      store.db.bulk(() => store.edges.replace(id, JSON.parse(edges), lookups));
+      store.db.bulk(() => store.edges.replace(id, edges, lookups));
     }
     store.db.commitBulk();
   }

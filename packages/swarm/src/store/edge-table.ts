@@ -1,14 +1,9 @@
-import type { Edge } from "../analysis/resolve/edges.ts";
+import type { EdgeKind } from "../analysis/model/facts.ts";
 import { GAVE_UP_KEY } from "../analysis/resolve/lookups.ts";
 import type { Database } from "./database.ts";
 
-export interface EdgeRow extends Pick<Edge, "kind" | "line" | "written"> {
-  fromId: string;
-  toId: string;
-  certain: number;
-  /** JSON. */
-  calls: string;
-}
+/** A list, since a first index sends every one from a worker as JSON. Only an import keeps what is `written`. */
+export type EdgeRow = [fromId: string, toId: string, kind: EdgeKind, certain: number, line: number, written: string];
 
 /** The agent at the other end of an edge. */
 export interface Neighbour {
@@ -100,28 +95,20 @@ export class EdgeTable {
     this.#db.run("UPDATE files SET linked = 0 WHERE id IN (SELECT fileId FROM edges WHERE toId = ?) AND linked", id);
   }
 
-  /** Writes only what differs from the file's stored edges. */
-  replace(fileId: number, edges: EdgeRow[], lookups: string[]): void {
-    const stored = this.#db.all<EdgeRow>("SELECT * FROM edges WHERE fileId = ?", fileId);
-    const gone = new Map(stored.map((edge) => [edge.fromId + edge.toId, edge]));
-    for (const { fromId, toId, kind, certain, line, written, calls } of edges) {
-      const old = gone.size > 0 ? gone.get(fromId + toId) : undefined;
-      if (old) gone.delete(fromId + toId);
-      if (
-        old?.line === line &&
-        old.calls === calls &&
-        old.kind === kind &&
-        old.certain === certain &&
-        old.written === written
-      ) {
-        continue;
-      }
-      const sql = "INSERT OR REPLACE INTO edges VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
-      this.#db.run(sql, fileId, fromId, toId, kind, certain, line, written, calls);
+  /** Writes only what differs from the file's stored edges. `edges` is a JSON list of `EdgeRow`s. */
+  replace(fileId: number, edges: string, lookups: string[]): void {
+    const [params, rows] = [{ fileId, edges }, "FROM json_each(@edges)"];
+    if (this.#db.value("SELECT 1 FROM edges WHERE fileId = ?", fileId)) {
+      const kept = `SELECT (value ->> 0) || ' ' || (value ->> 1) ${rows}`;
+      this.#db.run(`DELETE FROM edges WHERE fileId = @fileId AND fromId || ' ' || toId NOT IN (${kept})`, params);
     }
-    for (const { fromId, toId } of gone.values()) {
-      this.#db.run("DELETE FROM edges WHERE fileId = ? AND fromId = ? AND toId = ?", fileId, fromId, toId);
-    }
+    this.#db.run(
+      `INSERT INTO edges SELECT @fileId, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5 ${rows}
+       WHERE true ON CONFLICT DO UPDATE
+       SET (kind, certain, line, written) = (excluded.kind, excluded.certain, excluded.line, excluded.written)
+       WHERE (kind, certain, line, written) != (excluded.kind, excluded.certain, excluded.line, excluded.written)`,
+      params,
+    );
     const stale = new Set(this.#db.column<string>("SELECT key FROM lookups WHERE fileId = ?", fileId));
     for (const key of new Set(lookups)) {
       if (!stale.delete(key)) this.#db.run("INSERT INTO lookups VALUES (?, ?)", key, fileId);

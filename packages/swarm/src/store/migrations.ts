@@ -103,6 +103,9 @@ export const INDEX_MIGRATIONS = [
   ALTER TABLE changes ADD COLUMN whole TEXT;
   ALTER TABLE changes ADD COLUMN dropped INTEGER NOT NULL DEFAULT 0;
   `,
+  `
+  ALTER TABLE edges DROP COLUMN calls;
+  `,
 ];
 
 export const NOTES_MIGRATIONS = [

@@ -71,9 +71,9 @@ describe.each(LANGUAGES.all.filter(({ name }) => name in SAMPLES))("$name", (lan
     const lookupsIn = async (files) => (await resolveProject(files)).results.get(callerPath).lookups;
 
     it("links a call in another file, with the arguments and parameters that tell a break", async () => {
-      const { calls, edgesOf, files } = await resolveProject(sample.files);
+      const { calls, argumentsOf, files } = await resolveProject(sample.files);
       expect(calls(sample.caller)).toEqual([`call ${sample.callee}`]);
-      expect(edgesOf(sample.caller).flatMap((edge) => edge.calls)).toMatchObject([{ count: 1 }]);
+      expect(argumentsOf(sample.caller)).toMatchObject([{ count: 1 }]);
       expect(find(files.get(path)).shape.parameters).toHaveLength(1);
     });
 

@@ -88,15 +88,15 @@ it.each([
   ["a.lua", "local M = {}\nfunction M:m(a) end\nfunction g() M:m(1) end", true],
   ["a.lua", "local M = {}\nfunction M:m(a) end\nfunction g() M.m(1) end", false],
 ])("tells whether a call fits in %s: %j", async (path, text, fits) => {
-  const { files, edgesOf } = await resolveProject({ [path]: text });
-  const { toName, calls } = edgesOf(`${path}::g`).find(({ kind }) => kind === "call");
+  const { files, edgesOf, argumentsOf } = await resolveProject({ [path]: text });
+  const { toName } = edgesOf(`${path}::g`).find(({ kind }) => kind === "call");
   const target = files.get(path).constructs.find(({ qualifiedName }) => qualifiedName === toName);
-  expect(calls.map((call) => callFits(target.shape, call))).toEqual([fits]);
+  expect(argumentsOf(`${path}::g`).map((call) => callFits(target.shape, call))).toEqual([fits]);
 });
 
 it("hashes a call's arguments, not their layout", async () => {
-  const { edgesOf } = await resolveProject({
+  const { argumentsOf } = await resolveProject({
     "a.py": "def f(a, b): pass\ndef g():\n  f(1,'a')\n  f(\n1, \"a\",\n)\n  f(2, 'a')",
   });
-  expect(edgesOf("a.py::g")[0].calls).toHaveLength(2);
+  expect(new Set(argumentsOf("a.py::g").map(({ hash }) => hash)).size).toBe(2);
 });

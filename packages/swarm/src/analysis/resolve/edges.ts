@@ -1,10 +1,7 @@
-import { type CallShape, EDGE_KINDS, type EdgeKind, type References } from "../model/facts.ts";
+import { EDGE_KINDS, type EdgeKind, type References } from "../model/facts.ts";
 import { forEachUse, type Use } from "../model/uses.ts";
 import type { FileResolution, Target } from "./file-resolution.ts";
 import type { Project } from "./project.ts";
-
-/** How many different calls an edge keeps. Calls with other counts or keywords are kept beyond that. */
-const MAX_CALLS = 16;
 
 /** All the uses that one construct makes of another. A recursive function has one to itself. */
 export interface Edge {
@@ -20,7 +17,6 @@ export interface Edge {
   line: number;
   /** The name as this file spells it, with the word before its dot. */
   written: string;
-  calls: CallShape[];
 }
 
 export function findEdges(references: References, file: FileResolution, project: Project): Edge[] {
@@ -49,14 +45,15 @@ class EdgeList {
   readonly all: Edge[] = [];
   private readonly byConstruct: Map<string, Edge[]>[] = [];
 
-  add({ from, kind, line, written }: Use, { path, name, call, ...target }: Target): void {
+  add({ from, kind, line, written }: Use, target: Target): void {
+    const { path, name } = target;
     const certain = target.certain && !target.isTied;
     const byName = this.byConstruct[from] ?? new Map<string, Edge[]>();
     this.byConstruct[from] = byName;
     const namesakes = byName.get(name) ?? [];
     let edge = namesakes.find(({ toPath }) => toPath === path);
     if (!edge) {
-      edge = { from, toPath: path, toName: name, kind, certain, line, written, calls: [] };
+      edge = { from, toPath: path, toName: name, kind, certain, line, written };
       namesakes.push(edge);
       byName.set(name, namesakes);
       this.all.push(edge);
@@ -64,13 +61,5 @@ class EdgeList {
       Object.assign(edge, { kind, line, written });
     }
     edge.certain ||= certain;
-    if (call) addCall(edge.calls, call);
   }
-}
-
-function addCall(calls: CallShape[], call: CallShape): void {
-  const isAlike = (other: CallShape) =>
-    other.count === call.count && other.spread === call.spread && String(other.keywords) === String(call.keywords);
-  const isKnown = calls.length < MAX_CALLS ? calls.some(({ hash }) => hash === call.hash) : calls.some(isAlike);
-  if (!isKnown) calls.push(call);
 }

@@ -6,11 +6,9 @@ import type { Use, Walk } from "./walk.ts";
 export function markUses({ uses, guards, tree }: Walk): Use[] {
   /** The use that spells each member. A variable that holds the member has the very same term. */
   const origins = new Map<Term, Use>();
+  const [guardsImport, guardsOther] = [coveredBy(guards), coveredBy(guards.filter(({ onlyImports }) => !onlyImports))];
   for (const use of uses) {
-    const at = tree.start(use.node);
-    for (const { start, end, onlyImports } of guards) {
-      if (at >= start && at < end && (!onlyImports || use.kind === "import")) use.marks |= Mark.guarded;
-    }
+    if ((use.kind === "import" ? guardsImport : guardsOther)(tree.start(use.node))) use.marks |= Mark.guarded;
     if (!use.term.scope && (use.term.base || use.kind === "import") && !origins.has(use.term))
       origins.set(use.term, use);
   }
@@ -33,6 +31,25 @@ export function guardLines({ tree: { text }, guards }: Walk, comment: RegExp, be
     const start = below ? endOfLine(index) + 1 : text.lastIndexOf("\n", index) + 1;
     guards.push({ start, end: endOfLine(start) });
   }
+}
+
+/** Tells whether an offset lies in any of these ranges, by bisection: a file of tests has thousands. */
+function coveredBy(ranges: { start: number; end: number }[]): (offset: number) => boolean {
+  const sorted = ranges.toSorted((a, b) => a.start - b.start);
+  let furthest = 0;
+  const reaches = sorted.map(({ end }) => {
+    furthest = Math.max(furthest, end);
+    return furthest;
+  });
+  return (offset) => {
+    let [low, high] = [0, sorted.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((sorted[middle]?.start ?? 0) <= offset) low = middle + 1;
+      else high = middle;
+    }
+    return low > 0 && offset < (reaches[low - 1] ?? 0);
+  };
 }
 
 function boundIn(from: Scope, name: string): Term | undefined {

@@ -23,7 +23,7 @@ export function recordOf(tree: SyntaxTree, node: Node, decorators: Node[]): Reco
       : undefined;
   }
   const isAltered = marks.some((mark) => mark !== dataclass && !/\b(final|total_ordering)$/.test(mark));
-  if (isAltered || /\binit\s*=|\*\*/.test(dataclass ?? "") || /^\s*from (pydantic|flax)/m.test(tree.text)) return {};
+  if (isAltered || /\binit\s*=|\*\*/.test(dataclass ?? "") || /from (pydantic|flax)/.test(tree.text)) return {};
 
   const fields: Parameter[] = [];
   let isByKeyword = /kw_only\s*=\s*True/.test(dataclass ?? "");
