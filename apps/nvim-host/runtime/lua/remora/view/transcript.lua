@@ -120,7 +120,7 @@ end
 local function describe_call(event)
   local input = type(event.input) == "table" and event.input or {}
   local words = { event.name }
-  for _, key in ipairs({ "to", "agent", "query", "message", "note", "question" }) do
+  for _, key in ipairs({ "to", "agent", "query", "path", "message", "note", "question" }) do
     table.insert(words, type(input[key]) == "string" and input[key] or nil)
   end
   return text.shorten(text.one_line(table.concat(words, " "):sub(1, 400)), 100)
