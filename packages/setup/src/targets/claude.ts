@@ -15,7 +15,7 @@ export const claude: Target = {
     const hooks = ownHooks(readTextFile(claudeSettings(machine)).text ?? "", "agent-status-hook");
     const unknown = hooks.map(({ event }) => event).filter((event) => !knowsEvent(machine, "claude", event));
     if (unknown.length === 0) return undefined;
-    return `version ${machine.agentVersions?.claude} has no hook event ${unknown.join(" or ")}, and complains at each start`;
+    return `version ${machine.agentVersions?.claude} has no hook event ${unknown.join(" or ")}, and may warn at each start`;
   },
   async check(machine) {
     const path = claudeSettings(machine);

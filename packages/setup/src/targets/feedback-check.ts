@@ -8,18 +8,13 @@ import { type Finding, launcher, type Machine } from "../target.ts";
 
 /** The first Claude Code that goes on when a Stop hook gives it context. */
 const CLAUDE_HOLDS_FROM = "2.1.163";
+/** The most that the hook can be given. */
+const HOOK_MS = 9000;
 
 export async function checkFeedback(machine: Machine): Promise<Finding[]> {
   const off = Object.entries(loadConfig(machine.env).config.feedback).filter(([, value]) => value === false);
-  const trial: Finding = (await hearsOfBreak(machine))
-    ? { level: "ok", text: "its hook told of the caller that a trial edit broke" }
-    : {
-        level: "problem",
-        text: "its hook said nothing of the caller that a trial edit broke",
-        fix: "mend any problem of the database or the launchers above; on a busy machine, try again",
-      };
   return [
-    trial,
+    await tryEdit(machine),
     ...checkClaude(machine),
     ...off.map(([key]): Finding => ({ level: "note", text: `feedback.${key} is off in your remora.yaml` })),
   ];
@@ -34,14 +29,19 @@ function checkClaude(machine: Machine): Finding[] {
 }
 
 /** Plays an agent that changes a signature, through the hook that set-up wrote, with data and sockets of its own. */
-function hearsOfBreak(machine: Machine): Promise<boolean> {
+function tryEdit(machine: Machine): Promise<Finding> {
   return inScratchFolder(async (folder) => {
     const cwd = join(folder, "project");
     const file_path = join(cwd, "callee.py");
     mkdirSync(cwd);
     writeFileSync(file_path, "def greet():\n    pass\n");
     writeFileSync(join(cwd, "caller.py"), "from callee import greet\n\ngreet()\n");
-    const env = { PATH: machine.env.PATH ?? "", HOME: folder, XDG_RUNTIME_DIR: folder, REMORA_FEEDBACK_MS: "9000" };
+    const env = {
+      PATH: machine.env.PATH ?? "",
+      HOME: folder,
+      XDG_RUNTIME_DIR: folder,
+      REMORA_FEEDBACK_MS: `${HOOK_MS}`,
+    };
     const options = { cwd, env, extendEnv: false, timeout: 15_000 };
     await execa("git", ["init", "--quiet"], options);
     const hook = (hook_event_name: string) => {
@@ -52,8 +52,14 @@ function hearsOfBreak(machine: Machine): Promise<boolean> {
         input: JSON.stringify(call),
       });
     };
-    await hook("PreToolUse");
+    const before = await hook("PreToolUse");
     writeFileSync(file_path, "def greet(name):\n    pass\n");
-    return Boolean((await hook("PostToolUse")).stdout?.includes("caller.py:3"));
+    const after = await hook("PostToolUse");
+    if (after.stdout?.includes("caller.py:3"))
+      return { level: "ok", text: "its hook told of the caller that a trial edit broke" };
+    if (Math.max(before.durationMs, after.durationMs) > HOOK_MS * 0.9)
+      return { level: "problem", text: "its hook ran out of time on a trial edit", fix: "try on a less busy machine" };
+    const fix = "mend any problem of the database or the launchers above";
+    return { level: "problem", text: "its hook said nothing of the caller that a trial edit broke", fix };
   });
 }

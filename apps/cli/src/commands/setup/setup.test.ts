@@ -290,6 +290,13 @@ it("installs the plugin where Neovim loads it", async () => {
   await setup(["--yes", "nvim"]);
   const args = ["--headless", "+lua io.write(vim.fn.exists(':RemoraChat'))", "+q"];
   expect(execFileSync("nvim", args, { env: box.env, encoding: "utf8", cwd: box.dir })).toBe("2");
+
+  // What lazy.nvim leaves behind when it has no spec for Remora.
+  writeFiles(box.env.HOME, {
+    ".config/nvim/init.lua": `vim.o.packpath = vim.env.VIMRUNTIME
+      package.loaded["lazy.core.config"] = { plugins = {}, spec = { disabled = {} } }`,
+  });
+  expect(execFileSync("nvim", args, { env: box.env, encoding: "utf8", cwd: box.dir })).toBe("2");
 });
 
 it("writes a service for each system", () => {
