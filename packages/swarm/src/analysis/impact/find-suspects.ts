@@ -46,6 +46,8 @@ class SuspectList {
   readonly #suspects = new Map<string, Map<string, Suspect>>();
   /** What was wrong before the change, and so is not its doing. */
   readonly #oldFaults = new Set<string>();
+  /** By a user's id and a spelling, what that missed before the change. */
+  readonly #oldLacks = new Map<string, string[]>();
   /** By the selector of each record that is made or taken apart, its fields as they were. */
   readonly #oldFields = new Map<string, RecordUse["fields"]>();
   readonly #olds: Map<string, CodeAgent>;
@@ -71,6 +73,10 @@ class SuspectList {
       sites.filter(({ lack }) => lack),
       ({ user, written }) => `${user.id}\0${written}`,
     );
+    for (const [key, own] of lacking) {
+      const keys = own.flatMap(({ lack }) => (lack ? lackKey(lack) : []));
+      this.#oldLacks.set(key, keys);
+    }
     for (const site of sites) {
       if (site.lack) this.#oldFaults.add(lackKey(site.lack));
       if (site.record) this.#oldFields.set(recordKey(site.record), site.record.fields);
@@ -79,10 +85,6 @@ class SuspectList {
         if (call && agent.shape && !callFits(agent.shape, call)) this.#oldFaults.add(callKey(agent, site));
         const suspect = this.#add(site, agent, { origin: "reached", certain, isImplied, modules });
         suspect.certain ||= certain;
-        const lacked = lacking
-          .get(`${site.user.id}\0${site.written}`)
-          ?.flatMap(({ lack }) => (lack ? lackKey(lack) : []));
-        if (lacked) suspect.lacked = [...new Set([...(suspect.lacked ?? []), ...lacked])];
         if (call) suspect.calls.push(call);
       }
     }
@@ -165,6 +167,8 @@ class SuspectList {
     };
     own.set(id, suspect);
     if (!suspect.written.includes(written)) suspect.written.push(written);
+    const lacked = this.#oldLacks.get(`${user.id}\0${written}`);
+    if (lacked) suspect.lacked = [...new Set([...(suspect.lacked ?? []), ...lacked])];
     return suspect;
   }
 }

@@ -92,8 +92,7 @@ function addReturned(walk: Walk, part: string, member: Node): void {
     const name = keyOf(tree, field);
     if (!/^[\w$]+$/.test(name)) walk.outline.dynamic.add(INSTANCE);
     else {
-      const isData = part === "data" && !/^(new_expression|identifier)$/.test(tree.type(tree.child(field, "value")));
-      walk.alias(qualify(INSTANCE, name), isData ? UNKNOWN : step(returned, name));
+      walk.alias(qualify(INSTANCE, name), step(returned, name));
       declareVariable(walk, INSTANCE, name, tree.child(field, "value"));
     }
   }
