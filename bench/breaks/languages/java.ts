@@ -1,11 +1,12 @@
-import { rmSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, existsSync } from "node:fs";
+import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import * as edit from "../edits.ts";
 import type { CompilerError, Edit, Language, Site } from "../language.ts";
 
+const SOURCES = "src/main/java";
 const METHOD = "class_body|enum_body_declarations > method_declaration";
 const DECLARED = "interface_body > method_declaration";
 const ARGUMENTS = "method_invocation|object_creation_expression > argument_list";
@@ -23,18 +24,18 @@ const isOwnImport = ({ text, anywhere }: Site): boolean =>
 export default {
   grammar: "java",
   projects: [
-    { name: "org.json:json", version: "20240303", use: "tuning" },
-    { name: "io.github.java-diff-utils:java-diff-utils", version: "4.12", use: "tuning" },
-    { name: "com.squareup:javapoet", version: "1.13.0", use: "held out" },
-    { name: "net.sf.jopt-simple:jopt-simple", version: "5.0.4", use: "held out" },
+    { name: "stleary/JSON-java", version: "20240303", use: "tuning" },
+    { name: "java-diff-utils/java-diff-utils", version: "java-diff-utils-parent-4.12", use: "tuning" },
+    { name: "square/javapoet", version: "javapoet-1.13.0", use: "held out" },
+    { name: "apache/commons-cli", version: "rel/commons-cli-1.10.0", use: "held out" },
   ],
 
+  /** Only the main sources, since the tests need libraries. */
   async download({ name, version }, into) {
-    const artifact = `-Dartifact=${name}:${version}:jar:sources`;
-    await execa("mvn", ["-q", "dependency:copy", artifact, "-DoutputDirectory=."], { cwd: into });
-    const jar = `${name.split(":")[1]}-${version}-sources.jar`;
-    await execa("jar", ["xf", jar], { cwd: into });
-    for (const other of [jar, "META-INF"]) rmSync(join(into, other), { recursive: true, force: true });
+    const clone = `${into}.git`;
+    await execa("git", ["clone", "--quiet", "--depth=1", `--branch=${version}`, `https://github.com/${name}`, clone]);
+    const module = ["", basename(name)].find((folder) => existsSync(join(clone, folder, SOURCES))) ?? "";
+    cpSync(join(clone, module, SOURCES), into, { recursive: true });
   },
 
   async compiler(root) {

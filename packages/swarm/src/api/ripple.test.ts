@@ -42,6 +42,7 @@ const BODY = {
 const GO = 'func Load(path string) []string {\n\treturn []string{path, path + "a", path + "b"}\n}\n';
 const RS = "pub fn load(path: &str) -> usize {\n    path.trim().len() + path.len() + 2\n}\n";
 const LUA = "function M.load(path)\n  return { path:upper(), path:lower(), 1, 2 }\nend\n";
+const JAVA = "public class A {\n  public int load(int n) {\n    return n * n + 2 * n;\n  }\n}\n";
 const moved = (body) => [`«${body}|»`, `«|${body}»`];
 
 describe("a rename needs no model", () => {
@@ -52,6 +53,13 @@ describe("a rename needs no model", () => {
         "pkg/__init__.py": "from .a import ‹load|read›\n",
         "b.py":
           "import pkg.a\nfrom pkg import ‹load|read›\nfrom pkg.a import ‹load|read› as get\n\n\ndef f(x):\n    return 'é😀 load', ‹load|read›(1), get(2), pkg.a.‹load|read›(3), x.load\n\n\ndef g(load):\n    return load(1)\n",
+      },
+      "Java's overloads, overrides, fields and static imports": {
+        "p/A.java":
+          "package p;\npublic class A {\n  public static final int «LOW|MIN» = 1;\n  public int «load|read»(int n) { return n * n + 2 * n; }\n  public int load(String s) { return ‹LOW|MIN›; }\n}\n",
+        "q/B.java":
+          "package q;\nimport static p.A.‹LOW|MIN›;\nclass B extends p.A {\n  @Override public int ‹load|read›(int n) { return 0; }\n}\n",
+        "p/C.java": 'package p;\nclass C {\n  int f(A a) { return a.‹load|read›(1) + A.‹LOW|MIN› + a.load(""); }\n}\n',
       },
       "a keyword, a field and a constant": {
         "a.py":
@@ -198,6 +206,12 @@ describe("a move needs no model", () => {
         "p/a.py": `X = 1\n${moved(BODY.py)[0]}`,
         "p/b.py": `Y = 1\n${moved(BODY.py)[1]}`,
         "d.py": "from p import a‹|, b›\nfrom p.‹a|b› import load as get\n\n‹a|b›.load(1), get(1), a.X\n",
+      },
+      "a Java class, to another package": {
+        "p/A.java": moved(`package p;\n\n${JAVA}`)[0],
+        "r/A.java": moved(`package r;\n\n${JAVA}`)[1],
+        "p/B.java": "package p;\n\n‹|import r.A;\n\n›class B {\n  A a = new A();\n}\n",
+        "q/C.java": "package q;\n\nimport ‹p|r›.A;\n\nclass C {\n  int n = new A().load(1);\n}\n",
       },
       "a renamed Python file": {
         "a.py": moved(`X = 1\n${BODY.py}`)[0],

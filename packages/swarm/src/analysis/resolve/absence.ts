@@ -39,8 +39,8 @@ export function absenceOf(file: FileResolution, use: Use, path: string, rules: M
     Boolean(isBare && rules?.mayLieOutside?.(path, name));
   const isDynamic = evaluator.isDynamic(holder);
   if (rules?.hasFixedMembers && holder.kind === "class") {
-    // A bare name that is not called may be a package, or a type that the build writes.
-    const isMember = use.call !== undefined || !holder.isEnclosing;
+    // A bare name that is not a method's may be a package, or a type of a library or one that the build writes.
+    const isMember = !holder.isEnclosing || (use.call !== undefined && /^\p{Ll}/u.test(name));
     const isInvented = isMember && !evaluator.isOpen(holder) && !isDynamic && !(use.marks & Mark.guarded);
     return { lack, isOpen, isDynamic, isInvented };
   }

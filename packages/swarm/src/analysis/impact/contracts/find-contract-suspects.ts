@@ -110,7 +110,9 @@ function doubtsAbout(
   for (const breach of breachesOf(standing)) {
     const { kind, user, declaration } = breach;
     const override = overrides.find((it) => it.method.id === user.id && isAbout(breach, it.declaration.known));
-    const known = declaration?.known ?? override?.declaration.known ?? standing.declarers[0]?.agent;
+    // A method may claim to override although its type has no base in the project.
+    const itself = rules.parameters === "overloaded" ? user : undefined;
+    const known = declaration?.known ?? override?.declaration.known ?? standing.declarers[0]?.agent ?? itself;
     if (!known || old.some((it) => it.kind === kind && it.user.id === user.id && isAbout(it, known))) continue;
     const knew = knownOf(olds.get(known.id) ?? known);
     if (kind === "retyped") {

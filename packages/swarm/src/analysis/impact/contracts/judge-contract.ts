@@ -98,7 +98,8 @@ async function judgeBreach(breach: Breach, it: Case): Promise<Fault | undefined>
   if (breach.kind === "stray") {
     const names = standing.declarers.map(({ name }) => name).join(" or ");
     const member = user.shape?.overload === undefined ? user.name : `${user.name}(${user.shape.overload})`;
-    return fault(`${user.qualifiedName} overrides nothing: ${names} has no ${member}`, true);
+    const reason = names ? `${names} has no ${member}` : `no supertype has ${member}`;
+    return fault(`${user.qualifiedName} overrides nothing: ${reason}`, true);
   }
   const declared = breach.declaration.known;
   if (breach.kind === "missing") {

@@ -1,7 +1,7 @@
 // Calls, and what their arguments tell of the overload that they mean.
 import { type CallShape, Mark } from "../../model/facts.ts";
 import { keptBy, takenBy } from "../../syntax/compound-terms.ts";
-import { elementOf, OUTSIDE, resultOf, type Term, UNKNOWN } from "../../syntax/scope.ts";
+import { elementOf, instanceOf, OUTSIDE, resultOf, type Term, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node } from "../../syntax/syntax-tree.ts";
 import type { Walk } from "../../syntax/walk.ts";
 import { GIVES_ELEMENT, KEEPS_ELEMENTS, PASSES_ELEMENT } from "./jdk.ts";
@@ -22,7 +22,7 @@ export function callMethod(walk: Walk, node: Node): Term {
     object === NONE ? walk.use(bareName(walk, name), nameNode) : walk.useMember(receiver, object, nameNode);
   walk.markCall(callee, callShapeOf(walk, list));
   if (object === NONE && name === walk.current.name) walk.current.recursions.push(nameNode);
-  if (PASSES_ELEMENT.test(name)) walk.expected.set(tree.first(list), elementOf(receiver));
+  if (PASSES_ELEMENT.test(name)) walk.expected.set(tree.first(list), elementOf(instanceOf(receiver)));
   walk.visit(list);
   if (object === NONE || !callee.base) return resultOf(callee);
   if (GIVES_ELEMENT.test(name)) return takenBy(callee);

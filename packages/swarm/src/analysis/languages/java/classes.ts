@@ -52,6 +52,7 @@ export function declareType(walk: Walk, node: Node): undefined {
       if (type === "interface" || hasBodies || hasModifier(tree, node, "abstract"))
         walk.contracts.mark(own, "abstract");
       for (const method of type === "enum" ? OF_ENUM : []) supply(walk, own, method);
+      if (tree.type(node) === "annotation_type_declaration") supply(walk, own, "annotationType");
       const isGenerated = noteLombok(walk, node, members);
       if (tree.type(node) === "record_declaration") readComponents(walk, node, members);
       else if (type === "class" && !isGenerated && !members.some((it) => tree.type(it) === "constructor_declaration")) {
@@ -124,7 +125,8 @@ function readMembers(walk: Walk, members: Node[]): void {
     results.set(name, (results.get(name) ?? result) === result ? result : "");
   }
   // An inherited overload may give another result.
-  if (!walk.table.types.has(walk.owner)) for (const [name, type] of results) declareField(walk, `${name}()`, type);
+  const hasBases = walk.table.types.has(walk.owner);
+  for (const [name, type] of results) declareField(walk, `${name}()`, hasBases ? "" : type);
   for (const member of members) walk.visit(member);
 }
 

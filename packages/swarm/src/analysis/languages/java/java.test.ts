@@ -161,6 +161,12 @@ describe("breaks", () => {
       "class B { A a; }",
       ["B.java:1:11 A of A.java can no longer be reached by that name"],
     ],
+    [
+      "an override of nothing that every object has",
+      "class A { @Override public int hashCode(«|int n») {} }",
+      "class B {}",
+      ["A.java:1:32 A.hashCode overrides nothing: no supertype has hashCode(int)"],
+    ],
   ])("include %s", async (_, a, b, expected) => {
     expect(await linesOf({ "A.java": a, "B.java": b })).toEqual(expected);
   });
@@ -176,6 +182,12 @@ describe("breaks", () => {
       "a generic method's implementation",
       "interface A<T> { «|void f(T t);» }",
       "class B implements A<B> { «|@Override public void f(B b) {}» }",
+    ],
+    ["a class of the JDK that needs no import", "class A {}", "class B { «|Object o = new InternalError();» }"],
+    [
+      "a lambda that a static method takes",
+      "class A { static void map(F f) {} }",
+      "class B { { «|A.map(x -> x.f());» } }",
     ],
     ["a default method", "interface A { «|default void f() {}» }", "class B implements A {}"],
     [

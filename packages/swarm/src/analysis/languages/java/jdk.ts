@@ -5,6 +5,9 @@ export const OBJECT_METHODS: ReadonlySet<string> = new Set(
   words("clone equals finalize getClass hashCode notify notifyAll toString wait"),
 );
 
+/** Those that a class can override, with their parameters. */
+export const OBJECT_OVERRIDES = words("clone() equals(Object) finalize() hashCode() toString()");
+
 const OF_THROWABLE = `addSuppressed fillInStackTrace getCause getLocalizedMessage getMessage getStackTrace getSuppressed
   initCause printStackTrace setStackTrace`;
 export const OF_ENUM = words("compareTo describeConstable getDeclaringClass name ordinal valueOf values");
@@ -30,7 +33,7 @@ export const KNOWN_SUPERTYPES: ReadonlyMap<string, string[]> = new Map(
 
 /** Types of `java.lang`, which need no import. */
 export const BUILTINS: ReadonlySet<string> = new Set(
-  words(`Boolean Byte Character CharSequence Class Deprecated Double Exception Float FunctionalInterface
+  words(`Boolean Byte CharSequence Class Deprecated Double Exception Float FunctionalInterface
   IllegalArgumentException IllegalStateException Integer Long Math NullPointerException Object Override
   RuntimeException SafeVarargs Short String StringBuffer StringBuilder SuppressWarnings System Thread Throwable
   UnsupportedOperationException Void`),

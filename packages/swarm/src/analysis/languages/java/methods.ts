@@ -3,7 +3,7 @@ import { collectionOf, OUTSIDE, UNKNOWN } from "../../syntax/scope.ts";
 import { NONE, type Node } from "../../syntax/syntax-tree.ts";
 import type { Walk } from "../../syntax/walk.ts";
 import { callConstructor } from "./calls.ts";
-import { OBJECT_METHODS } from "./jdk.ts";
+import { OBJECT_OVERRIDES } from "./jdk.ts";
 import { annotationsOf, hasModifier, placeOf } from "./modifiers.ts";
 import { declareLocal, lookUp } from "./names.ts";
 import { declareTypeParameters, inArrays, parametersOf, readMemberType, shapeOf } from "./types.ts";
@@ -21,7 +21,8 @@ export function declareMethod(walk: Walk, node: Node): undefined {
   const overrides = annotations.includes("Override");
   if (overrides) shape.isOverride = true;
   const isTest = annotations.some((name) => TEST.test(name));
-  const isSupplied = OBJECT_METHODS.has(place.name) || table.dynamic.has(`${owner}.${place.name}`);
+  const isOfObject = OBJECT_OVERRIDES.includes(`${place.name}(${shape.overload})`);
+  const isSupplied = isOfObject || table.dynamic.has(`${owner}.${place.name}`);
 
   // A call through the class passes no receiver, so to the resolver it is a function.
   walk.define({ type: "method", kind: "function", shape, isTest, ...place }, (own) => {
@@ -29,8 +30,7 @@ export function declareMethod(walk: Walk, node: Node): undefined {
     if (isConstructor || ["static", "private"].some((it) => hasModifier(tree, node, it)))
       contracts.mark(own, "unshared");
     if (overrides && !isSupplied) contracts.mark(own, "override");
-    if (isBodiless && !OBJECT_METHODS.has(place.name) && !hasModifier(tree, node, "native"))
-      contracts.mark(own, "required");
+    if (isBodiless && !isOfObject && !hasModifier(tree, node, "native")) contracts.mark(own, "required");
     walk.inScope("function", () => {
       walk.visit(tree.childOfType(node, "modifiers"));
       declareTypeParameters(walk, node);

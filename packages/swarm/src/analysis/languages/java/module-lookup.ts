@@ -49,7 +49,7 @@ export function javaModules(project: Project): ModuleRules {
   return {
     find,
     neighbour(path, name) {
-      if (!/^\p{L}/u.test(name)) return undefined;
+      if (!/^\p{Lu}/u.test(name)) return undefined;
       const { package: home = "", opens = [] } = project.view.outline(path) ?? {};
       for (const packageName of [home, ...opens]) {
         const found = find(packageName ? `${packageName}.${name}` : name, path);

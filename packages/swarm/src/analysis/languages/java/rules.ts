@@ -1,3 +1,4 @@
+import { Primitive } from "../../model/parameter.ts";
 import { each, type LanguageRules, words } from "../../syntax/rules.ts";
 import {
   baseOf,
@@ -100,9 +101,9 @@ export const java: LanguageRules = {
     switch_expression(walk, node) {
       const { tree } = walk;
       const condition = tree.child(node, "condition");
-      const isEnum = [undefined, "o"].includes(kindOf(walk, typeOf(walk, condition)));
+      const mayBeEnum = (kindOf(walk, typeOf(walk, condition)) ?? Primitive.other) === Primitive.other;
       const subject = walk.visit(condition);
-      for (const branch of isEnum ? tree.children(tree.child(node, "body")) : []) {
+      for (const branch of mayBeEnum ? tree.children(tree.child(node, "body")) : []) {
         for (const label of tree.children(branch)) walk.expected.set(label, subject);
       }
       walk.visitField(node, "body");

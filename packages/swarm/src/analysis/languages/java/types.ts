@@ -88,9 +88,11 @@ export function labelOf(tree: SyntaxTree, type: Node, holder = NONE): string {
   return typeLabel(written.replace(/\/\*[\s\S]*?\*\/|\/\/.*|@[\w.]+(\s*\([^)]*\))?/g, ""));
 }
 
-/** The kind of value that has a type. It is not known for a type variable. */
+/** The kind of value that has a type. It is not known for a type variable, and `Character` is often a project's own. */
 export function kindOf(walk: Walk, label: string): Primitive | undefined {
-  return label === "" || isTypeVariable(walk, label) ? undefined : (primitiveOf(label, PRIMITIVES) ?? Primitive.other);
+  return label === "" || label === "Character" || isTypeVariable(walk, label)
+    ? undefined
+    : (primitiveOf(label, PRIMITIVES) ?? Primitive.other);
 }
 
 export interface Declared {
