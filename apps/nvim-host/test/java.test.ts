@@ -18,7 +18,7 @@ onEachNeovim(({ edit }) => {
     await nvim.sees("Never negative");
     await nvim.keys(":q<CR>:3s/count/count, int price/<CR>:w<CR>");
     await expect
-      .poll(async () => (await host("ripple.plan")).broken)
-      .toMatchObject([{ agent: "Shop.java::Shop.fill", target: "Box.java::Box.add(int,int)", certain: true }]);
+      .poll(async () => (await host("ripple.plan")).callers)
+      .toMatchObject([{ agent: { name: "fill" }, line: 3, certain: true }]);
   });
 });

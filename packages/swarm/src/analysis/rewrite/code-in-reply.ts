@@ -36,6 +36,10 @@ function definition({ name, type, isTest }: Construct): RegExp {
     `\\*?${word}(?:<.*>)?\\((?:.*|[{[]?\\n(?:.*\\n){1,40}?[^\\w\\n]*)\\)(?::.*)? *\\{`,
     ...(type === "impl" ? ["impl\\b"] : []),
     ...(isTest ? [`(?:test|it|describe)\\b.*\\(["'\`]${word}["'\`]`] : []),
+    // A method after its result, which may be an array or generic, and before what it throws.
+    ...(type === "method"
+      ? [`(?!(?:return|new|else)\\b)\\w[\\w.<>,?[\\] ]* ${word}\\([^;{}]*\\)(?:\\s*throws [\\w., ]+)?\\s*\\{`]
+      : []),
   ];
   const modifiers =
     "(?:(?:export|default|async|pub(?:\\([^)]*\\))?|const|let|var|local|static|public|private|protected|override|readonly|abstract|unsafe|get|set) +)*";
