@@ -512,6 +512,9 @@ importers:
       web-tree-sitter:
         specifier: 'catalog:'
         version: 0.27.2
+      write-file-atomic:
+        specifier: 'catalog:'
+        version: 6.0.0
       yaml:
         specifier: 'catalog:'
         version: 2.9.1
@@ -526,6 +529,9 @@ importers:
         specifier: 'catalog:'
         version: 0.4.1
       '@types/picomatch':
+        specifier: 'catalog:'
+        version: 4.0.3
+      '@types/write-file-atomic':
         specifier: 'catalog:'
         version: 4.0.3
       tree-sitter-go:

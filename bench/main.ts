@@ -4,9 +4,9 @@ import { readdirSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import type { Suite } from "./measure.ts";
 
-// This one has options and tables of its own, and runs only when it is named.
-if (process.argv[2] === "breaks") {
-  await import("./breaks/main.ts");
+// These have options and tables of their own, and run only when they are named.
+if (process.argv[2] === "breaks" || process.argv[2] === "notes") {
+  await import(`./${process.argv[2]}/main.ts`);
   process.exit();
 }
 
@@ -14,7 +14,7 @@ const all = readdirSync(new URL("suites", import.meta.url)).map((file) => file.r
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : all;
 const unknown = chosen.find((name) => !all.includes(name));
 if (unknown) {
-  console.error(`There is no suite "${unknown}". There are: ${all.join(", ")}, and breaks by itself.`);
+  console.error(`There is no suite "${unknown}". There are: ${all.join(", ")}, and breaks or notes by itself.`);
   process.exit(2);
 }
 

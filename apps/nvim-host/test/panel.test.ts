@@ -91,6 +91,26 @@ It formats a day.`);
     await expect.poll(() => nvim.lua("return vim.fn.winnr('$')")).toBe(1);
   });
 
+  it("shares a note, keeps private text out of its file, and confirms it once it is stale", async () => {
+    const { nvim, host, project } = await edit();
+    const agent_id = "dates.py::format_date";
+    const notes = async () => (await host("note.list", { agent_id })).notes;
+    await host("note.add", { agent_id, text: "For all" });
+    await nvim.keys(":RemoraToggle<CR><C-w>lS");
+    await nvim.sees("shared by test");
+    project.write({ "dates.py": project.read("dates.py").replace("    return", "    assert True\n    return") });
+    await nvim.sees("stale: y if");
+    await nvim.keys("y");
+    await expect.poll(notes).toMatchObject([{ text: "For all", shared: true, stale: false }]);
+
+    await nvim.keys("n");
+    await nvim.sees("--- shared: format-date-");
+    await nvim.keys("djGiFor me<Esc>q");
+    await expect.poll(notes).toMatchObject([{ text: "For me", shared: false }]);
+    project.write({ ".remora/notes/pulled.md": `---\nabout: ${agent_id}\n---\nPulled\n` });
+    await nvim.sees("• Pulled");
+  });
+
   it("follows a long reply to its end, with the agent's name above it", async () => {
     const reply = Array.from({ length: 60 }, (_, line) => `line ${line}\n`);
     const { nvim } = await edit({ model: [{ text: reply }] });

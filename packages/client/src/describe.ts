@@ -1,5 +1,6 @@
 import type { Agent, AgentDetail, Link, Message } from "@remora/protocol";
 import { wholeCharacters } from "@remora/protocol";
+import { quoteNote } from "@remora/protocol/internal";
 import { selectorOf } from "./selector.ts";
 
 /** About 4,000 tokens. */
@@ -38,7 +39,10 @@ export function messageLine({ from_name, content, read }: Message): string {
 export function describeAgent(agent: AgentDetail): string {
   const notes = agent.notes
     .toSorted((a, b) => a.updated_at - b.updated_at)
-    .map(({ author, text }) => `- ${author}: ${clip(text, MAX_ITEM_LENGTH)}`);
+    .map((note) => {
+      const text = clip(note.text, MAX_ITEM_LENGTH);
+      return note.shared || note.stale ? `- ${quoteNote({ ...note, text })}` : `- ${note.author}: ${text}`;
+    });
   const newest = fitting(notes.toReversed(), MAX_NOTES_LENGTH).reverse();
   const links = Object.entries(RELATIONS).flatMap(([relation, label]) => {
     const found = [...agent.links, ...(agent.contracts ?? [])].filter((link) => link.relation === relation);

@@ -1,5 +1,5 @@
 // Feedback in words. Each fact is stated as a fact: a model may take what sounds like an order for an injection.
-import { type BrokenUse, type Feedback, printable } from "@remora/protocol/internal";
+import { type BrokenUse, type Feedback, printable, quoteNote } from "@remora/protocol/internal";
 
 // With 12 notes, these keep a message within the 10,000 characters that Claude Code takes.
 const MAX_NOTE_CHARACTERS = 400;
@@ -25,10 +25,11 @@ export function isHoldText(prompt: string): boolean {
 
 function notesPart({ notes, more_notes }: Feedback): string {
   if (notes.length === 0) return "";
-  const lines = notes.map(({ selector, text, author, stale }) => {
-    const origin = `by ${line(author, 30)}${stale ? "; stale: the code has changed since" : ""}`;
+  const lines = notes.map(({ selector, text, ...origin }) => {
+    // Escaped quotes would make the line longer than its limit.
+    const shown = line(text, MAX_NOTE_CHARACTERS).replaceAll('"', "'");
     const cut = [...text].length > MAX_NOTE_CHARACTERS ? " (cut short; `remora note` has all of it)" : "";
-    return `- ${line(selector, 100)} (${origin}): "${line(text, MAX_NOTE_CHARACTERS)}"${cut}`;
+    return `- ${line(selector, 100)} ${quoteNote({ ...origin, text: shown })}${cut}`;
   });
   const more = more_notes > 0 ? [`Left out: ${counted(more_notes, "more note")}, until their file is next read.`] : [];
   return ["Remora: notes that were left on this code.", ...lines, ...more].join("\n");

@@ -70,6 +70,10 @@ export const noteSchema = z.object({
   updated_at: z.number(),
   /** Its agent's code has changed since it was written or last edited. */
   stale: z.boolean().default(false),
+  /** It is a file under `.remora/notes/`, for git to carry. */
+  shared: z.boolean().default(false),
+  /** A shared note's path. */
+  file: z.string().optional(),
 });
 export type Note = z.infer<typeof noteSchema>;
 

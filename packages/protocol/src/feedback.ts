@@ -49,7 +49,15 @@ export const feedbackEventSchema = z.object({
 export type FeedbackEvent = z.infer<typeof feedbackEventSchema>;
 
 export const feedbackSchema = z.object({
-  notes: z.array(z.object({ selector: z.string(), text: z.string(), author: z.string(), stale: z.boolean() })),
+  notes: z.array(
+    z.object({
+      selector: z.string(),
+      text: z.string(),
+      author: z.string(),
+      stale: z.boolean(),
+      shared: z.boolean().optional(),
+    }),
+  ),
   /** How many more notes there are. They come when their file is next read. */
   more_notes: z.number(),
   /** After tools, what is newly broken. At a stop that is held, all that the session has certainly broken. */

@@ -29,6 +29,8 @@ const agent = z.object({ agent_id: z.string().min(1) });
 const proposal = z.object({ proposal_id: z.string().min(1) });
 const rippleScope = agent.extend(proposal.shape).partial();
 const note = z.object({ note_id: z.string().min(1) });
+/** `warning` says why git will not carry a shared note. */
+const writtenNote = noteSchema.extend({ warning: z.string().optional() });
 const page = { limit: z.int().min(1).max(10_000).default(50), offset: z.int().min(0).default(0) };
 
 export const swarmStatusSchema = z.object({
@@ -100,8 +102,9 @@ export const hostMethods = {
     result: z.object({ agents: z.array(agentSchema), total: z.number() }),
   },
   "swarm.export": {
-    summary: "The state of every agent that has any",
-    params: z.object(page),
+    summary:
+      "The state of every agent that has any, without shared notes. `chats: false` and `mail: false` leave those out",
+    params: z.object({ ...page, chats: z.boolean().optional(), mail: z.boolean().optional() }),
     result: z.object({ states: z.array(agentStateSchema), total: z.number() }),
   },
   "swarm.import": {
@@ -199,15 +202,27 @@ export const hostMethods = {
   "note.list": {
     summary: "An agent's notes, or all notes, or those whose agent is gone",
     params: agent.partial().extend({ orphaned: z.boolean().default(false) }),
-    result: z.object({ notes: z.array(noteSchema) }),
+    result: z.object({
+      notes: z.array(noteSchema),
+      /** The ids of those that are on no code. */
+      unplaced: z.array(z.string()).optional(),
+      /** Why files under `.remora/notes/` were not read, each in a sentence. */
+      skipped: z.array(z.string()).optional(),
+    }),
   },
   "note.add": {
-    summary: "Write a note",
-    params: agent.extend({ text, author: z.string().min(1).max(200).default("user") }),
-    result: noteSchema,
+    summary: "Write a note, which is private unless `shared`",
+    params: agent.extend({ text, author: z.string().min(1).max(200).default("user"), shared: z.boolean().optional() }),
+    result: writtenNote,
   },
+  "note.share": {
+    summary: "Make a note shared, or private again. It gets a new id",
+    params: note.extend({ shared: z.boolean().default(true) }),
+    result: writtenNote,
+  },
+  "note.confirm": { summary: "Say that a note is true of its code as that is now", params: note, result: noteSchema },
   "note.edit": {
-    summary: "Change a note's text, or confirm it: either way it is no longer stale",
+    summary: "Change a note's text, which also confirms it",
     params: note.extend({ text }),
     result: noteSchema,
   },

@@ -5,6 +5,7 @@ export { type Clash, type ClashReport, describeClash } from "./clashes.ts";
 export type { BrokenUse, CodeChange, CodeReport } from "./code-report.ts";
 export { configJsonSchema } from "./config.ts";
 export { type Feedback, type FeedbackEvent, feedbackEventSchema, type ToolUse } from "./feedback.ts";
+export { quoteNote } from "./note-quote.ts";
 export { nextVersions, versionsOf } from "./note-versions.ts";
 export { printable } from "./printable.ts";
 export { turnResultSchema } from "./proposal.ts";

@@ -6,6 +6,7 @@ import { unindexedCode } from "./feedback/code-sources.ts";
 import { hear } from "./feedback/listener.ts";
 import { Checkout } from "./files/checkout.ts";
 import { createLazyParser } from "./files/lazy-parser.ts";
+import { NoteFolder } from "./files/note-folder.ts";
 import { SessionRecords } from "./store/sessions.ts";
 
 export { discardIndex, removeDatabase } from "./store/discard.ts";
@@ -32,8 +33,9 @@ export function openFeedback({ root, env, sessionsPath, notesPath, switches }: F
   const parser = createLazyParser(() => undefined);
   const code = unindexedCode(checkout, parser);
   const clashWatch = new ClashWatch({ checkout, env, parser, sessionsPath });
+  const noteFolder = new NoteFolder(checkout.root);
   return {
-    hear: (event) => hear(event, { checkout, records, code, clashWatch, notesPath }, switches),
+    hear: (event) => hear(event, { checkout, records, code, clashWatch, notesPath, noteFolder }, switches),
     close() {
       records.close();
       return clashWatch.close();

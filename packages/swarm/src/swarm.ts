@@ -193,6 +193,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
     code: indexedCode(checkout, parser, store, isCurrent),
     clashWatch: new ClashWatch({ checkout, env, parser, sessionsPath, giveWay: () => indexer.giveWay() }),
     notesPath: options.notesPath,
+    noteFolder: store.sharedNotes.folder,
     saves,
     onTurnEnd: ({ id, agent, changes, breaksLeft }) =>
       notify("session.turn_ended", { session_id: id, agent, files: changes.turn.length, breaks: breaksLeft }),

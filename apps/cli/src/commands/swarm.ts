@@ -7,6 +7,7 @@ const turns = () => import("./swarm/turns.ts");
 const review = () => import("./swarm/review.ts");
 const transfer = () => import("./swarm/transfer.ts");
 const memory = () => import("./swarm/memory.ts");
+const notes = () => import("./swarm/notes.ts");
 const lifecycle = () => import("./swarm/lifecycle.ts");
 
 /** The commands of code agents. Each one's code is loaded only when it runs. */
@@ -76,22 +77,31 @@ export function addSwarmCommands(program: Command): void {
   ])
     .option("--from <name>", "the sender: a name or an agent (default: user)")
     .action(async (agent, words, options) => (await memory()).send(agent, words.join(" "), options));
-  add("note [agent] [text...]", "Write, list, change or move notes", [
+  add("note [agent] [text...]", "Write, share, list, change or move notes", [
     'note src/a.py::load "callers rely on the order"',
+    'note --share src/a.py::load "the whole team should know this"',
     "note src/a.py::load",
+    "note --stale",
     "note --orphaned",
     "note src/b.py::read --attach n3k9x0qa",
     'note --edit n3k9x0qa "the order no longer matters"',
   ])
-    .option("--orphaned", "list the notes whose agent is gone")
+    .option("--share", "keep the note in a file under .remora/notes/, for git; with an id alone, share that note")
+    .option("--unshare <id>", "make this shared note private")
+    .option("--stale", "list the notes whose code has changed since")
+    .option("--confirm <id>", "say that this note is still true")
+    .option("--orphaned", "list the notes that are on no code")
     .option("--edit <id>", "replace this note's text")
     .option("--delete <id>", "delete this note")
     .option("--attach <id>", "move this note to the agent")
-    .action(async (agent, words, options) => (await memory()).note(agent, words, options));
-  add("export [file]", "Write every agent's notes, chat and mail to state.jsonl, or to - for standard output", [
+    .action(async (agent, words, options) => (await notes()).note(agent, words, options));
+  add("export [file]", "Write every agent's private notes, chat and mail to state.jsonl, or to - for standard output", [
     "export",
+    "export --no-chats --no-mail notes.jsonl",
     "export - | gzip > state.gz",
   ])
+    .option("--no-chats", "leave out the chats")
+    .option("--no-mail", "leave out the mail, and who has written to whom")
     .option("--force", "replace the file even if what it holds would be lost")
     .action(async (file, options) => (await transfer()).exportState(file, options));
   add("import [file]", "Read state.jsonl into this clone, matching agents by selector", ["import ../other/state.jsonl"])

@@ -29,7 +29,15 @@ for name, options in pairs({
   RemoraConnect = { desc = "Connect to the project's host", nargs = "?", complete = "dir" },
   RemoraFind = { desc = "Find an agent in the project", nargs = "?" },
   RemoraInbox = { desc = "Read this agent's mail" },
-  RemoraNotes = { desc = "Edit this agent's notes" },
+  RemoraNotes = {
+    desc = "Edit this agent's notes; or share one, or confirm one",
+    nargs = "?",
+    complete = function(typed)
+      return vim.tbl_filter(function(action)
+        return vim.startswith(action, typed)
+      end, { "share", "confirm" })
+    end,
+  },
   RemoraParent = { desc = "Select this agent's parent" },
   RemoraQuickfix = { desc = "Put the quickfix list in the agents' inboxes; with !, take it out", bang = true },
   RemoraReview = { desc = "Review a pending proposal" },

@@ -49,7 +49,7 @@ export function describeInDetail(store: Store, busy: Busy, session: Session, row
     links,
     contracts,
     ...(unchecked.length > 0 && { unchecked }),
-    notes: store.notes.of(row),
+    notes: store.notesOf(row),
     chat_history: store.memory.recentChat(row.id, CHAT_LENGTH),
     question: activity?.question ?? null,
   };

@@ -25,6 +25,7 @@ import { brokenBy, callersOf, heldBack } from "./breakage.ts";
 import { createChatHandlers } from "./chat-methods.ts";
 import { describeAgents, describeInDetail, inboxOf } from "./describe.ts";
 import type { SwarmHandlers } from "./method-types.ts";
+import { createNoteHandlers } from "./note-methods.ts";
 import { createReviewHandlers } from "./review-methods.ts";
 import { draftRipple, type Ripple } from "./ripple.ts";
 import { exportStates, importStates } from "./transfer.ts";
@@ -197,21 +198,7 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
 
     "feedback.hear": (event) => indexer.ahead(hear(event, parts.listener, parts.config().feedback)),
 
-    "note.list": async ({ agent_id, orphaned }) => {
-      if (agent_id) return { notes: store.notes.of(await find(agent_id)) };
-      await indexer.openUnused(store.notes.paths());
-      await indexer.idle();
-      return {
-        notes: store.notes.all().flatMap(({ note, owner }) => (orphaned && owner?.orphaned === null ? [] : note)),
-      };
-    },
-    "note.add": async ({ agent_id, ...note }) => store.notes.add(await find(agent_id), note),
-    "note.edit": async ({ note_id, text }) => store.notes.edit(note_id, text),
-    "note.attach": async ({ note_id, agent_id }) => store.notes.attach(note_id, await find(agent_id)),
-    "note.delete": async ({ note_id }) => {
-      store.notes.delete(note_id);
-      return {};
-    },
+    ...createNoteHandlers(parts, session),
 
     "ripple.plan": async ({ agent_id, proposal_id, count_fixes, look_further }, { signal }) => {
       const source = await sourceOf(agent_id);

@@ -6,17 +6,22 @@ import { selectorOf } from "../analysis/model/selector.ts";
 import type { Store } from "../store/store.ts";
 import { importNotes } from "./note-import.ts";
 
-/** One page of the state of every agent that has any, in the order of their selectors. */
+/** One page of the state of every agent that has any, in the order of their selectors. Shared notes travel in git. */
 export function exportStates(
   store: Store,
-  page: { limit: number; offset: number },
+  {
+    limit,
+    offset,
+    chats = true,
+    mail = true,
+  }: { limit: number; offset: number; chats?: boolean | undefined; mail?: boolean | undefined },
 ): { states: AgentState[]; total: number } {
-  const holders = store.memory.holders().flatMap((id) => store.agents.get(id) ?? []);
+  const holders = store.memory.holders({ chats, mail }).flatMap((id) => store.agents.get(id) ?? []);
   const agents = groupBy(holders, selectorOf);
   const notes = groupBy(store.notes.all(), ({ note }) => note.selector);
   const deleted = groupBy(store.notes.deleted(), ({ selector }) => selector);
   const selectors = [...new Set([...agents.keys(), ...notes.keys(), ...deleted.keys()])];
-  const chosen = selectors.sort((a, b) => a.localeCompare(b)).slice(page.offset, page.offset + page.limit);
+  const chosen = selectors.sort((a, b) => a.localeCompare(b)).slice(offset, offset + limit);
   const states = chosen.map((selector): AgentState => {
     const deleted_notes = deleted.get(selector)?.map(({ versions }) => ({ versions }));
     return {
@@ -25,6 +30,8 @@ export function exportStates(
       notes: (notes.get(selector) ?? []).map(({ note }) => exportedNote(store, note)),
       ...(deleted_notes && { deleted_notes }),
       ...memoryOf(store, agents.get(selector) ?? []),
+      ...(!chats && { chat_history: [] }),
+      ...(!mail && { inbox: [], connections: [] }),
     };
   });
   return { states, total: selectors.length };

@@ -49,6 +49,7 @@ export function indexedCode(
         if (text && !reasonToSkip(path, text)) setTimeout(() => plain.parser.parse(path, text).catch(() => {}), 1);
       }
     },
+    matching: (search) => (isCurrent() ? store.agents.matching(search) : undefined),
     known: (path) => (isIndexed(path) ? store.factsOf(path) : undefined),
     knownOutline(path) {
       const json = isIndexed(path) ? files.outline(path) : undefined;

@@ -5,7 +5,8 @@ import type { Config } from "@remora/protocol";
 import type { BrokenUse, CodeChange, CodeReport, Feedback, FeedbackEvent, ToolUse } from "@remora/protocol/internal";
 import { readsReferences } from "../analysis/languages/index.ts";
 import { selectorOf } from "../analysis/model/selector.ts";
-import { readNotesOf } from "../store/notes.ts";
+import type { NoteFolder } from "../files/note-folder.ts";
+import { hashOf } from "../files/source-file.ts";
 import type { SessionState, TextChange } from "../store/sessions.ts";
 import type { ClashWatch } from "./clash-watch.ts";
 import { notesIn } from "./file-notes.ts";
@@ -31,8 +32,9 @@ const NOTHING: Feedback = {
 export interface ListenerParts extends ChangeSources {
   code: CodeSource;
   clashWatch: ClashWatch;
-  /** Undefined for a repository that has no notes yet. */
+  /** Undefined for a repository that has no private notes yet. */
   notesPath: string | undefined;
+  noteFolder: NoteFolder;
   /** A turn that changed something has ended. */
   onTurnEnd?(session: SessionState): void;
 }
@@ -168,11 +170,11 @@ class Hearing {
     const changed = session?.steps.filter(({ time }) => time >= session.notesAt).map(({ path }) => path) ?? [];
     const named = this.#tools.flatMap(({ mentions, writes }) => [...mentions, ...writes]);
     const paths = [...new Set([...named, ...changed])];
-    if (!notesPath || paths.length === 0) return undefined;
-    const keyOfNote = (note: { id: string; updated_at: number }): string =>
-      `${this.#actor} ${note.id} ${note.updated_at}`;
-    const untold = readNotesOf(notesPath, paths).filter((note) => !session?.toldNotes.includes(keyOfNote(note)));
-    const found = await notesIn(paths, untold, checkout, code);
+    if (paths.length === 0) return undefined;
+    // A shared note can be edited by hand, so no time says that its text is new.
+    const keyOfNote = ({ id, text }: { id: string; text: string }): string => `${this.#actor} ${id} ${hashOf(text)}`;
+    const isUntold = (note: { id: string; text: string }): boolean => !session?.toldNotes.includes(keyOfNote(note));
+    const found = await notesIn(paths, { checkout, code, notesPath, folder: this.parts.noteFolder }, isUntold);
     if (found.length + changed.length === 0 || this.#isLate) return undefined;
     return this.#update((current) => {
       // The hook of a parallel tool may have told some meanwhile.
@@ -180,7 +182,13 @@ class Hearing {
       const told = fresh.slice(0, NOTES_AT_ONCE);
       current.toldNotes.push(...told.map(keyOfNote));
       current.notesAt = Date.now();
-      const notes = told.map(({ selector, text, author, stale }) => ({ selector, text, author, stale }));
+      const notes = told.map(({ selector, text, author, stale, shared }) => ({
+        selector,
+        text,
+        author,
+        stale,
+        shared,
+      }));
       return { notes, more_notes: fresh.length - told.length };
     });
   }

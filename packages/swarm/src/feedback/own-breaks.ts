@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import type { CodeReport } from "@remora/protocol/internal";
+import type { Candidate, Search } from "../analysis/identity/anchor.ts";
 import { report } from "../analysis/impact/report.ts";
 import type { Tools } from "../analysis/impact/text-comparison.ts";
 import type { FileText, Texts } from "../analysis/impact/text-search.ts";
@@ -12,6 +13,8 @@ import { carry, textOnDisk } from "./own-changes.ts";
 /** The checkout as the analyser reads it. A host's index saves listing, searching and parsing it. */
 export interface CodeSource extends Tools, Pick<Texts, "narrow"> {
   paths(): Promise<string[]>;
+  /** What an index that is whole finds. */
+  matching?(search: Search): Candidate[] | undefined;
   /** These files, as they are now, will soon be asked about. */
   expect?(paths: string[]): void;
 }

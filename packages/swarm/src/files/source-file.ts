@@ -23,7 +23,7 @@ export function readSourceFile(root: string, path: string): SourceFile {
   const absolute = join(root, path);
   try {
     const stats = lstatSync(absolute);
-    const stamp = Date.now() - stats.ctimeMs < CLOCK_TICK_MS ? "" : stampOf(stats);
+    const stamp = settledStampOf(stats);
     const skip = (reason: string): SourceFile => ({ state: "skipped", stamp, reason });
     const real = realpathSync.native(absolute);
     if (!real.startsWith(join(root, "/"))) return skip("it is a link that leads out of the project");
@@ -87,6 +87,11 @@ export function currentStamp(absolute: string): string | undefined {
 
 export function hashOf(data: Buffer | string): string {
   return createHash("sha1").update(data).digest("base64url");
+}
+
+/** Empty for a file that has only just been written. */
+export function settledStampOf(stats: Stats): string {
+  return Date.now() - stats.ctimeMs < CLOCK_TICK_MS ? "" : stampOf(stats);
 }
 
 function stampOf({ size, mtimeMs, ctimeMs }: Stats): string {

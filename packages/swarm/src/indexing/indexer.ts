@@ -12,6 +12,7 @@ import { changedLookups } from "../analysis/resolve/lookups.ts";
 import type { SourceParser } from "../analysis/syntax/parser.ts";
 import { breathe } from "../breathe.ts";
 import { type Checkout, readOrNot } from "../files/checkout.ts";
+import { NOTES_FOLDER } from "../files/note-folder.ts";
 import { currentStamp, hashOf } from "../files/source-file.ts";
 import { Watcher } from "../files/watcher.ts";
 import { Gate } from "../gate.ts";
@@ -75,7 +76,7 @@ export class Indexer {
       this.#inBackground(paths === "all" ? this.scan() : this.sync(paths));
     if (options.watch && options.whole)
       this.#watcher = new Watcher(checkout, {
-        follows: (path) => this.#follows(path) || isResolverConfig(path),
+        follows: (path) => this.#follows(path) || isResolverConfig(path) || path.startsWith(`${NOTES_FOLDER}/`),
         onChange,
         notice,
         giveWay: () => this.giveWay(),
@@ -229,6 +230,7 @@ export class Indexer {
         await this.#loadHeirs();
         await this.#settler.settle(() => this.#progress(0, 0));
         onSettled?.();
+        this.#options.store.sharedNotes.announce(this.#options.notice);
       }, closing);
     } finally {
       if (--this.#unsettled === 0 && this.#progressAt > 0) {

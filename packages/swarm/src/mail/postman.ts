@@ -121,14 +121,14 @@ export class Postman {
   }
 
   #announceEdits(notified: Notified): void {
-    const { pending, agents, notes, events } = this.store;
+    const { pending, agents, events } = this.store;
     const byOthers = new Set(pending.take("edited"));
     for (const id of [...pending.take("rewritten"), ...byOthers]) {
       const agent = agents.get(id);
       if (agent?.orphaned !== null) continue;
       const content = { type: "file_changed" as const, summary: `${labelOf(agent)} was edited`, path: agent.path };
       // An edit can make a note untrue, which is worth a look. Any other is only for the agent's next turn.
-      const read = !byOthers.has(id) || notes.of(agent).length === 0;
+      const read = !byOthers.has(id) || this.store.notesOf(agent).length === 0;
       const mail = { from_agent: "system", from_name: "system", action: "notify" as const, content };
       events.deliver(agent.id, mail, { topic: "file_changed", read });
       notified.add(agent.path, agent.id);

@@ -24,7 +24,7 @@ import { openRound, type Round, takeOut } from "./round.ts";
 const REMEMBERED_REVIEWS = 20;
 
 interface Tools {
-  store: Pick<Store, "agents" | "notes" | "proposals">;
+  store: Pick<Store, "agents" | "notesOf" | "proposals">;
   checkout: Checkout;
   parser: SourceParser;
   terminalSessions: SessionRecords;
@@ -169,7 +169,7 @@ export class Reviews {
   #notesOf(agents: CodeAgent[]): string[] {
     const { store } = this.#tools;
     const owners = [...new Set(agents.map(selectorOf))].flatMap((selector) => store.agents.at(selector) ?? []);
-    return [...new Set(owners.flatMap((owner) => store.notes.of(owner).map(({ text }) => text)))];
+    return [...new Set(owners.flatMap((owner) => store.notesOf(owner).map(({ text }) => text)))];
   }
 
   /** A file that comes back gets the encoding, line ends and mode that git has for it. */

@@ -16,7 +16,7 @@ import type { Store } from "../store/store.ts";
 
 /** What a turn needs of the request that it is part of. */
 export interface TurnScope {
-  store: Pick<Store, "db" | "agents" | "events" | "memory" | "notes">;
+  store: Pick<Store, "db" | "agents" | "events" | "memory" | "notes" | "notesOf">;
   checkout: Checkout;
   session: Pick<Session, "unsavedTexts">;
   workspace: Workspace;
@@ -112,7 +112,7 @@ export class Actions {
   async read(name: string): Promise<{ row: CodeAgent; source: string; notes: Note[] }> {
     const row = await this.#resolve(name);
     const source = sourceIn(await this.#scope.workspace.view(row.path), row.id) ?? "";
-    return { row, source, notes: this.#scope.store.notes.of(row) };
+    return { row, source, notes: this.#scope.store.notesOf(row) };
   }
 
   find(query: string): CodeAgent[] {
@@ -121,6 +121,7 @@ export class Actions {
 
   remember(text: string, id: string | undefined): string {
     const { notes } = this.#scope.store;
+    // A shared note is a file of the project, and no turn writes one.
     const own = notes.of(this.agent);
     const isBlank = text.trim() === "";
     const existing = own.find((note) => note.id === id);

@@ -1,4 +1,5 @@
 import { RemoraError, type ToolResult, type TurnTool } from "@remora/protocol";
+import { quoteNote } from "@remora/protocol/internal";
 import * as z from "zod";
 import { selectorOf } from "../analysis/model/selector.ts";
 import { insertInto, replaceWithin, rewriteConstruct } from "../analysis/rewrite/index.ts";
@@ -46,7 +47,7 @@ export function createTools(actions: Actions, texts: ProjectTexts, showsAllSourc
     ),
     tool("read_agent", "Read another agent's source and notes.", z.object({ agent: text }), async ({ agent }) => {
       const { row, source, notes } = await actions.read(agent);
-      const noted = notes.map((note) => `\nNote: ${note.text}`).join("");
+      const noted = notes.map((note) => `\nNote ${quoteNote(note)}`).join("");
       return {
         content: `${selectorOf(row)}\n${clip(source, MAX_RESULT_CHARACTERS)}${clip(noted, MAX_RESULT_CHARACTERS / 4)}`,
       };

@@ -59,7 +59,7 @@ export async function runTurn(
     why,
     chat,
     mail: options.mail,
-    notes: store.notes.of(agent),
+    notes: store.notesOf(agent),
     callers: store.edges.callers(agent.id, MAX_NEIGHBOURS),
     callerCount: store.edges.countCallers(agent.id),
     callees: store.edges.callees(agent.id, MAX_NEIGHBOURS),

@@ -1,3 +1,4 @@
+import type { Search } from "../analysis/identity/anchor.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { parseSelector } from "../analysis/model/selector.ts";
 import type { Database } from "./database.ts";
@@ -78,6 +79,17 @@ export class AgentTable {
        UNION SELECT * FROM (${SELECT} WHERE name = ? AND ${IS_MOVER} LIMIT 50)`,
       bodyHash,
       name,
+    );
+  }
+
+  /** The live agents that a search for a shared note's construct asks for. It reads the whole table. */
+  matching({ names, bodies, files }: Search): CodeAgent[] {
+    const among = "IN (SELECT value FROM json_each(?))";
+    return this.#select(
+      `${SELECT} WHERE orphaned IS NULL AND (name ${among} OR bodyHash ${among} OR (? AND type = 'file'))`,
+      JSON.stringify(names),
+      JSON.stringify(bodies),
+      Number(files),
     );
   }
 

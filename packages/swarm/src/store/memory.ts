@@ -73,10 +73,13 @@ export class Memory {
     return this.#db.column("SELECT otherId FROM acquaintances WHERE agentId = ?", agentId);
   }
 
-  /** Every agent with chat, mail or acquaintances. */
-  holders(): string[] {
+  /** Every agent with a chat, or with mail and the acquaintances that come of it. */
+  holders({ chats, mail }: { chats: boolean; mail: boolean }): string[] {
     return this.#db.column(
-      "SELECT agentId FROM chats UNION SELECT agentId FROM inbox UNION SELECT agentId FROM acquaintances",
+      `SELECT agentId FROM chats WHERE ?
+       UNION SELECT agentId FROM (SELECT agentId FROM inbox UNION SELECT agentId FROM acquaintances) WHERE ?`,
+      Number(chats),
+      Number(mail),
     );
   }
 }

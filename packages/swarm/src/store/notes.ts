@@ -12,11 +12,11 @@ import { openForReading } from "./open.ts";
 const COLUMNS = "id, agent_id, selector, text, author, updated_at, code";
 
 export type Owner = Pick<CodeAgent, "id" | "path" | "qualifiedName"> & Partial<Pick<CodeAgent, "bodyHash">>;
-export type StoredNote = Omit<Note, "stale"> & { code: string | null };
+export type StoredNote = Omit<Note, "stale" | "shared" | "file"> & { code: string | null };
 type Content = AgentState["notes"][number];
 
 /**
- * The repository's notes, which all its worktrees share. Worktrees give different ids to code that each met by
+ * The repository's private notes, which all its worktrees share. Worktrees give different ids to code that each met by
  * itself, and so does a rebuilt index, so a note whose id is unknown here belongs to the agent at its selector.
  * If another worktree has renamed that agent, it is the one at a former selector.
  */
@@ -46,6 +46,13 @@ export class Notes {
     return candidates
       .filter((note) => ids.includes(note.agent_id) || this.#adopt(note, agent))
       .map((note) => placed(note, agent));
+  }
+
+  get(id: string): { note: Note; owner: CodeAgent | undefined } {
+    const note = this.#db.get<StoredNote>(`SELECT ${COLUMNS} FROM notes WHERE id = ?`, id);
+    if (!note) throw unknownNote(id);
+    const owner = this.#ownerOf(note);
+    return { note: placed(note, owner), owner };
   }
 
   /** Every note, with its agent in this checkout if it has one. */
@@ -92,13 +99,16 @@ export class Notes {
   }
 
   /** The note then speaks of its agent's code as that is now, even if the text is the same. */
-  edit(id: string, text: string): Note {
+  edit(id: string, text: string, owner: Owner | undefined = this.get(id).owner): Note {
     return this.#db.durably(() => {
-      const note = this.#db.get<StoredNote>(`SELECT ${COLUMNS} FROM notes WHERE id = ?`, id);
-      const owner = note && this.#ownerOf(note);
       if (owner) this.#db.run("UPDATE notes SET code = ? WHERE id = ?", codeOf(owner), id);
       return this.replace(id, { text, updated_at: this.#now(), versions: nextVersions(this.versions(id), text) });
     });
+  }
+
+  /** The note then speaks of this code. */
+  confirm(id: string, agent: Owner): Note {
+    return this.#write(id, `UPDATE notes SET code = ? WHERE id = ? RETURNING ${COLUMNS}`, codeOf(agent), id);
   }
 
   replace(
@@ -200,8 +210,8 @@ export class Notes {
 
 /** A note under the id and the selector that its agent has in this checkout. */
 function placed({ code, ...note }: StoredNote, owner: Owner | undefined): Note {
-  if (!owner) return { ...note, stale: false };
-  return { ...note, agent_id: owner.id, selector: selectorOf(owner), stale: isStale(code, owner) };
+  if (!owner) return { ...note, stale: false, shared: false };
+  return { ...note, agent_id: owner.id, selector: selectorOf(owner), stale: isStale(code, owner), shared: false };
 }
 
 /** Formatting, a rename and a move leave it the same. */

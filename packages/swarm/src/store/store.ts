@@ -1,6 +1,8 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
-import { errorMessage, RemoraError } from "@remora/protocol";
+import { errorMessage, type Note, RemoraError } from "@remora/protocol";
 import type { FileFacts } from "../analysis/impact/snapshot.ts";
+import type { CodeAgent } from "../analysis/model/code-agent.ts";
+import { NoteFolder } from "../files/note-folder.ts";
 import { AgentTable } from "./agent-table.ts";
 import { ContractTable } from "./contract-table.ts";
 import type { Database } from "./database.ts";
@@ -14,6 +16,7 @@ import { Notes } from "./notes.ts";
 import { copyDatabase, inheritDatabase, openDatabase, openMigrated, tryLock } from "./open.ts";
 import { PendingTable } from "./pending-table.ts";
 import { ProposalTable } from "./proposal-table.ts";
+import { SharedNotes } from "./shared-notes.ts";
 import { StagedTable } from "./staged-table.ts";
 import type { Storage } from "./storage.ts";
 import { SuspectTable } from "./suspect-table.ts";
@@ -42,14 +45,16 @@ export class Store {
   readonly suspects: SuspectTable;
   readonly events: EventTable;
   readonly memory: Memory;
+  /** The private ones. `notesOf` gives both kinds. */
   readonly notes: Notes;
+  readonly sharedNotes: SharedNotes;
   readonly proposals: ProposalTable;
   readonly staged: StagedTable;
   readonly now: () => number;
   readonly newAgentId = createAgentIds();
   readonly #closers: (() => void)[] = [];
 
-  constructor(storage: Storage, { now, notice, onDamage, beforeStoring, ...hooks }: StoreHooks) {
+  constructor(storage: Storage & { root: string }, { now, notice, onDamage, beforeStoring, ...hooks }: StoreHooks) {
     const { indexPath, notesPath, seedPath, beforeGit } = storage;
     const unlock = tryLock(`${indexPath}.lock`);
     if (!unlock) {
@@ -79,6 +84,7 @@ export class Store {
       this.events = new EventTable(this.db, now, hooks.onInboxChange);
       this.memory = new Memory(this.db, now);
       this.notes = new Notes(notesDb, this.agents, now, hooks.onNotesChange);
+      this.sharedNotes = new SharedNotes(new NoteFolder(storage.root), this, hooks.onNotesChange);
       this.proposals = new ProposalTable(this.db, this.events, now);
       this.staged = new StagedTable(this.db);
     } catch (error) {
@@ -93,6 +99,11 @@ export class Store {
     if (outline === undefined || references === undefined) return undefined;
     const errorLine = this.files.get(path)?.errorLine ?? null;
     return { path, agents, outline: JSON.parse(outline), references: JSON.parse(references), errorLine };
+  }
+
+  /** An agent's notes: the shared ones, then the private ones, each oldest first. */
+  notesOf(agent: CodeAgent): Note[] {
+    return [...this.sharedNotes.of(agent), ...this.notes.of(agent)];
   }
 
   flag(name: Flag): boolean {

@@ -1,5 +1,5 @@
 import { selectorOf } from "@remora/client";
-import type { Agent, AgentDetail, Message } from "@remora/protocol";
+import type { Agent, AgentDetail, Message, Note } from "@remora/protocol";
 import { plural, print, printJson, printTable } from "../../output.ts";
 import { type CommonOptions, fromHere, type Host, withHost } from "./with-host.ts";
 
@@ -76,6 +76,12 @@ export function describeMessage({ read, from_name, content }: Message): string {
   return `${read ? " " : "*"} ${from_name}: ${content.message ?? content.summary}`;
 }
 
+/** A note's text, after what there is to know about it. */
+export function markedText({ text, shared, stale }: Note, unplaced = false): string {
+  const marks = Object.entries({ shared, stale, unplaced }).flatMap(([mark, applies]) => (applies ? mark : []));
+  return marks.length > 0 ? `[${marks.join(", ")}] ${text}` : text;
+}
+
 export function printSection(title: string, items: string[]): void {
   if (items.length > 0) print(`\n${title}\n${items.map((item) => `  ${item.replaceAll("\n", "\n    ")}`).join("\n")}`);
 }
@@ -96,7 +102,7 @@ function printAgent(agent: AgentDetail): void {
   printSection("NOT CHECKED", agent.unchecked?.map(({ reason }) => reason) ?? []);
   printSection(
     "NOTES",
-    agent.notes.map(({ id, text }) => `${id}  ${text}`),
+    agent.notes.map((note) => `${note.id}  ${markedText(note)}`),
   );
   printSection(
     "CHAT",

@@ -1,8 +1,7 @@
 import { selectorOf } from "@remora/client";
-import { type Note, RemoraError } from "@remora/protocol";
-import { plural, print, printJson, printTable } from "../../output.ts";
+import { plural, print, printJson } from "../../output.ts";
 import { describeMessage, printSection, search } from "./browse.ts";
-import { asWord, type CommonOptions, fromHere, type Host, maybeAgent, withHost } from "./with-host.ts";
+import { asWord, type CommonOptions, fromHere, maybeAgent, withHost } from "./with-host.ts";
 
 export function inbox(selector: string | undefined, options: CommonOptions & { clear?: boolean }): Promise<void> {
   return withHost(options, async (host) => {
@@ -37,39 +36,4 @@ export function send(selector: string, message: string, options: CommonOptions &
     });
     return options.json ? printJson(result) : print(`Sent. \`remora trigger ${asWord(selector)}\` runs a turn on it.`);
   });
-}
-
-type NoteOptions = CommonOptions & { orphaned?: boolean; edit?: string; delete?: string; attach?: string };
-
-export function note(selector: string | undefined, words: string[], options: NoteOptions): Promise<void> {
-  if (options.attach && !selector)
-    throw new RemoraError("usage", "--attach needs the agent that the note is to go to.");
-  if (options.edit && !selector) throw new RemoraError("usage", "--edit needs the note's new text after its id.");
-  return withHost(options, async (host) => {
-    if (options.delete) {
-      const result = await host.request("note.delete", { note_id: options.delete });
-      return options.json ? printJson(result) : print(`Deleted ${options.delete}.`);
-    }
-    const written = await writeNote(host, selector, words, options);
-    if (written) return options.json ? printJson(written) : print(`Note ${written.id} is on ${written.selector}.`);
-    const result = await host.request("note.list", { ...maybeAgent(host, selector), orphaned: options.orphaned });
-    if (options.json) return printJson(result);
-    if (result.notes.length === 0) print("No notes.");
-    printTable(result.notes.map(({ id, selector, author, text }) => [id, selector, author, text]));
-  });
-}
-
-function writeNote(
-  host: Host,
-  selector: string | undefined,
-  words: string[],
-  options: NoteOptions,
-): Promise<Note> | undefined {
-  // With --edit there is no agent, so every argument is text.
-  if (options.edit)
-    return host.request("note.edit", { note_id: options.edit, text: [selector ?? "", ...words].join(" ") });
-  if (!selector) return undefined;
-  const agent_id = fromHere(host, selector);
-  if (options.attach) return host.request("note.attach", { note_id: options.attach, agent_id });
-  return words.length > 0 ? host.request("note.add", { agent_id, text: words.join(" ") }) : undefined;
 }

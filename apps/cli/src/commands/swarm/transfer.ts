@@ -7,9 +7,14 @@ import { type CommonOptions, type Host, withHost } from "./with-host.ts";
 
 const STATE_FILE = "state.jsonl";
 
-export function exportState(file = STATE_FILE, options: CommonOptions & { force?: boolean }): Promise<void> {
+interface Parts {
+  chats: boolean;
+  mail: boolean;
+}
+
+export function exportState(file = STATE_FILE, options: CommonOptions & Parts & { force?: boolean }): Promise<void> {
   return withHost(options, async (host) => {
-    const states = await allStates(host);
+    const states = await allStates(host, options);
     const text = states.map((state) => `${JSON.stringify(state)}\n`).join("");
     if (file === "-") return void process.stdout.write(text);
     if (!options.force) refuseLoss(file, states);
@@ -20,12 +25,12 @@ export function exportState(file = STATE_FILE, options: CommonOptions & { force?
   });
 }
 
-async function allStates(host: Host): Promise<AgentState[]> {
-  const { states, total } = await host.request("swarm.export", { limit: 500 });
+async function allStates(host: Host, { chats, mail }: Parts): Promise<AgentState[]> {
+  const { states, total } = await host.request("swarm.export", { chats, mail, limit: 500 });
   while (states.length < total) {
-    const page = await host.request("swarm.export", { limit: 500, offset: states.length });
+    const page = await host.request("swarm.export", { chats, mail, limit: 500, offset: states.length });
     // The pages have shifted, so one agent may have fallen between two of them.
-    if (page.total !== total) return allStates(host);
+    if (page.total !== total) return allStates(host, { chats, mail });
     states.push(...page.states);
   }
   return states;

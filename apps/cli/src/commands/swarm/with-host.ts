@@ -9,17 +9,28 @@ export interface CommonOptions {
   json?: boolean;
 }
 
-export type Host = Awaited<ReturnType<typeof connectHost>>;
+export type Host = Awaited<ReturnType<typeof connectHost>> & {
+  /** Warns of what the host may have given notice of already. */
+  warnOnce(message: string): void;
+};
 
 export async function withHost<T>(
   { root }: CommonOptions,
   work: (host: Host) => Promise<T>,
   handlers: HostChoice["handlers"] = {},
 ): Promise<T> {
-  const host = await connectHost({ root, handlers: { "host.notice": ({ message }) => warn(message), ...handlers } });
+  const warned = new Set<string>();
+  function warnOnce(message: string): void {
+    if (!warned.has(message)) warn(message);
+    warned.add(message);
+  }
+  const host = await connectHost({
+    root,
+    handlers: { "host.notice": ({ message }) => warnOnce(message), ...handlers },
+  });
   try {
-    for (const notice of host.notices) warn(notice);
-    return await work(host);
+    for (const notice of host.notices) warnOnce(notice);
+    return await work(Object.assign(host, { warnOnce }));
   } finally {
     host.close();
   }

@@ -56,8 +56,17 @@ function M.RemoraInbox()
   require("remora.actions.inbox").open()
 end
 
-function M.RemoraNotes()
-  require("remora.actions.notes").edit()
+function M.RemoraNotes(args)
+  local action, text = args.args:match("^%s*(%S*)%s*(.*)")
+  if action == "" then
+    require("remora.actions.notes").edit()
+  elseif action == "share" then
+    require("remora.actions.note_marks").share(text ~= "" and text or nil)
+  elseif action == "confirm" and text == "" then
+    require("remora.actions.note_marks").confirm()
+  else
+    require("remora.editor.notice").error("Expected :RemoraNotes, :RemoraNotes share [text] or :RemoraNotes confirm.")
+  end
 end
 
 function M.RemoraParent()

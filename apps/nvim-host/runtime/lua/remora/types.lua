@@ -35,6 +35,10 @@
 ---@field id string
 ---@field text string
 ---@field author string
+---@field shared boolean
+---@field stale boolean
+---@field file? string
+---@field warning? string Why git will not carry it
 
 ---@class remora.Link
 ---@field id string

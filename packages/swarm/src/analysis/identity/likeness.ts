@@ -6,7 +6,7 @@ export type Body = Pick<Construct, "name" | "type" | "bodyHash" | "size" | "sket
 /** Below this many tokens, unrelated bodies are often equal. */
 export const DISTINCTIVE_SIZE = 10;
 /** Below this many, unrelated bodies are often alike. */
-const COMPARABLE_SIZE = 20;
+export const COMPARABLE_SIZE = 20;
 /** A match must beat every rival by this much. */
 const MARGIN = 0.1;
 
@@ -16,6 +16,10 @@ export const SAME_BODY = 2;
 /** A function may become a method, and a class may not. */
 export function kindOf({ type }: Pick<Construct, "type">): string {
   return type === "method" ? "function" : type;
+}
+
+export function withoutOrdinals(name: string): string {
+  return name.includes("#") ? name.replace(/#\d+(?=\.|$)/g, "") : name;
 }
 
 /** `SAME_BODY`, or else how alike two bodies are, or 0 where that says nothing. */

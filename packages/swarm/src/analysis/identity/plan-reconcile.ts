@@ -2,7 +2,7 @@ import type { CodeAgent } from "../model/code-agent.ts";
 import type { Construct } from "../model/construct.ts";
 import { areOverloads, familyOf } from "../model/overloads.ts";
 import { similarity } from "../model/similarity.ts";
-import { clearPairs, DISTINCTIVE_SIZE, groupBy, kindOf, likeness, SAME_BODY } from "./likeness.ts";
+import { clearPairs, DISTINCTIVE_SIZE, groupBy, kindOf, likeness, SAME_BODY, withoutOrdinals } from "./likeness.ts";
 
 const RENAME_THRESHOLD = 0.55;
 /** Comparing every leftover with every other is quadratic. Past this, only equal bodies are matched. */
@@ -103,10 +103,6 @@ function qualified(item: Named): string {
 
 function exactly(item: Named): string {
   return `${qualified(item)}\0${item.bodyHash}`;
-}
-
-function withoutOrdinals(name: string): string {
-  return name.includes("#") ? name.replace(/#\d+(?=\.|$)/g, "") : name;
 }
 
 function byKey(

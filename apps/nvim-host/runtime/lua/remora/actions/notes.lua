@@ -1,4 +1,4 @@
--- An agent's notes, edited as one text with a line of dashes between them.
+-- An agent's notes, edited as one text with a line of dashes between them. A shared note's line names it.
 local Outline = require("remora.buffer.outline")
 local float = require("remora.editor.float")
 local keyboard = require("remora.editor.keyboard")
@@ -20,37 +20,80 @@ local function separator_for(notes)
   return separator
 end
 
----@param lines string[]
+---@param note remora.Note
+---@param separator string
+local function heading_of(note, separator)
+  return ("%s shared: %s"):format(separator, note.id)
+end
+
+---@param notes remora.Note[]
 ---@param separator string
 ---@return string[]
-local function split(lines, separator)
+local function join(notes, separator)
+  local parts = {}
+  for index, note in ipairs(notes) do
+    if note.shared or index > 1 then
+      table.insert(parts, note.shared and heading_of(note, separator) or separator)
+    end
+    table.insert(parts, note.text)
+  end
+  -- What is typed at the end is a new private note, and no addition to a shared one.
+  if #notes > 0 and notes[#notes].shared then
+    vim.list_extend(parts, { separator, "" })
+  end
+  return text.lines(table.concat(parts, "\n"))
+end
+
+---@param lines string[]
+---@param separator string
+---@param notes remora.Note[]
+---@return string[] private
+---@return table<string, string> shared By id. A copy of one, under the same heading, counts as private
+local function split(lines, separator, notes)
+  local ids = {}
+  for _, note in ipairs(notes) do
+    ids[heading_of(note, separator)] = note.shared and note.id or nil
+  end
   local blocks = { {} }
   for _, line in ipairs(lines) do
-    if line == separator then
-      table.insert(blocks, {})
+    if line == separator or vim.startswith(line, separator .. " shared") then
+      table.insert(blocks, { id = ids[line] })
     else
       table.insert(blocks[#blocks], line)
     end
   end
-  return vim
-    .iter(blocks)
-    :map(function(block)
-      local written = vim.trim(table.concat(block, "\n"))
-      return written ~= "" and written or nil
-    end)
-    :totable()
+  local private, shared = {}, {}
+  for _, block in ipairs(blocks) do
+    local written = vim.trim(table.concat(block, "\n"))
+    if written ~= "" and block.id and not shared[block.id] then
+      shared[block.id] = written
+    elseif written ~= "" then
+      table.insert(private, written)
+    end
+  end
+  return private, shared
 end
 
 ---The requests that turn `notes` into `texts`. A note whose text is still there is left as it is.
+---Only the text under its own heading goes into a shared note, so that nothing private can slip into a file.
 ---@param agent_id string
 ---@param notes remora.Note[]
 ---@param texts string[]
+---@param shared table<string, string>
 ---@return {method: string, params: table, replaces?: remora.Note}[]
-local function plan(agent_id, notes, texts)
+local function plan(agent_id, notes, texts, shared)
   local gone, steps = {}, {}
   for _, note in ipairs(notes) do
     local index = vim.fn.index(texts, vim.trim(note.text))
-    if index >= 0 then
+    if note.shared then
+      local written = shared[note.id]
+      local step = {
+        method = written and "note.edit" or "note.delete",
+        params = { note_id = note.id, text = written },
+        replaces = note,
+      }
+      table.insert(steps, written ~= vim.trim(note.text) and step or nil)
+    elseif index >= 0 then
       table.remove(texts, index + 1)
     else
       table.insert(gone, note)
@@ -96,17 +139,11 @@ local function open_editor(selected, notes)
     return vim.api.nvim_set_current_win(existing)
   end
   local separator = separator_for(notes)
-  local joined = vim
-    .iter(notes)
-    :map(function(note)
-      return note.text
-    end)
-    :join("\n" .. separator .. "\n")
   local buf = float.open({
     title = "Notes of " .. selected.agent.qualified_name,
     hint = separator .. " between notes · :wq save",
     filetype = "markdown",
-    lines = text.lines(joined),
+    lines = join(notes, separator),
     height = 10,
     is_editable = true,
   })
@@ -124,7 +161,7 @@ local function open_editor(selected, notes)
     end
     local lines = unsent
     unsent = nil
-    local steps = plan(selected.agent.id, notes, split(lines, separator))
+    local steps = plan(selected.agent.id, notes, split(lines, separator, notes))
     pending = #steps
     for _, step in ipairs(steps) do
       send(selected, step, function(stored)
@@ -158,6 +195,9 @@ end
 function M.edit()
   selection.resolve(nil, function(selected)
     selected.state.project:request("note.list", { agent_id = selected.agent.id }, function(result)
+      if result.skipped then
+        notice.warn(result.skipped[1])
+      end
       keyboard.at_pause(function()
         open_editor(selected, result.notes)
       end)

@@ -28,6 +28,8 @@ KEYS = {
   { lhs = "i", desc = "Read the inbox", run = function() require("remora.actions.inbox").open() end },
   { lhs = "x", desc = "Clear the inbox", run = function() require("remora.actions.inbox").clear() end },
   { lhs = "n", desc = "Edit the notes", run = function() require("remora.actions.notes").edit() end },
+  { lhs = "S", desc = "Share a note through git, or make it private", run = function() require("remora.actions.note_marks").toggle_shared() end },
+  { lhs = "y", desc = "Confirm a stale note", run = function() require("remora.actions.note_marks").confirm() end },
   { lhs = "<CR>", desc = "Go to the connection on this line", run = follow_link },
   { lhs = "C", desc = "Show all connections, or the first few", run = panel.toggle_links },
   { lhs = "s", desc = "Show the raw state as JSON", run = function() require("remora.actions.inspect").raw_state() end },

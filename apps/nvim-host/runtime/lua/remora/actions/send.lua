@@ -7,6 +7,16 @@ local MAX_LISTED = 20
 
 local M = {}
 
+---A shared note is somebody else's text, so it is quoted with its origin and cannot pass for the user's words.
+---@param note remora.Note
+local function describe_note(note)
+  local function quote(words)
+    return (vim.json.encode(words):gsub("\\/", "/"))
+  end
+  local quoted = ("shared in the repository by %s: %s"):format(quote(note.author), quote(note.text))
+  return (note.stale and "(stale) " or "") .. (note.shared and quoted or note.text)
+end
+
 ---@param parts string[]
 ---@param title string
 ---@param items string[]
@@ -68,7 +78,7 @@ local function composer(selected, lines)
       end
     end
     for _, note in ipairs(detail.notes) do
-      table.insert(notes, note.text)
+      table.insert(notes, describe_note(note))
     end
     add_list(parts, "Callers", callers)
     for _, gap in ipairs(detail.unchecked or {}) do

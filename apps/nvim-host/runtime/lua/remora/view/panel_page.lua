@@ -133,6 +133,12 @@ function M.agent(selected, detail, turns, has_all_links)
     heading(page, "NOTES", #detail.notes)
     for _, note in ipairs(detail.notes) do
       page:add("• " .. note.text:gsub("\n", "\n  "))
+      if note.shared then
+        page:add("  shared by " .. note.author, "RemoraMuted")
+      end
+      if note.stale then
+        page:add("  stale: y if it is still true", "RemoraUnread")
+      end
     end
     add_chat(page, detail, turns)
   end
