@@ -3,6 +3,7 @@ import { type BrokenUse, type Feedback, printable, quoteNote } from "@remora/pro
 
 // With 12 notes, these keep a message within the 10,000 characters that Claude Code takes.
 const MAX_NOTE_CHARACTERS = 400;
+const SHARED_ORIGIN_CHARACTERS = 30;
 const MAX_LINE_CHARACTERS = 500;
 const MAX_LIST_CHARACTERS = 2400;
 const MAX_CLASH_CHARACTERS = 300;
@@ -26,9 +27,11 @@ export function isHoldText(prompt: string): boolean {
 function notesPart({ notes, more_notes }: Feedback): string {
   if (notes.length === 0) return "";
   const lines = notes.map(({ selector, text, ...origin }) => {
-    // Escaped quotes would make the line longer than its limit.
-    const shown = line(text, MAX_NOTE_CHARACTERS).replaceAll('"', "'");
-    const cut = [...text].length > MAX_NOTE_CHARACTERS ? " (cut short; `remora note` has all of it)" : "";
+    // Quoting must not make the line longer: it would escape each double quote, and it doubles each backslash.
+    const backslashes = Math.min(text.split("\\").length - 1, MAX_NOTE_CHARACTERS / 2);
+    const room = MAX_NOTE_CHARACTERS - backslashes - (origin.shared ? SHARED_ORIGIN_CHARACTERS : 0);
+    const shown = line(text, room).replaceAll('"', "'");
+    const cut = [...text].length > room ? " (cut short; `remora note` has all of it)" : "";
     return `- ${line(selector, 100)} ${quoteNote({ ...origin, text: shown })}${cut}`;
   });
   const more = more_notes > 0 ? [`Left out: ${counted(more_notes, "more note")}, until their file is next read.`] : [];
