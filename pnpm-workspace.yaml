@@ -14,6 +14,8 @@ ignoredBuiltDependencies:
   - "tree-sitter-typescript"
   - "tree-sitter-go"
   - "tree-sitter-java"
+  - "tree-sitter-c"
+  - "tree-sitter-cpp"
   - "tree-sitter-rust"
   - "@tree-sitter-grammars/tree-sitter-lua"
 
@@ -41,6 +43,8 @@ catalog:
   openai: ^6.49.0
   picomatch: ^4.0.3
   smol-toml: ^1.9.1
+  tree-sitter-c: ^0.24.1
+  tree-sitter-cpp: ^0.23.4
   tree-sitter-go: ^0.25.0
   tree-sitter-java: ^0.23.5
   tree-sitter-javascript: ^0.25.0

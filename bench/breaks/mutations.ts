@@ -1,9 +1,9 @@
 // Lists a project's possible mutations. Sites come from ast-grep and word counts, never from Remora's graph.
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { npmTool } from "./cache.ts";
+import { cached, npmTool } from "./cache.ts";
 import type { Language, Selector } from "./language.ts";
 
 export interface Mutation {
@@ -27,7 +27,7 @@ interface Match {
 /** For each kind, the mutations in the order in which this seed tries them. A kind's mutators take turns. */
 export async function listMutations(language: Language, root: string, seed: string): Promise<Map<string, Mutation[]>> {
   const selectors = Object.values(language.mutators).flatMap((mutators) => mutators.map(([selector]) => selector));
-  const matches = await find([...new Set([...selectors, ...language.callables])], language.grammar, root);
+  const matches = await find([...new Set([...selectors, ...language.callables])], language, root);
   const paths = new Set(matches.map(({ file }) => file));
   const files = new Map([...paths].map((path) => [path, readFileSync(join(root, path))]));
   const source = [...files.values()].join("\n");
@@ -65,14 +65,28 @@ export async function listMutations(language: Language, root: string, seed: stri
   );
 }
 
-async function find(selectors: Selector[], language: string, root: string): Promise<Match[]> {
+async function find(selectors: Selector[], { grammar: language, alsoReads }: Language, root: string): Promise<Match[]> {
   const program = join(await npmTool("@ast-grep/cli", "0.39.5"), ".bin/ast-grep");
   const ruleOf = (id: Selector) => {
     const [, other, path = id] = /^\((\w+)\) (.*)/.exec(id) ?? [];
     return JSON.stringify({ id, language: other ?? language, rule: toRule(path) });
   };
   const rules = selectors.map(ruleOf).join("\n---\n");
-  const { stdout } = await execa(program, ["scan", "--inline-rules", rules, "--json=compact", "."], { cwd: root });
+  const config = join(
+    await cached(`configs/${language}`, async (path) => {
+      mkdirSync(path);
+      writeFileSync(
+        join(path, "sgconfig.yml"),
+        JSON.stringify({ ruleDirs: [], languageGlobs: alsoReads ? { [language]: [alsoReads] } : {} }),
+      );
+    }),
+    "sgconfig.yml",
+  );
+  const { stdout } = await execa(
+    program,
+    ["scan", "--config", config, "--inline-rules", rules, "--json=compact", "."],
+    { cwd: root },
+  );
   return JSON.parse(stdout);
 }
 

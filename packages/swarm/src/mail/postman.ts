@@ -161,6 +161,7 @@ function withStored(fresh: Suspect[], stored: StoredSuspect[]): StoredSuspect[] 
     if (earlier) {
       earlier.written = [...new Set([...earlier.written, ...suspect.written])];
       earlier.contract ??= suspect.contract;
+      earlier.counterpart ??= suspect.counterpart;
     } else if (suspect.origin === "reached" || !spellings.has(`${suspect.userId}\0${suspect.written[0]}`)) {
       all.set(keyOf(suspect), { ...suspect, announced: null, isDismissed: false });
     }

@@ -18,6 +18,13 @@ export interface Neighbour {
 
 const NEIGHBOUR = "agents.id, files.path, qualifiedName, signature, isTest, certain";
 const FILE_OF = "(SELECT fileId FROM agents WHERE id = @id)";
+const IS_FUNCTION = "type IN ('function', 'method')";
+/** An `inherit` edge between functions leads from a definition to its prototype, through which other files call it. */
+const PROTOTYPES = `SELECT toId FROM edges JOIN agents ON agents.id = toId
+  WHERE edges.fileId = ${FILE_OF} AND fromId = @id AND kind = 'inherit' AND ${IS_FUNCTION}`;
+const CALLERS = `FROM edges JOIN agents ON agents.id = fromId JOIN files ON files.id = agents.fileId
+  WHERE toId IN (SELECT @id UNION ALL ${PROTOTYPES}) AND fromId != @id AND orphaned IS NULL
+  AND (type != 'import' OR @imports) AND NOT (kind = 'inherit' AND ${IS_FUNCTION})`;
 
 /** The reference graph, and which files must be linked again when something changes. */
 export class EdgeTable {
@@ -49,16 +56,14 @@ export class EdgeTable {
   /** Tests come last. Import statements are left out: they lead to the callers, but call nothing. So is recursion. */
   callers(id: string, limit: number, offset = 0): Neighbour[] {
     return this.#db.all(
-      `SELECT ${NEIGHBOUR}, line FROM edges JOIN agents ON agents.id = fromId JOIN files ON files.id = agents.fileId
-       WHERE toId = @id AND fromId != @id AND orphaned IS NULL AND (type != 'import' OR @imports)
+      `SELECT ${NEIGHBOUR}, line ${CALLERS} GROUP BY fromId
        ORDER BY isTest, certain DESC, files.path, line LIMIT +@limit OFFSET @offset`,
       { id, limit, offset, imports: this.#isFile(id) },
     );
   }
 
   countCallers(id: string): number {
-    const sql = `SELECT count(*) FROM edges JOIN agents ON agents.id = fromId
-                 WHERE toId = @id AND fromId != @id AND orphaned IS NULL AND (type != 'import' OR @imports)`;
+    const sql = `SELECT count(DISTINCT fromId) ${CALLERS}`;
     return this.#db.value<number>(sql, { id, imports: this.#isFile(id) }) ?? 0;
   }
 

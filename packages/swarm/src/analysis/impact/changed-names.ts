@@ -125,7 +125,8 @@ export async function changedNames(
       continue;
     }
     const hasNewHead = before.shape !== null && (!after?.shape || isBreaking(before.shape, after.shape));
-    if (before.type === "import" || (kind === "modified" && !hasNewHead)) continue;
+    const leavesCounterpart = JSON.stringify(before.shape?.head) !== JSON.stringify(after?.shape?.head);
+    if (before.type === "import" || (kind === "modified" && !hasNewHead && !leavesCounterpart)) continue;
     const isShared =
       before.type === "file" || Object.hasOwn(outlines.get(before.path)?.definitions ?? {}, before.qualifiedName);
     for (const agent of after ? [before, after] : [before]) {
@@ -153,7 +154,8 @@ async function addOutlineChanges(
     return outline.definitions[owner] === "class" && !isKept(owner);
   };
   const isIndex = stemOf(path) === finder.snapshot.languages.of(path)?.indexStem;
-  const hasExports = (await finder.rulesOf(path))?.hasExports;
+  const rules = await finder.rulesOf(path);
+  const hasExports = rules?.hasExports;
 
   // Any bare name in the file may have come from a package that it no longer sees.
   const seesOtherPackages = outline.package !== after?.package || String(outline.opens) !== String(after?.opens);
@@ -182,7 +184,13 @@ async function addOutlineChanges(
     if (differs("types", name) || isBreaking({ parameters: old }, { parameters })) names.addRecord(path, name);
   }
 
-  const wildcards = Object.keys(outline.aliases).filter((name) => name.endsWith("*") && differs("aliases", name));
+  // To include one more file takes no name away.
+  const onlyGains = (name: string): boolean =>
+    rules?.includes !== undefined &&
+    (outline.aliases[name] ?? []).every((old) => after?.aliases[name]?.some(([head]) => head === old[0]));
+  const wildcards = Object.keys(outline.aliases).filter(
+    (name) => name.endsWith("*") && differs("aliases", name) && !onlyGains(name),
+  );
   const classes = Object.keys(outline.types).filter(
     (name) => outline.definitions[name] === "class" && isKept(name) && differs("types", name),
   );
@@ -194,7 +202,10 @@ async function addOutlineChanges(
     const offered = (await finder.snapshot.file(source.path))?.outline;
     const prefix = source.name ? `${source.name}.` : "";
     for (const name of Object.keys({ ...offered?.definitions, ...offered?.aliases })) {
-      if (name.startsWith(prefix) && !name.includes(".", prefix.length)) names.add(source.path, name);
+      const isInNamespace =
+        offered?.definitions[name.slice(0, Math.max(0, name.lastIndexOf(".")))] === "namespace" && rules?.includes;
+      if (isInNamespace || (name.startsWith(prefix) && !name.includes(".", prefix.length)))
+        names.add(source.path, name);
     }
   }
 }

@@ -10,6 +10,7 @@ import { changedNames } from "./changed-names.ts";
 import type { ConstructChange } from "./compare.ts";
 import { findContractSuspects, withContracts } from "./contracts/find-contract-suspects.ts";
 import { findLoneSignatures } from "./contracts/lone-signatures.ts";
+import { findCounterpartSuspects, isDefining } from "./counterparts.ts";
 import { isOtherKind } from "./judge-loss.ts";
 import { LostVariables } from "./lost-variables.ts";
 import { mayBeSupplied, missingFileOf } from "./missing-files.ts";
@@ -36,12 +37,15 @@ export async function findSuspects(
   const sites: Site[] = [];
   for (const file of news) sites.push(...(await finders.after.sitesIn(file, namesInEdits)).sites);
   for (const file of untouched) sites.push(...(await finders.after.sitesIn(file, names.all)).sites);
-  for (const site of sites) await list.addNewSite(site, finders);
+  for (const site of sites) if (!isDefining(site)) await list.addNewSite(site, finders);
+  const counterparts = findCounterpartSuspects(list.oldDefinitions, sites.filter(isDefining), after);
   const contracts = await findContractSuspects({ before, after, files }, finders);
-  return withContracts(list.all(), [...contracts, ...findLoneSignatures(files)]);
+  return withContracts(list.all(), [...contracts, ...counterparts, ...findLoneSignatures(files)]);
 }
 
 class SuspectList {
+  /** The old sites that are no uses, but the names in definitions. */
+  readonly oldDefinitions: Site[] = [];
   /** By the user's id, then by that of what it uses. */
   readonly #suspects = new Map<string, Map<string, Suspect>>();
   /** What was wrong before the change, and so is not its doing. */
@@ -78,6 +82,10 @@ class SuspectList {
       this.#oldLacks.set(key, keys);
     }
     for (const site of sites) {
+      if (isDefining(site)) {
+        this.oldDefinitions.push(site);
+        continue;
+      }
       if (site.lack) this.#oldFaults.add(lackKey(site.lack));
       if (site.record) this.#oldFields.set(recordKey(site.record), site.record.fields);
       if (site.record?.problem) this.#oldFaults.add(site.user.id + site.record.problem);

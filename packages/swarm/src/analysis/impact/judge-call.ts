@@ -18,6 +18,8 @@ export interface Fault {
   isLoss: boolean;
   /** It only follows from another break, and is mended with that one. */
   isEcho?: boolean;
+  /** It is a guess only because the code may not be compiled, so its `rename` is right all the same. */
+  isSafeToMend?: boolean;
   /** Set where the use spells a name that was only renamed. To write `text` over `from` mends it. */
   rename?: { from: string; to: string; text: string };
 }
@@ -33,6 +35,8 @@ interface Case {
   isDoubtful: boolean;
   /** The language lets a call pass any number of arguments. */
   isLenient: boolean;
+  /** One of its arguments may stand for several. */
+  mayExpand: boolean;
   /** The method that its user knew is gone, and another of that name is reached. */
   isInherited: boolean;
   before: Shape;
@@ -52,6 +56,12 @@ const EXCUSES_FOR_MISFITS: Record<string, (it: Case) => boolean> = {
     user.ownHash === suspect.userHash &&
     suspect.calls.length > 0 &&
     !suspect.calls.some(({ hash }) => hash === call?.hash),
+  "it is a new call, in which a macro may give the arguments that seem to be missing": ({
+    mayExpand,
+    call,
+    before,
+    after,
+  }) => mayExpand && !!call && !callFits(before, call) && callFits(after, { ...call, spread: true }),
   "it calls what a property gives": ({ before, after }) => isProperty(before) && isProperty(after),
   "it is a new call, and its language lets it leave arguments out": ({ isLenient, suspect, call, before, after }) =>
     isLenient &&
@@ -118,6 +128,7 @@ export function judgeCall(suspect: Suspect, site: Site, snapshot: CurrentSnapsho
     isGuess: !certain,
     isDoubtful,
     isLenient,
+    mayExpand: Boolean(site.marks & Mark.expands),
     isInherited: target.type === "method" && target.name === knew.name && !snapshot.agent(knew.id),
     before: knew.shape,
     after,

@@ -38,17 +38,24 @@ export function judgeLoss(
   if (origin === "invented") {
     const isMissing = lack.of === "module" ? !isGuarded : site.isInvented;
     const summary = lack.of === "module" ? `there is no module at ${knew.path}` : `${knew.path} has no ${knew.name}`;
-    return isMissing ? { summary, certain: !isOpen, target, isLoss: true } : undefined;
+    return isMissing ? { summary, certain: !isOpen && !(site.marks & Mark.searched), target, isLoss: true } : undefined;
   }
   // An import has given way to one with a wildcard.
   const isBare = lack.of === "member" && lack.holder.isEnclosing;
   if (origin === "bound" && isOpen && isBare && !newName && /^[A-Z].*[a-z]/.test(knew.name)) return undefined;
   const to = isRenamed && (target.path === knew.path || isRenamedWithFile(knew, target)) ? target.name : newName;
-  const summary = newName ? `${knew.name} was renamed to ${newName} in ${knew.path}` : describeLoss(knew, target);
+  const loss =
+    site.isIncluded && origin === "bound" && knew.path === site.user.path
+      ? `${knew.name} is no longer declared in ${knew.path} or in what it includes`
+      : describeLoss(knew, target);
+  const summary = newName ? `${knew.name} was renamed to ${newName} in ${knew.path}` : loss;
   // A library's base class or wildcard may well supply a name that the project has dropped. A table gets fields anywhere.
   const isTable =
     origin === "bound" && lack.of === "member" && lack.holder.kind === "namespace" && !/^[A-Z]/.test(knew.name);
-  const mayBeSupplied = ((isOpen && lack.of !== "module") || site.isDynamic || isTable) && !target && !newName;
+  const mayBeSupplied =
+    ((isOpen && lack.of !== "module") || site.isDynamic || isTable) &&
+    (!target || (site.isIncluded && !isRenamed)) &&
+    !newName;
   return {
     summary,
     certain: !mayBeSupplied && !isGuarded && !isOtherReceiver,

@@ -1,10 +1,12 @@
 import { groupBy, kindOf } from "../identity/likeness.ts";
 import type { CodeAgent } from "../model/code-agent.ts";
+import { Mark } from "../model/facts.ts";
 import { MAX_DEPTH } from "../resolve/evaluator.ts";
 import { wordsOf } from "../text/words.ts";
 import { Hierarchy } from "./contracts/hierarchy.ts";
 import { judgeContract } from "./contracts/judge-contract.ts";
 import { judgeLoneSignature } from "./contracts/lone-signatures.ts";
+import { isDefining, judgeCounterpart } from "./counterparts.ts";
 import { type Fault, judgeCall } from "./judge-call.ts";
 import { judgeLoss } from "./judge-loss.ts";
 import { hasLeftOverload, judgeLeftOverload } from "./judge-overload.ts";
@@ -55,6 +57,8 @@ export async function judge<S extends Suspect>(
       const { contract, knew } = suspect;
       if (user && contract && !unsure)
         breaks.unshift(...(await judgeContract({ contract, knew, user }, snapshot, hierarchy)));
+      if (user && suspect.counterpart && !unsure)
+        breaks.unshift(...(await judgeCounterpart(suspect, user, snapshot, finder)));
       if (user && suspect.isLoneSignature) breaks.push(...(await judgeLoneSignature(user, snapshot)));
       // A construct that is half typed may seem to have lost the use that it still has.
       const unread = user && breaks.length === 0 ? await syntaxErrorIn(user, snapshot) : undefined;
@@ -74,12 +78,14 @@ function judgeSite(suspect: Suspect, site: Site, snapshot: CurrentSnapshot, newN
   const { user, line, column, reaches } = site;
   const target = snapshot.agent(suspect.knew.id);
   const isSameUse = suspect.written.includes(site.written) || reaches.some(({ agent }) => agent.id === target?.id);
-  if (!isSameUse) return [];
+  if (!isSameUse || isDefining(site)) return [];
   let fault: Fault | undefined;
   if (suspect.origin === "listed") fault = judgeRecord(suspect, site);
   else if (hasLeftOverload(suspect, site, snapshot)) fault = judgeLeftOverload(suspect, site, snapshot);
   else fault = reaches.length > 0 ? judgeCall(suspect, site, snapshot) : judgeLoss(suspect, site, target, newName);
-  return fault ? [{ ...fault, user, line, column }] : [];
+  if (!fault || (site.marks & Mark.tested && !fault.rename)) return [];
+  const isUnsure = fault.certain && site.marks & (Mark.unsure | Mark.tested);
+  return [{ ...fault, ...(isUnsure && { certain: false, isSafeToMend: true }), user, line, column }];
 }
 
 async function reasonForDoubt(

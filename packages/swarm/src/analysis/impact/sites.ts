@@ -22,6 +22,8 @@ export interface Site extends Omit<Use, "from" | "trail">, Absence {
   reaches: (Target & { agent: CodeAgent })[];
   record: RecordUse | undefined;
   isOnInstance: boolean;
+  /** It defines a method of this class, which declares none of that name. */
+  undeclaredIn: CodeAgent | undefined;
   /** What it calls may have overloads that we cannot see. */
   mayHaveMoreOverloads: boolean;
   /** It leads nowhere, and a trail was too long to follow. */
@@ -74,14 +76,15 @@ export class SiteFinder {
     const resolved = await this.#inFile(file, (resolution) => resolve(resolution, uses, file.path, rules));
 
     const sites: Site[] = [];
-    for (const { from, trail, targets, ...site } of resolved?.uses ?? []) {
+    for (const { from, trail, targets, definedFor, ...site } of resolved?.uses ?? []) {
       const reaches: Site["reaches"] = [];
       for (const target of targets) {
         const agent = await this.agentAt(target.path, target.name);
         if (agent) reaches.push({ ...target, agent });
       }
       const user = agents[from];
-      if (user) sites.push({ ...site, user, name: nameOf(references, trail), reaches });
+      const undeclaredIn = definedFor && (await this.agentAt(definedFor.path, definedFor.name));
+      if (user) sites.push({ ...site, user, undeclaredIn, name: nameOf(references, trail), reaches });
     }
     return { sites, modules: resolved?.modules ?? [] };
   }
@@ -154,7 +157,8 @@ function resolve(file: FileResolution, uses: Use[], path: string, rules: ModuleR
     const isOnInstance = file.holdersOf(use.trail).some(({ isInstance }) => isInstance);
     const mayHaveMoreOverloads = file.mayHaveMoreOverloads(use);
     const record = recordUseOf(file, use, rules);
-    return { ...use, ...absence, targets, isOnInstance, mayHaveMoreOverloads, isCutOff, record };
+    const definedFor = targets.length === 0 ? file.classDefinedFor(use) : undefined;
+    return { ...use, ...absence, targets, definedFor, isOnInstance, mayHaveMoreOverloads, isCutOff, record };
   });
   return { uses: resolved, modules: [...evaluator.modulesFound] };
 }

@@ -36,6 +36,8 @@ export interface Suspect {
   modules: string[] | undefined;
   /** Set if the user overrides what it knew, or is a type that owes it. */
   contract?: Contract;
+  /** What it knew is the prototype of the user, or else the user is a prototype and knew its definition. */
+  counterpart?: "prototype" | "definition";
   /** The user is an overload signature that has lost its function. What it knew is itself. */
   isLoneSignature?: true;
 }

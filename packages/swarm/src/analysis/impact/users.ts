@@ -1,5 +1,6 @@
 import type { CodeAgent } from "../model/code-agent.ts";
 import { WantedNames } from "./changed-names.ts";
+import { isDefining } from "./counterparts.ts";
 import { type Site, SiteFinder } from "./sites.ts";
 import type { CurrentSnapshot, FileFacts } from "./snapshot.ts";
 
@@ -27,11 +28,15 @@ export async function usesOf(agent: CodeAgent, snapshot: CurrentSnapshot): Promi
   const names = new WantedNames(finder);
   await names.addAgent(agent);
   const home = await snapshot.file(agent.path);
+  // Other files call a function through its prototypes.
+  const own = home && agent.shape?.head ? (await finder.sitesIn(home, names.all)).sites : [];
+  const prototypes = own.find((site) => isDefining(site) && site.user.id === agent.id)?.reaches ?? [];
+  const ids = [agent.id, ...prototypes.map((target) => target.agent.id)];
   const uses: { site: Site; certain: boolean }[] = [];
   for (const file of home ? [home, ...(await filesUsing(names, snapshot, [home]))] : []) {
     for (const site of (await finder.sitesIn(file, names.all)).sites) {
-      const reached = site.reaches.find((target) => target.agent.id === agent.id);
-      if (reached) uses.push({ site, certain: reached.certain && !reached.isTied });
+      const reached = site.reaches.find((target) => ids.includes(target.agent.id));
+      if (reached && !isDefining(site)) uses.push({ site, certain: reached.certain && !reached.isTied });
     }
   }
   return uses;

@@ -1,5 +1,6 @@
 import { Languages } from "../model/language.ts";
 import type { EditingRules } from "../rewrite/editing-rules.ts";
+import { c, cpp } from "./c/index.ts";
 import type { Descriptor } from "./descriptor.ts";
 import { go } from "./go/index.ts";
 import { java } from "./java/index.ts";
@@ -11,7 +12,7 @@ import { svelte } from "./svelte/index.ts";
 import { vue } from "./vue/index.ts";
 
 /** The one list. The build, the contract test and the plugin's markers all come from it. */
-export const LANGUAGES = new Languages([python, javascript, typescript, tsx, vue, svelte, go, rust, lua, java]);
+export const LANGUAGES = new Languages([python, javascript, typescript, tsx, vue, svelte, go, rust, lua, java, c, cpp]);
 
 /** Raise this whenever a change to the engines gives other constructs, hashes, outlines or references. */
 export const PARSER_VERSION = 3;

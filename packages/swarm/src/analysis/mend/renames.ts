@@ -23,7 +23,7 @@ interface Fix {
 }
 
 export async function mendRenames(broken: Broken[], bench: Bench): Promise<Mended[]> {
-  const wanted = broken.filter((use) => use.certain && use.rename && !changesHowItIsCalled(use));
+  const wanted = broken.filter((use) => (use.certain || use.isSafeToMend) && use.rename && !changesHowItIsCalled(use));
   const plans: { before: DraftFile; fixes: Fix[]; file?: DraftFile }[] = [];
   for (const [path, uses] of groupBy(wanted, ({ user }) => user.path)) {
     const before = await bench.view(path);

@@ -21,6 +21,8 @@ export const Head = {
   /** Where names that nothing here binds are looked for. They are kept for `mentions`. */
   globals: "~",
   unknown: "?",
+  /** Where a bare name is looked up from: the class or namespace that follows. Only for a language with `includes`. */
+  scope: "#",
   // After each of the next four comes a JSON object of trails.
   /** Any of them. */
   anyOf: "|",
@@ -76,8 +78,9 @@ export function staysOutside(step: string): boolean {
  * - `type` exists only in annotations.
  * - `namespace` has members but is not a construct: an inline module, or a table or object of functions.
  * - `stub` only declares what a later definition of the same name does.
+ * - `prototype` declares a function that may be defined in another file. Calls lead to it as to a `function`.
  */
-export type DefinitionKind = "function" | "method" | "property" | "class" | "type" | "namespace" | "stub";
+export type DefinitionKind = "function" | "method" | "property" | "class" | "type" | "namespace" | "stub" | "prototype";
 
 /** What other files can reach in this one. Of the bodies of functions, only the fields that they set show here. */
 export interface Outline {
@@ -136,6 +139,12 @@ export function own<T>(record: Record<string, T> | undefined, key: string): T | 
 /** Languages with explicit exports keep them as aliases below this name, which is also that of a lone export. */
 export const EXPORTS = "export";
 
+/** In a language with `includes`, the alias that holds the namespaces whose names a namespace takes in. */
+export const USING = "(using)";
+
+/** There too, what starts the name in `struct list`. It means the plain name, unless something is bound under it. */
+export const TAG = "tag:";
+
 export const EDGE_KINDS = ["use", "type", "import", "inherit", "call"] as const;
 export type EdgeKind = (typeof EDGE_KINDS)[number];
 
@@ -180,8 +189,18 @@ export const Mark = {
   /** In `{ name }` one word is both key and variable. These say which of the two the use is. */
   shorthandKey: 16,
   shorthandValue: 32,
+  /** It is the name in a function's definition, and leads to that function's prototypes. */
+  defines: 64,
+  /** Only some builds compile it, or only a macro knows what it means. A break there is a guess, but a rename is safe. */
+  unsure: 128,
+  /** The code asks whether the name exists, so only a rename concerns it. */
+  tested: 256,
+  /** It is a call with a macro among its arguments, which may stand for several. */
+  expands: 512,
+  /** It imports a file that the build may also find outside the project. */
+  searched: 1024,
   /** It stands in code that may pass any number of arguments, though other files of its language may not. */
-  lenient: 1024,
+  lenient: 2048,
 } as const;
 
 export const USE_LENGTH = 6;

@@ -1,5 +1,6 @@
 import type { CallShape } from "./facts.ts";
 import { ANY_TYPE, type Parameter, type TypeHash } from "./parameter.ts";
+import type { FunctionHead } from "./prototypes.ts";
 
 export type { Parameter, TypeHash };
 
@@ -15,6 +16,8 @@ export interface Shape {
   overload?: string;
   /** It says that it overrides something, which would take its calls if it were gone. */
   isOverride?: true;
+  /** Set where a prototype and a definition must agree. */
+  head?: FunctionHead;
   /** A decorator, an attribute or a declared type may have given it other parameters. */
   isWrapped?: true;
   /** Calls come to an override instead, and nothing holds that to these parameters. */

@@ -14,6 +14,8 @@ export interface Absence {
   isDynamic: boolean;
   /** It asks another module for a name that this cannot have, so it is wrong even if the name was never there. */
   isInvented: boolean;
+  /** It is a bare name, which any included file might have declared. */
+  isIncluded?: boolean;
 }
 
 export const NO_ABSENCE: Absence = { lack: undefined, isOpen: false, isDynamic: false, isInvented: false };
@@ -32,6 +34,7 @@ export function absenceOf(file: FileResolution, use: Use, path: string, rules: M
   if (isModule && isInside && rules?.isImplicit?.(path, name, true)) return NO_ABSENCE;
   if (use.marks & Mark.key && !takesKeys(evaluator, holder)) return NO_ABSENCE;
   const isPassedOn = Boolean(use.marks & Mark.key && evaluator.recordOf(holder)?.passesOthersOn);
+  const isIncluded = isModule && rules?.includes !== undefined;
   const isBare = isInside && (isModule || holder.isEnclosing);
   const isOpen =
     isPassedOn ||
@@ -59,5 +62,5 @@ export function absenceOf(file: FileResolution, use: Use, path: string, rules: M
       (holder.kind === "namespace" &&
         (use.kind === "call" || Boolean(use.marks & Mark.shorthandKey) || use.kind === "import"))) &&
     !rules?.isImplicit?.(holder.path, name, false);
-  return { lack, isOpen, isDynamic, isInvented };
+  return { lack, isOpen, isDynamic, isInvented, isIncluded };
 }

@@ -1,4 +1,4 @@
-import { EDGE_KINDS, type EdgeKind, type References } from "../model/facts.ts";
+import { EDGE_KINDS, type EdgeKind, Mark, type References } from "../model/facts.ts";
 import { forEachUse, type Use } from "../model/uses.ts";
 import type { FileResolution, Target } from "./file-resolution.ts";
 import type { Project } from "./project.ts";
@@ -28,7 +28,7 @@ export function findEdges(references: References, file: FileResolution, project:
     (trail) => file.valuesOf(trail)[0]?.kind !== "outside" || file.holdersOf(trail)[0]?.kind === "module",
     (use) => {
       const targets = file.targetsOf(use);
-      for (const target of targets) edges.add(use, target);
+      for (const target of targets) edges.add(use.marks & Mark.defines ? { ...use, kind: "inherit" } : use, target);
       if (use.kind !== "import" || targets.length > 0) return;
       // An import of a constant, or of a name that is gone, still depends on its file.
       const isWhole = (references.bases[use.trail] ?? -1) < 0;

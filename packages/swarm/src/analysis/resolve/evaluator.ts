@@ -16,6 +16,7 @@ import { Consulted, folderKey, miss } from "./lookups.ts";
 import type { ModuleRules } from "./module-rules.ts";
 import type { NameIndex } from "./name-index.ts";
 import type { Project } from "./project.ts";
+import { TranslationUnit } from "./translation-unit.ts";
 import { isSame, type Lack, lacking, merge, NOTHING, narrowable, OUTSIDE, type Value, value } from "./value.ts";
 
 /** How many imports and variables a name is followed through. */
@@ -37,6 +38,7 @@ export class Evaluator {
   private readonly lineages = new Map<string, Value[]>();
   private readonly outlines = new Map<string, Outline | undefined>();
   private readonly consulted = new Map<string, string>();
+  private readonly unit: TranslationUnit | undefined;
   private depth = 0;
 
   constructor(
@@ -45,7 +47,9 @@ export class Evaluator {
     private readonly index: NameIndex,
     private readonly home: string,
     private readonly local: Outline,
-  ) {}
+  ) {
+    this.unit = rules.includes && new TranslationUnit(this, rules, home);
+  }
 
   /** What the head of a trail in the file at `path` stands for. */
   head(path: string, head: string): readonly Value[] {
@@ -60,6 +64,8 @@ export class Evaluator {
         if (module) this.modulesFound.add(name);
         return module ?? lacking({ of: "module", specifier: name, importer: path });
       }
+      case Head.scope:
+        return [value("module", path, name)];
       case Head.globals:
         return GLOBALS;
       case Head.anyOf:
@@ -101,6 +107,10 @@ export class Evaluator {
       }
     }
     return NOTHING;
+  }
+
+  isPrototype({ path, name }: Value): boolean {
+    return own(this.outline(path)?.definitions, name) === "prototype";
   }
 
   /** The shape of a function that can have overloads. */
@@ -175,6 +185,10 @@ export class Evaluator {
   /** Whether a module or a type may have names that we cannot see: from a library, or from a file that is not read. */
   isOpen(holder: Value): boolean {
     if (holder.isEnclosing) return this.scopesOf(holder).some((scope) => this.isOpen(scope));
+    if (this.unit && (holder.kind === "module" || holder.kind === "namespace")) {
+      const types = this.unit.scopesAround(holder.name).filter(({ kind }) => kind === "class");
+      return this.unit.contents().hasHiddenNames || types.some((type) => this.isOpen(type));
+    }
     const files = this.rules.sharesFolder ? [...this.project.filesIn(folderOf(holder.path))] : [holder.path];
     const language = this.project.languages.of(holder.path);
     if (files.some((path) => this.project.languages.of(path) === language && !this.outline(path))) return true;
@@ -190,7 +204,9 @@ export class Evaluator {
   isDynamic(holder: Value): boolean {
     if (holder.isEnclosing) return this.scopesOf(holder).some((scope) => this.isDynamic(scope));
     const sources = holder.kind === "module" ? [holder, ...this.wildcardSources(holder)] : this.lineage(holder);
-    return sources.some((source) => this.dynamicNames(source).includes(source.kind === "module" ? "" : source.name));
+    return sources.some((source) =>
+      this.dynamicNames(source).includes(source.kind === "module" && !this.unit ? "" : source.name),
+    );
   }
 
   /** What a literal of a type must give, leaving its bases aside. */
@@ -206,6 +222,11 @@ export class Evaluator {
 
   /** The modules whose names a module takes whole, directly or through others. */
   wildcardSources(scope: Value): Value[] {
+    const { unit } = this;
+    if (unit) {
+      const names = new Set(unit.scopesAround(scope.name).map(({ name }) => name));
+      return unit.contents().files.flatMap((path) => [...names].map((name) => value("module", path, name)));
+    }
     const scopes = [scope];
     for (const { path, name } of scopes) {
       const trails = own(this.outline(path)?.aliases, name ? `${name}.*` : "*") ?? [];
@@ -352,6 +373,7 @@ export class Evaluator {
 
   /** A name that a module or namespace binds, itself or through wildcard imports. */
   private inScope(scope: Value, name: string, seen: string[]): readonly Value[] | undefined {
+    if (this.unit) return this.unit.lookUp(scope.name, name, scope.kind === "module");
     const prefix = scope.name ? `${scope.name}.` : "";
     let found = this.entry(scope.path, prefix + name);
     const neighbour = found || prefix ? undefined : this.rules.neighbour?.(scope.path, name);
@@ -435,6 +457,7 @@ export class Evaluator {
 
   /** All that a qualified name is bound to in a file, or in its package. Undefined if it is not bound at all. */
   private entry(path: string, name: string): readonly Value[] | undefined {
+    if (this.unit) return this.unit.entry(name);
     const { sharesFolder } = this.rules;
     const found = sharesFolder && path !== this.home ? undefined : this.entryIn(path, name);
     if (found) return found;
@@ -450,7 +473,8 @@ export class Evaluator {
     return holders.length > 0 ? merge(holders.map((other) => this.entryIn(other, name) ?? NOTHING)) : undefined;
   }
 
-  private entryIn(path: string, name: string): readonly Value[] | undefined {
+  /** The same within one file. */
+  entryIn(path: string, name: string): readonly Value[] | undefined {
     const defined = this.definition(path, name);
     const shared = own(this.outline(path)?.aliases, name);
     const trails = shared?.length || path !== this.home ? shared : (own(this.local.aliases, name) ?? shared);
@@ -466,7 +490,7 @@ export class Evaluator {
     const kind = shared ?? (path === this.home ? own(this.local.definitions, name) : undefined);
     if (!kind) return NOTHING;
     this.consult(path, Consulted.definition);
-    return [value(kind, path, name)];
+    return [value(kind === "prototype" ? "function" : kind, path, name)];
   }
 
   private typesOf({ path, name }: Value): Trail[] {

@@ -61,6 +61,11 @@ export class FileResolution {
   targetsOf(use: Use): Target[] {
     const targets: Target[] = [];
     if (use.marks & Mark.key || this.stepOf(use.trail).startsWith(LITERAL)) return targets;
+    if (use.marks & Mark.defines) {
+      const prototypes = this.valuesOf(use.trail).filter((found) => this.evaluator.isPrototype(found));
+      this.#linkAll(use, prototypes, false, targets);
+      return targets.map((target) => ({ ...target, call: undefined }));
+    }
     if (use.call && this.#isOnUnknownReceiver(use)) this.#guess(use, targets);
     this.#linkAll(use, this.evaluator.unwrap(this.valuesOf(use.trail)), false, targets);
     return targets;
@@ -77,6 +82,12 @@ export class FileResolution {
     }
     if (!found || !evaluator.signatureOf(found)) return false;
     return this.holdersOf(trail).some((holder) => evaluator.mayHide(holder, this.stepOf(trail)));
+  }
+
+  /** The class that a definition says it is a method of, if no member of it can be hidden from us. */
+  classDefinedFor({ marks, trail }: Use): Value | undefined {
+    const [type, rival] = marks & Mark.defines ? this.holdersOf(trail) : [];
+    return type?.kind === "class" && !rival && !this.evaluator.isDynamic(type) ? type : undefined;
   }
 
   /** What is missing, if the trail leads nowhere because something that it names is not there. */

@@ -26,6 +26,11 @@ export interface ModuleRules {
   hasExports?: true;
   /** The files of a folder share their top-level names. */
   sharesFolder?: true;
+  /** An import pastes a file in, so that all of them share their names. See `TranslationUnit`. */
+  includes?: {
+    /** Whether an include that leads to no file may be one of the project's, with any names in it. */
+    hidesNames(specifier: string): boolean;
+  };
   /** The folders whose files may add methods to a type that is defined at `path`. */
   methodFolders?(path: string): string[];
   /** Whether a wildcard import passes over a name, when the module does not list its own. */

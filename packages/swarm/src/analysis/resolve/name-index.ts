@@ -33,7 +33,7 @@ export class NameIndex {
       const definitions = this.project.view.outline(path)?.definitions ?? {};
       for (const [qualifiedName, kind] of Object.entries(definitions)) {
         const dot = qualifiedName.lastIndexOf(".");
-        if (dot > 0 && (kind === "method" || kind === "function"))
+        if (dot > 0 && (kind === "method" || kind === "function" || kind === "prototype"))
           add(table, withoutOverload(qualifiedName.slice(dot + 1)), qualifiedName);
       }
       this.byFile.set(path, table);

@@ -34,6 +34,9 @@ function definition({ name, type, isTest }: Construct): RegExp {
     `(?:[\\w.]+\\.)?${word} *(?::[^=\\n]+)?[=:] *(?:async *)?(?:function\\b|.*=>|(?:<.*>)?\\([{[]?$)`,
     // A method, with its parameters on one line or on several.
     `\\*?${word}(?:<.*>)?\\((?:.*|[{[]?\\n(?:.*\\n){1,40}?[^\\w\\n]*)\\)(?::.*)? *\\{`,
+    // A function after the type of its result, whose brace may have a line of its own.
+    `(?!(?:if|else|for|while|match|switch|return)\\b)(?:[A-Z_]+\\([^()]*\\) )?(?:[\\w:<>,*& ]*[ *&:])?${word} ?\\([^;{}]*\\)[^;{}\\n]*\\s*\\{`,
+    `#define ${word}\\(`,
     ...(type === "impl" ? ["impl\\b"] : []),
     ...(isTest ? [`(?:test|it|describe)\\b.*\\(["'\`]${word}["'\`]`] : []),
     // A method after its result, which may be an array or generic, and before what it throws.

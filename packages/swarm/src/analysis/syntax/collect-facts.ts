@@ -217,11 +217,11 @@ export function collectFacts(
       settled.isVariable ??= isVariable(settled);
       if (settled.isVariable) continue;
     }
-    const written = use.name ?? spelling(walk, use);
+    const written = use.name ?? use.text?.written ?? spelling(walk, use);
     const marks = use.marks | (settled.isAssigned ? Mark.assigned : 0);
     if (marks) marked.push(references.uses.length, marks);
 
-    const start = walk.tree.start(use.node);
+    const start = use.text?.start ?? walk.tree.start(use.node);
     const line = lines.lineAt(start);
     references.uses.push(order[use.from] ?? 0, trailId(settled), wordId(written), EDGE_KINDS.indexOf(use.kind));
     references.uses.push(line, lines.columnAt(start, line));

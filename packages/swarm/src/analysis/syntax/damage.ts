@@ -1,6 +1,7 @@
 // What a mistake or a gap in the grammar costs: a function's head, a reference, or nothing.
 import type { Construct } from "../model/construct.ts";
 import type { Gap } from "./gaps.ts";
+import type { Stretch } from "./mask.ts";
 import { NONE, type Node, type SyntaxTree } from "./syntax-tree.ts";
 import { hashText } from "./tokens.ts";
 import type { Draft } from "./walk.ts";
@@ -74,7 +75,7 @@ function losesNothing({ start, end, readAs }: Gap, text: string): boolean {
 }
 
 /** Text that was read as blanks is in no token, but a change to it is still a change to the constructs around it. */
-export function hashGaps(constructs: Construct[], gaps: Gap[], text: string): void {
+export function hashGaps(constructs: Construct[], gaps: (Stretch & Partial<Gap>)[], text: string): void {
   for (const { start, end, readAs } of gaps) {
     const code = text.slice(start, end).replace(/\s/g, "");
     if (readAs === "name" || code === "") continue;

@@ -8,7 +8,8 @@ export function markUses({ uses, guards, tree }: Walk): Use[] {
   const origins = new Map<Term, Use>();
   const [guardsImport, guardsOther] = [coveredBy(guards), coveredBy(guards.filter(({ onlyImports }) => !onlyImports))];
   for (const use of uses) {
-    if ((use.kind === "import" ? guardsImport : guardsOther)(tree.start(use.node))) use.marks |= Mark.guarded;
+    const at = use.text?.start ?? tree.start(use.node);
+    if ((use.kind === "import" ? guardsImport : guardsOther)(at)) use.marks |= Mark.guarded;
     if (!use.term.scope && (use.term.base || use.kind === "import") && !origins.has(use.term))
       origins.set(use.term, use);
   }

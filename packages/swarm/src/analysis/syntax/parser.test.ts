@@ -285,7 +285,7 @@ describe("limits", () => {
   });
 
   it("refuse a file in another language", async () => {
-    expect([languageOf("a.c"), languageOf("py"), languageOf("a.constructor")]).toEqual([
+    expect([languageOf("a.zig"), languageOf("py"), languageOf("a.constructor")]).toEqual([
       undefined,
       undefined,
       undefined,

@@ -7,6 +7,7 @@ import { hashGaps, hidesCode, isHeadUnread } from "./damage.ts";
 import { EmbeddedCode } from "./embedded.ts";
 import { findGaps, type Gap, unclosedBrackets } from "./gaps.ts";
 import { loadGrammar, startRuntime } from "./grammar.ts";
+import type { Mask } from "./mask.ts";
 import type { ParsedFile } from "./parsed-file.ts";
 import { readPlainText } from "./plain-text.ts";
 import { type Damage, repair } from "./repair.ts";
@@ -51,6 +52,12 @@ export async function createParser(
   };
 }
 
+/** What a language does to a file's text before its grammar reads it. */
+interface Prepared {
+  embedded: EmbeddedCode | undefined;
+  mask: Mask | undefined;
+}
+
 async function createReader(language: ReadableLanguage, supplies: ParserSupplies, bulk: boolean): Promise<Reader> {
   const rules = await language.rules();
   const grammar = await loadGrammar(language.grammar.file, supplies, rules.comments);
@@ -58,8 +65,8 @@ async function createReader(language: ReadableLanguage, supplies: ParserSupplies
   const handlers = grammar.vocabulary.types.map((type) => byType.get(type));
   const tokenize = createTokenizer(rules.tokens, grammar.vocabulary);
 
-  function read(path: string, parsed: SyntaxTree, embedded: EmbeddedCode | undefined, found: Gap[] = []): ParsedFile {
-    const tree = embedded?.place(parsed) ?? parsed;
+  function read(path: string, parsed: SyntaxTree, { embedded, mask }: Prepared, found: Gap[] = []): ParsedFile {
+    const tree = embedded?.place(parsed) ?? (mask ? parsed.unmasked(mask) : parsed);
     const gaps = embedded ? found.map((gap) => movedGap(gap, embedded.inFile)) : found;
     const { mistakes = [], unreadAt = [], extension } = embedded?.embedding ?? {};
     const tokens = tokenize(tree);
@@ -75,7 +82,7 @@ async function createReader(language: ReadableLanguage, supplies: ParserSupplies
     for (const draft of unread) draft.shape = null;
     const lines = new Lines(tree.text);
     const { constructs, order } = collectConstructs(walk, lines);
-    hashGaps(constructs, gaps, tree.text);
+    hashGaps(constructs, [...gaps, ...(mask?.hidden ?? [])], tree.text);
     const damaged = [
       ...tree.errors.slice(0, 1).map((error) => tree.start(error)),
       ...mistakes.slice(0, 1).concat(unreadAt),
@@ -94,22 +101,23 @@ async function createReader(language: ReadableLanguage, supplies: ParserSupplies
   }
 
   /** The file read past the grammar's gaps, if they are all that is wrong with it. */
-  function readPastGaps(path: string, broken: SyntaxTree, embedded?: EmbeddedCode): ParsedFile | undefined {
+  function readPastGaps(path: string, broken: SyntaxTree, prepared: Prepared): ParsedFile | undefined {
     const filled = findGaps(broken, rules.gaps, grammar.probe);
     const tree = filled && grammar.parse(filled.text);
     if (!tree || tree.errors.length > 0) return undefined;
     tree.moveTo(broken.text, (offset) => offset);
-    return read(path, tree, embedded, filled.gaps);
+    return read(path, tree, prepared, filled.gaps);
   }
 
   return (path, text, embedded) => {
-    const tree = grammar.parse(text, bulk ? undefined : path);
-    const whole = tree.errors.length === 0 ? read(path, tree, embedded) : readPastGaps(path, tree, embedded);
+    const prepared = { embedded, mask: rules.mask?.(text) };
+    const tree = grammar.parse(prepared.mask?.text ?? text, bulk ? undefined : path);
+    const whole = tree.errors.length === 0 ? read(path, tree, prepared) : readPastGaps(path, tree, prepared);
     if (whole) return whole;
-    const parsed = read(path, tree, embedded);
+    const parsed = read(path, tree, prepared);
     const repaired = repair(tree, rules.heads, grammar.parse);
     if (!repaired) return parsed;
-    const mended = read(path, repaired.tree, embedded);
+    const mended = read(path, repaired.tree, prepared);
     // What the parser made of the broken text holds more, so it is kept unless it lost or misplaced something.
     const found = new Set(parsed.constructs.map(placeOf));
     const isWorse = mended.errors >= parsed.errors && mended.constructs.length <= parsed.constructs.length;

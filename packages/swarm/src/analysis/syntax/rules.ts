@@ -1,6 +1,7 @@
 import type { Language } from "../model/language.ts";
 import type { Embedding } from "./embedded.ts";
 import type { GapRules } from "./gaps.ts";
+import type { Mask } from "./mask.ts";
 import type { TokenRules } from "./tokens.ts";
 import type { Handler, WalkRules } from "./walk.ts";
 
@@ -22,6 +23,8 @@ export interface LanguageRules extends WalkRules {
   gaps: GapRules;
   /** For a language whose files hold code in another. The handlers then get the tree of that code. */
   embed?(text: string): Embedding;
+  /** For a language with a preprocessor. The handlers find the result in `tree.mask`. */
+  mask?(text: string): Mask;
 }
 
 export interface FunctionHead {

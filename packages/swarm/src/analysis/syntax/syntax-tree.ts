@@ -1,3 +1,5 @@
+import type { Mask } from "./mask.ts";
+
 /** A node is its index in the tree's arrays. */
 export type Node = number;
 
@@ -25,6 +27,8 @@ export class SyntaxTree {
   readonly parents: Int32Array;
   /** Nodes that the parser could not place, or had to make up. */
   readonly errors: Node[] = [];
+  /** Set if the grammar was shown another text than this. */
+  mask: Mask | undefined;
 
   constructor(
     public text: string,
@@ -51,6 +55,21 @@ export class SyntaxTree {
     this.text = text;
     this.starts.set(this.starts.map(move));
     this.ends.set(this.ends.map(move));
+  }
+
+  /** A copy of the tree of a mask's text that lies over its source. */
+  unmasked(mask: Mask): SyntaxTree {
+    const tree = new SyntaxTree(this.text, this.vocabulary, this.size);
+    for (const part of ["symbols", "fields", "starts", "ends", "after", "parents"] as const) tree[part].set(this[part]);
+    for (const error of this.errors) tree.errors.push(error);
+    tree.moveTo(mask.source, (offset) => Math.min(offset, mask.source.length));
+    tree.mask = mask;
+    return tree;
+  }
+
+  /** Moves a node's start over text that a mask kept from the grammar. */
+  stretch(node: Node, start: number): void {
+    this.starts[node] = start;
   }
 
   type(node: Node): string {

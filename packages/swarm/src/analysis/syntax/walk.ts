@@ -79,6 +79,8 @@ export interface Use {
   /** The name, and the single word before its dot, if there is one. */
   node: Node;
   qualifier: Node;
+  /** In place of a node, for a name in text that the grammar has not read. */
+  text?: { start: number; written: string };
   call: CallShape | undefined;
   /** The sum of its `Mark`s. */
   marks: number;
