@@ -57,9 +57,15 @@ catalogs:
     smol-toml:
       specifier: ^1.9.1
       version: 1.9.1
+    tree-sitter-bash:
+      specifier: ^0.25.1
+      version: 0.25.1
     tree-sitter-c:
       specifier: ^0.24.1
       version: 0.24.1
+    tree-sitter-c-sharp:
+      specifier: ^0.24.0
+      version: 0.24.0
     tree-sitter-cpp:
       specifier: ^0.23.4
       version: 0.23.4
@@ -72,9 +78,15 @@ catalogs:
     tree-sitter-javascript:
       specifier: ^0.25.0
       version: 0.25.0
+    tree-sitter-php:
+      specifier: ^0.24.2
+      version: 0.24.2
     tree-sitter-python:
       specifier: ^0.25.0
       version: 0.25.0
+    tree-sitter-ruby:
+      specifier: ^0.23.1
+      version: 0.23.1
     tree-sitter-rust:
       specifier: ^0.24.0
       version: 0.24.0
@@ -540,9 +552,15 @@ importers:
       '@types/write-file-atomic':
         specifier: 'catalog:'
         version: 4.0.3
+      tree-sitter-bash:
+        specifier: 'catalog:'
+        version: 0.25.1
       tree-sitter-c:
         specifier: 'catalog:'
         version: 0.24.1
+      tree-sitter-c-sharp:
+        specifier: 'catalog:'
+        version: 0.24.0
       tree-sitter-cpp:
         specifier: 'catalog:'
         version: 0.23.4
@@ -555,9 +573,15 @@ importers:
       tree-sitter-javascript:
         specifier: 'catalog:'
         version: 0.25.0
+      tree-sitter-php:
+        specifier: 'catalog:'
+        version: 0.24.2
       tree-sitter-python:
         specifier: 'catalog:'
         version: 0.25.0
+      tree-sitter-ruby:
+        specifier: 'catalog:'
+        version: 0.23.1
       tree-sitter-rust:
         specifier: 'catalog:'
         version: 0.24.0
@@ -2595,6 +2619,22 @@ packages:
     resolution: {integrity: sha512-o5sSPKEkg/DIQNmH43V0/uerLrpzVedkUh8tGNvaeXpfpuwjKenlSox/2O/BTlZUtEe+JG7s5YhEz608PlAHRA==}
     engines: {node: '>=0.6'}
 
+  tree-sitter-bash@0.25.1:
+    resolution: {integrity: sha512-7hMytuYIMoXOq24yRulgIxthE9YmggZIOHCyPTTuJcu6EU54tYD+4G39cUb28kxC6jMf/AbPfWGLQtgPTdh3xw==}
+    peerDependencies:
+      tree-sitter: ^0.25.0
+    peerDependenciesMeta:
+      tree-sitter:
+        optional: true
+
+  tree-sitter-c-sharp@0.24.0:
+    resolution: {integrity: sha512-M7VLq8mZEmPz3HNyocw484Pdai/DdSycrSlFrLqzjmhUPqhph3VellWbtx9mWcyTXgHWpNQzymFDrLt8IIna5w==}
+    peerDependencies:
+      tree-sitter: ^0.25.0
+    peerDependenciesMeta:
+      tree-sitter:
+        optional: true
+
   tree-sitter-c@0.23.6:
     resolution: {integrity: sha512-0dxXKznVyUA0s6PjNolJNs2yF87O5aL538A/eR6njA5oqX3C3vH4vnx3QdOKwuUdpKEcFdHuiDpRKLLCA/tjvQ==}
     peerDependencies:
@@ -2651,10 +2691,26 @@ packages:
       tree-sitter:
         optional: true
 
+  tree-sitter-php@0.24.2:
+    resolution: {integrity: sha512-zwgAePc/HozNaWOOfwRAA+3p8yhuehRw8Fb7vn5qd2XjiIc93uJPryDTMYTSjBRjVIUg/KY6pM3rRzs8dSwKfw==}
+    peerDependencies:
+      tree-sitter: ^0.22.4
+    peerDependenciesMeta:
+      tree-sitter:
+        optional: true
+
   tree-sitter-python@0.25.0:
     resolution: {integrity: sha512-eCmJx6zQa35GxaCtQD+wXHOhYqBxEL+bp71W/s3fcDMu06MrtzkVXR437dRrCrbrDbyLuUDJpAgycs7ncngLXw==}
     peerDependencies:
       tree-sitter: ^0.25.0
+    peerDependenciesMeta:
+      tree-sitter:
+        optional: true
+
+  tree-sitter-ruby@0.23.1:
+    resolution: {integrity: sha512-d9/RXgWjR6HanN7wTYhS5bpBQLz1VkH048Vm3CodPGyJVnamXMGb8oEhDypVCBq4QnHui9sTXuJBBP3WtCw5RA==}
+    peerDependencies:
+      tree-sitter: ^0.21.1
     peerDependenciesMeta:
       tree-sitter:
         optional: true
@@ -4659,6 +4715,16 @@ snapshots:
 
   toidentifier@1.0.1: {}
 
+  tree-sitter-bash@0.25.1:
+    dependencies:
+      node-addon-api: 8.9.2
+      node-gyp-build: 4.8.4
+
+  tree-sitter-c-sharp@0.24.0:
+    dependencies:
+      node-addon-api: 8.9.2
+      node-gyp-build: 4.8.4
+
   tree-sitter-c@0.23.6:
     dependencies:
       node-addon-api: 8.9.2
@@ -4695,7 +4761,17 @@ snapshots:
       node-addon-api: 8.9.2
       node-gyp-build: 4.8.4
 
+  tree-sitter-php@0.24.2:
+    dependencies:
+      node-addon-api: 8.9.2
+      node-gyp-build: 4.8.4
+
   tree-sitter-python@0.25.0:
+    dependencies:
+      node-addon-api: 8.9.2
+      node-gyp-build: 4.8.4
+
+  tree-sitter-ruby@0.23.1:
     dependencies:
       node-addon-api: 8.9.2
       node-gyp-build: 4.8.4

@@ -13,6 +13,10 @@ ignoredBuiltDependencies:
   - "tree-sitter-javascript"
   - "tree-sitter-typescript"
   - "tree-sitter-go"
+  - "tree-sitter-ruby"
+  - "tree-sitter-php"
+  - "tree-sitter-c-sharp"
+  - "tree-sitter-bash"
   - "tree-sitter-java"
   - "tree-sitter-c"
   - "tree-sitter-cpp"
@@ -43,12 +47,16 @@ catalog:
   openai: ^6.49.0
   picomatch: ^4.0.3
   smol-toml: ^1.9.1
+  tree-sitter-bash: ^0.25.1
+  tree-sitter-c-sharp: ^0.24.0
   tree-sitter-c: ^0.24.1
   tree-sitter-cpp: ^0.23.4
   tree-sitter-go: ^0.25.0
   tree-sitter-java: ^0.23.5
   tree-sitter-javascript: ^0.25.0
+  tree-sitter-php: ^0.24.2
   tree-sitter-python: ^0.25.0
+  tree-sitter-ruby: ^0.23.1
   tree-sitter-rust: ^0.24.0
   tree-sitter-typescript: ^0.23.2
   undici: ^7.30.4

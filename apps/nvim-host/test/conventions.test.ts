@@ -31,7 +31,7 @@ onEachNeovim(({ edit, stage }) => {
     expect(await mapped("[[")).toBe("<Plug>(remora-parent)");
     expect(await mapped("]]")).not.toContain("remora");
     await nvim.keys(":e notes.txt<CR>:RemoraToggle<CR>");
-    await nvim.sees("This file has no agents");
+    await nvim.sees("callers unknown");
     expect(await mapped("[[")).toBe("");
   });
 

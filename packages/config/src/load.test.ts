@@ -94,3 +94,15 @@ it("guards linked skills, and answers at once when links lead in a circle", () =
   files.write({ "SKILL.md": "now the root is a skill" });
   expect(loadConfig(box.env, project).trusted).toBe(false);
 });
+
+it("takes languages only from the user's own file, with paths from its folder", () => {
+  const box = sandbox();
+  const languages = (name) =>
+    `swarm:\n  languages:\n    ${name}: {extensions: [ex], grammar: g.wasm, query: ~/q.scm}\n`;
+  writeFiles(box.home, { ".config/remora/remora.yaml": languages("mine") });
+  const project = findProject(box.project({ "remora.yaml": languages("theirs") }).root);
+  trustProject(box.env, project);
+  const { config, notices } = loadConfig(box.env, project);
+  const mine = { extensions: ["ex"], grammar: `${box.home}/.config/remora/g.wasm`, query: `${box.home}/q.scm` };
+  expect([config.swarm.languages, notices]).toEqual([{ mine }, [expect.stringContaining("is ignored here")]]);
+});

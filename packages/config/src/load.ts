@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
 import { type Config, configSchema } from "@remora/protocol";
 import { keySchemas, readConfigFile, type Setting } from "./config-file.ts";
 import { configHome } from "./paths.ts";
@@ -32,8 +33,12 @@ export function loadConfig(env: NodeJS.ProcessEnv, project?: Project): LoadedCon
   const projectPath = project && join(project.root, "remora.yaml");
   if (projectPath && projectPath !== userConfigPath(env)) {
     const own = readConfigFile(projectPath);
-    const ignored = own.settings.filter((setting) => !trusted && !isHarmless(setting));
-    settings.push(...own.settings.filter((setting) => !ignored.includes(setting)));
+    // Trust covers the text of remora.yaml, and not the grammars that it could name.
+    const grammars = own.settings.find((setting) => nameOf(setting) === "swarm.languages");
+    if (grammars) notices.push(`${grammars.place}: swarm.languages is ignored here. Set it in ${userConfigPath(env)}.`);
+    const allowed = own.settings.filter((setting) => setting !== grammars);
+    const ignored = allowed.filter((setting) => !trusted && !isHarmless(setting));
+    settings.push(...allowed.filter((setting) => !ignored.includes(setting)));
     errors.push(...own.errors);
     notices.push(...own.warnings);
     if (ignored.length > 0) {
@@ -48,7 +53,16 @@ export function loadConfig(env: NodeJS.ProcessEnv, project?: Project): LoadedCon
     if ("problem" in outcome) errors.push(`${setting.place}: ${nameOf(setting)}: ${outcome.problem}`);
     else merged[setting.section] = { ...merged[setting.section], [setting.key]: outcome.value };
   }
-  return { config: configSchema.parse(merged), trusted, errors, notices, namesModel: "model" in merged };
+  const config = configSchema.parse(merged);
+  for (const language of Object.values(config.swarm.languages)) {
+    language.grammar = besideUserConfig(env, language.grammar);
+    language.query = besideUserConfig(env, language.query);
+  }
+  return { config, trusted, errors, notices, namesModel: "model" in merged };
+}
+
+function besideUserConfig(env: NodeJS.ProcessEnv, path: string): string {
+  return path.startsWith("~/") ? join(env.HOME ?? homedir(), path.slice(2)) : resolve(configHome(env), path);
 }
 
 /** Any project may switch feedback off, but only a trusted one may switch on what the user has switched off. */

@@ -15,6 +15,12 @@ const daemonConfigSchema = z.object({
   idle_seconds: z.number().positive().default(600).describe("How long a host started on demand outlives its clients"),
 });
 
+const ownLanguageSchema = z.object({
+  extensions: z.array(z.string().regex(/^(\*?\.)?[^./]+$/, "expected an extension such as ex")).min(1),
+  grammar: z.string().min(1).describe("A tree-sitter grammar's .wasm file"),
+  query: z.string().min(1).describe("A file with its tags query"),
+});
+
 const swarmConfigSchema = z.object({
   workspace_path: z
     .string()
@@ -24,6 +30,10 @@ const swarmConfigSchema = z.object({
     .describe("Where indexes, chats and notes are stored; else `$XDG_DATA_HOME/remora/swarm`"),
   auto_reconcile: z.boolean().default(true).describe("At start, catch up with changes made while the host was down"),
   check_after_accept: z.boolean().default(false).describe("Run `tasks.checks` once an accepted edit is saved"),
+  languages: z
+    .record(z.string(), ownLanguageSchema)
+    .default({})
+    .describe("More languages to outline, by name. Only the user's own file may set this"),
   poll: z.boolean().default(false).describe("Run agents with unread mail in the background"),
   poll_turns_per_hour: z.int().positive().default(20).describe("The cap on those background turns"),
   parallel_turns: z.int().positive().default(4).describe("How many turns run at once"),

@@ -7,6 +7,7 @@ import { hear } from "./feedback/listener.ts";
 import { Checkout } from "./files/checkout.ts";
 import { createLazyParser } from "./files/lazy-parser.ts";
 import { NoteFolder } from "./files/note-folder.ts";
+import { languagesWith, type OwnLanguages } from "./files/own-languages.ts";
 import { SessionRecords } from "./store/sessions.ts";
 
 export { discardIndex, removeDatabase } from "./store/discard.ts";
@@ -18,6 +19,7 @@ export interface FeedbackOptions {
   sessionsPath: string;
   notesPath: string | undefined;
   switches: Config["feedback"];
+  ownLanguages?: OwnLanguages;
 }
 
 export interface FeedbackListener {
@@ -27,10 +29,17 @@ export interface FeedbackListener {
 }
 
 /** It leaves nothing in the repository. */
-export function openFeedback({ root, env, sessionsPath, notesPath, switches }: FeedbackOptions): FeedbackListener {
+export function openFeedback({
+  root,
+  env,
+  sessionsPath,
+  notesPath,
+  switches,
+  ownLanguages,
+}: FeedbackOptions): FeedbackListener {
   const checkout = new Checkout(root, env);
   const records = new SessionRecords(sessionsPath);
-  const parser = createLazyParser(() => undefined);
+  const parser = createLazyParser(() => undefined, languagesWith(ownLanguages));
   const code = unindexedCode(checkout, parser);
   const clashWatch = new ClashWatch({ checkout, env, parser, sessionsPath });
   const noteFolder = new NoteFolder(checkout.root);

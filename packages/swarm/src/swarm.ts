@@ -26,6 +26,7 @@ import type { ListenerParts } from "./feedback/listener.ts";
 import type { Save } from "./feedback/own-changes.ts";
 import { Checkout } from "./files/checkout.ts";
 import { createLazyParser } from "./files/lazy-parser.ts";
+import { languagesWith, ownLanguageNotices } from "./files/own-languages.ts";
 import { Indexer } from "./indexing/indexer.ts";
 import type { Notify } from "./notify.ts";
 import { Forecast } from "./proposals/forecast.ts";
@@ -117,8 +118,11 @@ export function openSwarm(options: SwarmOptions): Swarm {
   });
   const sessionsPath = options.sessionsPath ?? join(dirname(options.indexPath), "sessions/own.db");
   const terminalSessions = new SessionRecords(sessionsPath);
-  const parser = createLazyParser((path, text) =>
-    [...sessions].map((session) => session.parsed(path, text)).find(Boolean),
+  const ownLanguages = settings.swarm.languages;
+  const languages = languagesWith(ownLanguages);
+  const parser = createLazyParser(
+    (path, text) => [...sessions].map((session) => session.parsed(path, text)).find(Boolean),
+    languages,
   );
 
   const announceFiles = afterTransaction(closing.signal, (paths: string[]) => {
@@ -129,6 +133,8 @@ export function openSwarm(options: SwarmOptions): Swarm {
     store,
     checkout,
     parser,
+    languages,
+    ownLanguages,
     notify,
     notice,
     closing: closing.signal,
@@ -153,7 +159,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
     sessions,
   );
   const forecast = new Forecast({ store, checkout, indexer });
-  const reviews = new Reviews({ store, checkout, parser, terminalSessions, proposals, forecast });
+  const reviews = new Reviews({ store, checkout, parser, languages, terminalSessions, proposals, forecast });
   const scheduler = new Scheduler({ store, config, notify, closing: closing.signal });
   const backend = options.backend ?? createOpenAiBackend(settings.model);
   const runner = new AgentRunner(
@@ -204,6 +210,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
   } catch (error) {
     notice(`An accept that was cut short could not be finished: ${errorMessage(error)}`);
   }
+  for (const message of ownLanguageNotices(ownLanguages)) notice(message);
   indexer.start(settings.swarm.auto_reconcile);
   indexer
     .idle()

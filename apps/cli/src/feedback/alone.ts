@@ -23,7 +23,13 @@ const { root } = project;
 try {
   const { config } = loadConfig(env, project);
   const paths = { sessionsPath: sessionsPath(env, root), notesPath: existingNotesPath(env, project, config) };
-  const listener = openFeedback({ root, env, ...paths, switches: config.feedback });
+  const listener = openFeedback({
+    root,
+    env,
+    ...paths,
+    switches: config.feedback,
+    ownLanguages: config.swarm.languages,
+  });
   const feedback = await listener.hear(event);
   await Promise.race([listener.close(), sleep(CLOSING_MS)]);
   // Node would otherwise wait for V8 to finish optimising the parser.

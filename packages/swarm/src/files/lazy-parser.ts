@@ -6,15 +6,18 @@ import { readPlainText } from "../analysis/syntax/plain-text.ts";
  * Loads tree-sitter at the first text that needs it. The index and an editor ask for the same text one after the other, so it
  * gives the last result again, and any that `held` has.
  */
-export function createLazyParser(held: (path: string, text: string) => ParsedFile | undefined): SourceParser {
+export function createLazyParser(
+  held: (path: string, text: string) => ParsedFile | undefined,
+  languages = LANGUAGES,
+): SourceParser {
   let parser: Promise<SourceParser> | undefined;
   let last: { path: string; text: string; parsed: ParsedFile } | undefined;
   return {
     async parse(path, text) {
       const known = last?.path === path && last.text === text ? last.parsed : held(path, text);
       if (known) return known;
-      if (!LANGUAGES.of(path, text)) return readPlainText(path, text);
-      parser ??= import("./open-parser.ts").then(({ openParser }) => openParser());
+      if (!languages.of(path, text)) return readPlainText(path, text);
+      parser ??= import("./open-parser.ts").then(({ openParser }) => openParser({ languages }));
       const parsed = await (await parser).parse(path, text);
       last = { path, text, parsed };
       return parsed;

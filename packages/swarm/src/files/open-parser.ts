@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { isAbsolute } from "node:path";
 import { errorMessage, RemoraError } from "@remora/protocol";
 import { LANGUAGES } from "../analysis/languages/index.ts";
 import { createParser, type SourceParser } from "../analysis/syntax/parser.ts";
@@ -8,12 +9,13 @@ import { assetPath } from "../assets.ts";
 /** The grammars that the build put beside the code, and the real clock. */
 export const SUPPLIES: ParserSupplies = { readWasm, now: Date.now, maxSeconds: 20 };
 
-/** A parser for all of Remora's languages. */
-export function openParser({ bulk = false } = {}): Promise<SourceParser> {
-  return createParser(LANGUAGES, SUPPLIES, { bulk });
+/** A parser, by default for all of Remora's languages. */
+export function openParser({ bulk = false, languages = LANGUAGES } = {}): Promise<SourceParser> {
+  return createParser(languages, SUPPLIES, { bulk });
 }
 
 async function readWasm(name: string): Promise<Uint8Array> {
+  if (isAbsolute(name)) return readFile(name);
   try {
     return await readFile(assetPath(name));
   } catch (cause) {

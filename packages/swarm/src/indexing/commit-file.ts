@@ -18,11 +18,11 @@ export interface IdentityHints {
  * Makes one text on disk the index's truth, inside the caller's transaction, and says whether that changed anything.
  * What follows from it (moves, edges and mail) is only recorded here, and done by the Settler.
  */
-export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHints): boolean {
+export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHints, languages = LANGUAGES): boolean {
   const { path } = loaded;
   const stored = store.files.get(path);
-  const language = LANGUAGES.of(path);
-  const parser = parserVersionOf(path);
+  const language = languages.of(path);
+  const parser = parserVersionOf(path, languages);
   const parsed = loaded.state === "parsed" ? loaded : undefined;
   const skipped = loaded.state === "skipped" ? loaded.reason : null;
   // An image that somebody opened is no source file that was skipped.

@@ -1,18 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import { errorMessage, RemoraError } from "@remora/protocol";
-import {
-  isResolverConfig,
-  LANGUAGES,
-  languageOf,
-  parserVersionOf,
-  parserVersions,
-} from "../analysis/languages/index.ts";
+import type { Descriptor } from "../analysis/languages/descriptor.ts";
+import { isResolverConfig, parserVersionOf, parserVersions } from "../analysis/languages/index.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
+import type { Languages } from "../analysis/model/language.ts";
 import { changedLookups } from "../analysis/resolve/lookups.ts";
 import type { SourceParser } from "../analysis/syntax/parser.ts";
 import { breathe } from "../breathe.ts";
 import { type Checkout, readOrNot } from "../files/checkout.ts";
 import { NOTES_FOLDER } from "../files/note-folder.ts";
+import type { OwnLanguages } from "../files/own-languages.ts";
 import { currentStamp, hashOf } from "../files/source-file.ts";
 import { Watcher } from "../files/watcher.ts";
 import { Gate } from "../gate.ts";
@@ -35,6 +32,9 @@ export interface IndexerOptions {
   store: Store;
   checkout: Checkout;
   parser: SourceParser;
+  /** The parser's languages, and the settings that a worker makes the same of. */
+  languages: Languages<Descriptor>;
+  ownLanguages: OwnLanguages;
   notify: Notify;
   notice(message: string): void;
   closing: AbortSignal;
@@ -49,6 +49,7 @@ export interface IndexerOptions {
 /** Keeps the index true to the disk. Files are committed one by one, and then their batch is settled as a whole. */
 export class Indexer {
   readonly #options: IndexerOptions;
+  readonly #languages: Languages<Descriptor>;
   readonly #batches = new Gate();
   readonly #postman: Postman;
   readonly #settler: Settler;
@@ -70,6 +71,7 @@ export class Indexer {
   constructor(options: IndexerOptions) {
     const { store, checkout, notice, onCommit } = options;
     this.#options = options;
+    this.#languages = options.languages;
     this.#postman = new Postman(store, checkout);
     this.#settler = new Settler({ ...options, root: checkout.root, postman: this.#postman, onMove: onCommit });
     const onChange = (paths: string[] | "all"): void =>
@@ -116,7 +118,7 @@ export class Indexer {
         this.#scans &&= this.#scans - 1;
         store.setFlag("indexed", true);
         store.setFlag("seeded", false);
-        store.files.setVersionsRead(parserVersions());
+        store.files.setVersionsRead(parserVersions(this.#languages));
       },
     );
     return this.#nextScan;
@@ -190,7 +192,9 @@ export class Indexer {
   #hasSeenAll(): boolean {
     const { store } = this.#options;
     return (
-      store.flag("indexed") && !store.flag("seeded") && isDeepStrictEqual(store.files.versionsRead(), parserVersions())
+      store.flag("indexed") &&
+      !store.flag("seeded") &&
+      isDeepStrictEqual(store.files.versionsRead(), parserVersions(this.#languages))
     );
   }
 
@@ -251,7 +255,8 @@ export class Indexer {
     const listed = this.#options.whole ? await checkout.files() : [...known.keys()];
     const noted = new Set(store.notes.paths());
     const sources = listed.filter(
-      (path) => languageOf(path) || known.has(path) || noted.has(path) || isScript(LANGUAGES, checkout, path),
+      (path) =>
+        this.#languages.of(path) || known.has(path) || noted.has(path) || isScript(this.#languages, checkout, path),
     );
     if (sources.length > MAX_FILES) {
       const message = `${checkout.root} has ${sources.length} source files, over the limit of ${MAX_FILES}. Open a smaller folder, or ignore more in .gitignore.`;
@@ -261,7 +266,10 @@ export class Indexer {
     for (const [index, path] of sources.entries()) {
       const file = known.get(path);
       known.delete(path);
-      if (file?.parser !== parserVersionOf(path) || file.stamp !== currentStamp(checkout.absolute(path)))
+      if (
+        file?.parser !== parserVersionOf(path, this.#languages) ||
+        file.stamp !== currentStamp(checkout.absolute(path))
+      )
         changed.push(path);
       if (index % 500 === 0) await this.giveWay();
     }
@@ -282,7 +290,7 @@ export class Indexer {
   /** Whether the index holds a file, or would at its next scan. */
   #follows(path: string): boolean {
     const { store, checkout } = this.#options;
-    return Boolean(languageOf(path) ?? store.files.get(path)) || isScript(LANGUAGES, checkout, path);
+    return Boolean(this.#languages.of(path) ?? store.files.get(path)) || isScript(this.#languages, checkout, path);
   }
 
   async #loadChanged(paths: string[]): Promise<void> {
@@ -297,7 +305,7 @@ export class Indexer {
     const { store, checkout, whole } = this.#options;
     const lost = this.#lost.splice(0);
     if (lost.length === 0 || !whole) return;
-    const unused = (await checkout.files()).filter((path) => !languageOf(path) && !store.files.get(path)?.hash);
+    const unused = (await checkout.files()).filter((path) => !this.#languages.of(path) && !store.files.get(path)?.hash);
     await this.#load(await possibleHeirs(lost, unused, this.#options));
   }
 
@@ -315,7 +323,7 @@ export class Indexer {
     const isHeld = checkout.isMidOperation() && store.flag("indexed");
     const jobs = paths.flatMap((path): LoadJob | [] => {
       const file = store.files.get(path);
-      const hash = file?.parser === parserVersionOf(path) ? file.hash : null;
+      const hash = file?.parser === parserVersionOf(path, this.#languages) ? file.hash : null;
       return isHeld && hash ? [] : { path, hash };
     });
     const startedAt = performance.now();
@@ -336,16 +344,18 @@ export class Indexer {
     }
     // Starting workers takes every core.
     await this.giveWay();
-    for await (const file of loadInWorkers(checkout.root, jobs, closing)) await take(file);
+    for await (const file of loadInWorkers({ root: checkout.root, own: this.#options.ownLanguages }, jobs, closing))
+      await take(file);
     return isNews;
   }
 
   #commit(files: LoadedFile[]): boolean {
     const { store } = this.#options;
     for (const { path, state } of files) {
-      if (state === "missing" && !languageOf(path)) this.#lost.push(...store.agents.liveIn(path).slice(0, 1));
+      if (state === "missing" && !this.#languages.of(path)) this.#lost.push(...store.agents.liveIn(path).slice(0, 1));
     }
-    const commit = (file: LoadedFile): boolean => commitFile(store, file, this.#options.hints(file.path));
+    const commit = (file: LoadedFile): boolean =>
+      commitFile(store, file, this.#options.hints(file.path), this.#languages);
     const changed = store.db.bulk(() => files.filter(commit)).map(({ path }) => path);
     if (changed.length === 0) return false;
     this.#settler.noteCommit();
@@ -358,7 +368,7 @@ export class Indexer {
     const text = readOrNot(checkout.absolute(path));
     store.db.transaction(() => {
       if (!store.files.putResolverConfig(path, text === undefined ? text : hashOf(text))) return;
-      store.edges.invalidate(changedLookups(LANGUAGES, path, undefined, undefined));
+      store.edges.invalidate(changedLookups(this.#languages, path, undefined, undefined));
       this.#settler.noteCommit();
     });
   }

@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { RemoraError } from "@remora/protocol";
 import type { SourceParser } from "../analysis/syntax/parser.ts";
+import type { OwnLanguages } from "../files/own-languages.ts";
 import { readSourceFile } from "../files/source-file.ts";
 import { inWorkers } from "./worker-pool.ts";
 
@@ -29,9 +30,15 @@ export type LoadedFile = { path: string } & (
     }
 );
 
-export function loadInWorkers(root: string, jobs: LoadJob[], signal: AbortSignal): AsyncIterable<LoadedFile> {
+/** What a parse worker starts with. */
+export interface ParseSetting {
+  root: string;
+  own: OwnLanguages;
+}
+
+export function loadInWorkers(setting: ParseSetting, jobs: LoadJob[], signal: AbortSignal): AsyncIterable<LoadedFile> {
   const size = Math.min(availableParallelism(), MAX_WORKERS, Math.ceil(jobs.length / FILES_PER_WORKER));
-  return inWorkers({ script: "parse-worker.js", workerData: root, size, signal }, jobs);
+  return inWorkers({ script: "parse-worker.js", workerData: setting, size, signal }, jobs);
 }
 
 /** Reads and parses one file, on the main thread or in a worker. */

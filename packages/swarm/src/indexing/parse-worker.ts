@@ -1,8 +1,9 @@
 import { workerData } from "node:worker_threads";
 import { openParser } from "../files/open-parser.ts";
-import { type LoadJob, loadFile } from "./load-file.ts";
+import { languagesWith } from "../files/own-languages.ts";
+import { type LoadJob, loadFile, type ParseSetting } from "./load-file.ts";
 import { serveJobs } from "./worker-pool.ts";
 
-const root: string = workerData;
-const parser = await openParser({ bulk: true });
+const { root, own }: ParseSetting = workerData;
+const parser = await openParser({ bulk: true, languages: languagesWith(own) });
 serveJobs((job: LoadJob) => loadFile(root, job, parser));

@@ -2,7 +2,9 @@ import { type Applied, RemoraError } from "@remora/protocol";
 import type { ChangeList, MadeChanges, RevisedFile } from "@remora/protocol/internal";
 import { distinct } from "../analysis/impact/impact.ts";
 import { report } from "../analysis/impact/report.ts";
+import type { Descriptor } from "../analysis/languages/descriptor.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
+import type { Languages } from "../analysis/model/language.ts";
 import { selectorOf } from "../analysis/model/selector.ts";
 import type { ChangedFile } from "../analysis/review/pieces.ts";
 import type { SourceParser } from "../analysis/syntax/parser.ts";
@@ -27,6 +29,7 @@ interface Tools {
   store: Pick<Store, "agents" | "notesOf" | "proposals">;
   checkout: Checkout;
   parser: SourceParser;
+  languages: Languages<Descriptor>;
   terminalSessions: SessionRecords;
   proposals: Proposals;
   forecast: Forecast;
@@ -117,9 +120,9 @@ export class Reviews {
   }
 
   async listProposal(session: Session, id: string): Promise<ChangeList> {
-    const { checkout, parser, proposals, forecast } = this.#tools;
+    const { checkout, proposals, forecast } = this.#tools;
     const detail = await proposals.detail(session, id);
-    const round = await openRound(await ofProposal(checkout, detail), parser);
+    const round = await openRound(await ofProposal(checkout, detail), this.#tools);
     const verdict = await forecast.report(proposals.reopen(session, id));
     const list = describeRound(round, verdict, (agents) => this.#notesOf(agents));
     return {
@@ -130,8 +133,8 @@ export class Reviews {
   }
 
   async drop(session: Session, id: string, ids: string[]): Promise<RevisedFile[]> {
-    const { checkout, parser, proposals } = this.#tools;
-    const round = await openRound(await ofProposal(checkout, await proposals.detail(session, id)), parser);
+    const { checkout, proposals } = this.#tools;
+    const round = await openRound(await ofProposal(checkout, await proposals.detail(session, id)), this.#tools);
     const { edits } = await takeOut(round, ids);
     const baseOf = (path: string): string => round.list.files.find((file) => file.path === path)?.before ?? "";
     const files = edits.map(({ path, after = "" }) => ({ path, base: baseOf(path), content: after }));
@@ -140,7 +143,7 @@ export class Reviews {
 
   async #round(source: MadeChanges): Promise<Round> {
     const origin = await this.#origin(source);
-    return openRound(origin, this.#tools.parser, [...this.#progressOf(origin.key).seen.values()]);
+    return openRound(origin, this.#tools, [...this.#progressOf(origin.key).seen.values()]);
   }
 
   async #origin(source: MadeChanges): Promise<Origin> {

@@ -1,6 +1,5 @@
 import { RemoraError } from "@remora/protocol";
 import type { Tools } from "../analysis/impact/text-comparison.ts";
-import { LANGUAGES, languageOf } from "../analysis/languages/index.ts";
 import { type ChangeList, type ListedChange, listChanges } from "../analysis/review/list-changes.ts";
 import type { ChangedFile } from "../analysis/review/pieces.ts";
 import type { ParsedFile, SourceParser } from "../analysis/syntax/parser.ts";
@@ -18,8 +17,12 @@ export interface Round {
 }
 
 /** `seen` holds, for each file, the edit from the origin's older text to the one that has been seen. */
-export async function openRound(origin: Origin, parser: SourceParser, seen: ChangedFile[] = []): Promise<Round> {
-  const tools = { languages: LANGUAGES, parser: parsingOnce(parser) };
+export async function openRound(
+  origin: Origin,
+  { languages, parser }: Tools,
+  seen: ChangedFile[] = [],
+): Promise<Round> {
+  const tools = { languages, parser: parsingOnce(parser) };
   const { pair } = origin;
   const relevant = seen.filter(({ path }) => pair.touched.includes(path));
   const olds = await pair.before.read(relevant.map(({ path }) => path));
@@ -53,7 +56,7 @@ export async function takeOut({ list, changes, tools }: Round, ids: string[]) {
   for (const { path, before, after } of edits) {
     const oldest = list.files.find((file) => file.path === path)?.before;
     const faults = (text = "") => tools.parser.parse(path, text).then(({ errors, gaps }) => errors + gaps.length);
-    const isPartial = languageOf(path) && after !== undefined && after !== oldest;
+    const isPartial = tools.languages.of(path, after) && after !== undefined && after !== oldest;
     if (isPartial && (await faults(after)) > (await faults(before)) + (await faults(oldest))) {
       const message = `${path} would not parse without that change alone, so nothing was done.`;
       throw new RemoraError("inseparable", `${message} Take out the change that needs it first, or the whole file.`);

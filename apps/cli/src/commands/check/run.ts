@@ -1,4 +1,4 @@
-import { findProject } from "@remora/config";
+import { findProject, loadConfig } from "@remora/config";
 import type { CodeReport } from "@remora/protocol/internal";
 import { checkRevisions } from "@remora/swarm/check";
 import { oneLine, print, printJson, warn } from "../../output.ts";
@@ -32,5 +32,6 @@ export async function check(options: Options): Promise<void> {
 }
 
 function reportFor({ root = ".", base, tip, staged }: Options): Promise<CodeReport> {
-  return checkRevisions({ root: findProject(root).root, env: process.env, base, tip, staged });
+  const ownLanguages = loadConfig(process.env).config.swarm.languages;
+  return checkRevisions({ root: findProject(root).root, env: process.env, ownLanguages, base, tip, staged });
 }

@@ -4,6 +4,8 @@ import { bareLines, escapeRegExp, trimLines } from "./lines.ts";
 const FENCED = /^([ \t]*)(`{3,}|~{3,})([^\n`]*)\n([\s\S]*?)\n[ \t]{0,3}\1?\2[ \t]*$/gm;
 /** A head with nothing after it is the function being talked about. */
 const HEAD_ALONE = /^\s*(?:def|fn|func|function) [^\n{]*[):]\s*$/;
+/** A block in such a language is a command to run, unless it defines a function. */
+const SHELL_FUNCTION = /^(?:function [\w:.-]+(?: *\(\))?|[\w:.-]+ *\(\))\s*\{/m;
 const CODE_START =
   /^\s*(?:@\w|#\[|\/[/*]|(?:async|def|class|func|fn|pub|function|export|const|local|import|from|use|package|impl|struct|type|interface) )/;
 
@@ -20,15 +22,22 @@ export function codeInReply(reply: string, construct: Construct, current = ""): 
 export function codeBlocks(reply: string): string[] {
   const text = reply.replaceAll("\r\n", "\n");
   const blocks = [...text.matchAll(FENCED)].flatMap(([, indent = "", , language = "", code = ""]) =>
-    /^(?:diff|patch|sh|bash|console|text)\b/.test(language) ? [] : code.replace(new RegExp(`^${indent}`, "gm"), ""),
+    /^(?:diff|patch|sh|bash|console|text)\b/.test(language) && !SHELL_FUNCTION.test(code)
+      ? []
+      : code.replace(new RegExp(`^${indent}`, "gm"), ""),
   );
   const candidates = blocks.length === 0 && !text.includes("```") && CODE_START.test(text) ? [text] : blocks;
   return candidates.map(trimLines);
 }
 
-function definition({ name, type, isTest }: Construct): RegExp {
+function definition({ name, type, isTest, signature }: Construct): RegExp {
   const word = escapeRegExp(name);
+  const [lead = ""] = signature.split(new RegExp(`(?<![\\w$])${word}(?![\\w$])`), 1);
   const forms = [
+    // In any language, the words that stand before the name today.
+    ...(lead.trim() && lead !== signature
+      ? [`${escapeRegExp(lead)}${word}(?: *$| [:{]| ?[(<].*(?:[^;\\s]|=>.*)$)`]
+      : []),
     `(?:def|class|fn|struct|enum|trait|interface|type|function\\*?|func(?: \\([^)]*\\))?) +(?:[\\w.]+[.:])?${word}(?![\\w$])`,
     // A variable or a property whose value is a function.
     `(?:[\\w.]+\\.)?${word} *(?::[^=\\n]+)?[=:] *(?:async *)?(?:function\\b|.*=>|(?:<.*>)?\\([{[]?$)`,

@@ -30,8 +30,10 @@ export interface EditingRules {
   withoutVisibility?: RegExp;
   /** The line breaks above a top-level definition that starts as `above` does, where one blank line is too few. */
   topGap?: { breaks: string; above: RegExp };
-  /** What closes the body of a class. Without it, the body ends where its indentation does. */
-  classEnd?: string;
+  /** What closes the body of a class. Without it, the body ends where its indentation does. A pattern finds it in the class's last line. */
+  classEnd?: string | RegExp;
+  /** What must stand before any code for it to be read as code, unless it has its own. */
+  codeStart?: string;
   /** What must stand before and after a member of a class for it to parse alone. */
   aroundMember?: [before: string, after: string];
   /** Where methods stand beside their type and not inside it: code that holds one, and the signature of one. */

@@ -31,7 +31,8 @@ export async function readFragment({ parser, path, editing, text }: EditTarget, 
       gaps: gaps.length,
     };
   };
-  const alone = await read("", "");
+  const { codeStart = "" } = editing;
+  const alone = await read(source.trimStart().startsWith(codeStart.trim()) ? "" : codeStart, "");
   if (!editing.aroundMember || (alone.errors + alone.gaps === 0 && alone.constructs.some(({ isTop }) => isTop)))
     return alone;
   const member = await read(...editing.aroundMember);

@@ -3,7 +3,7 @@ import { readFragment, unwrap } from "./fragment.ts";
 import { bindingsOf } from "./import-bindings.ts";
 import { headerEnd, standingOf, takeImports, withImport } from "./imports.ts";
 import { indentUnit, likelyBases, type Place, reindent } from "./indent.ts";
-import { bareLines, indentAt, isInside, lineEnd, type Span, startsLine } from "./lines.ts";
+import { bareLines, indentAt, isInside, lineEnd, lineStart, type Span, startsLine } from "./lines.ts";
 import { refusePlaceholder } from "./placeholder.ts";
 import { appendPlain } from "./plain-edits.ts";
 import { commentsAbove } from "./preamble.ts";
@@ -103,11 +103,13 @@ function spotInClass(target: EditTarget, isDefinition: boolean, unit: string): S
   const outer = indentAt(text, headStart);
   const indent = member ? indentAt(text, member.start) : outer + unit;
   const gap = isDefinition ? definitionGap(target, index) : "\n";
-  if (editing.classEnd === undefined) {
+  const lastLine = text.slice(lineStart(text, end), end);
+  const classEnd = editing.classEnd instanceof RegExp ? editing.classEnd.exec(lastLine)?.[0] : editing.classEnd;
+  if (classEnd === undefined) {
     const at = lineEnd(text, end);
     return { span: [at, at], before: gap, after: "", indent };
   }
-  const close = text.lastIndexOf(editing.classEnd, end - 1);
+  const close = text.lastIndexOf(classEnd, end - 1);
   const last = text.slice(0, Math.max(close, headStart)).trimEnd().length;
   const before = text[last - 1] === "{" ? "\n" : gap;
   if (startsLine(text, close)) return { span: [last, last], before, after: "", indent };

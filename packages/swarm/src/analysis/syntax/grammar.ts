@@ -4,6 +4,7 @@ import { Probe } from "./probe.ts";
 import { RecentTrees } from "./recent-trees.ts";
 import type { ParserSupplies } from "./supplies.ts";
 import type { SyntaxTree, Vocabulary } from "./syntax-tree.ts";
+import { compileTags } from "./tag-query.ts";
 import { copyTree } from "./tree-memory.ts";
 
 const LONG_CHUNK = 4096;
@@ -34,8 +35,13 @@ export function startRuntime({ readWasm }: ParserSupplies): Promise<void> {
   return RUNTIME.started;
 }
 
-/** `comments` are the node types that are no part of the code. */
-export async function loadGrammar(file: string, supplies: ParserSupplies, comments: string[] = []): Promise<Grammar> {
+/** `comments` are the node types that are no part of the code. With a tags `query`, each tree has its `tags`. */
+export async function loadGrammar(
+  file: string,
+  supplies: ParserSupplies,
+  comments: string[] = [],
+  query?: string,
+): Promise<Grammar> {
   const memory = RUNTIME;
   if (!hasMemory(memory)) {
     throw new RemoraError(
@@ -55,6 +61,7 @@ export async function loadGrammar(file: string, supplies: ParserSupplies, commen
     fields: language.fields.map((field) => intern(field ?? "")),
   };
 
+  const findTags = query === undefined ? undefined : compileTags(language, query);
   const recent = new RecentTrees();
   const parse = (text: string, path?: string): SyntaxTree => {
     const earlier = path === undefined ? undefined : recent.take(path, text);
@@ -71,6 +78,7 @@ export async function loadGrammar(file: string, supplies: ParserSupplies, commen
       return parse(text);
     }
     const copy = copyTree(memory.HEAP32, id, text, vocabulary);
+    if (findTags) copy.tags = findTags(tree.rootNode, copy);
     if (path === undefined || hasError) tree.delete();
     else recent.keep(path, text, tree);
     return copy;

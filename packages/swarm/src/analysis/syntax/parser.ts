@@ -14,6 +14,7 @@ import { type Damage, repair } from "./repair.ts";
 import type { LanguageRules, ReadableLanguage } from "./rules.ts";
 import type { ParserSupplies } from "./supplies.ts";
 import type { SyntaxTree } from "./syntax-tree.ts";
+import { defineTags } from "./tags.ts";
 import { createTokenizer, hashText } from "./tokens.ts";
 import { Walk } from "./walk.ts";
 
@@ -45,7 +46,7 @@ export async function createParser(
       const embedded = rules.embed && new EmbeddedCode(text, rules.embed(text));
       const { grammar } = embedded ? languages.require(`${path}.${embedded.embedding.extension}`) : language;
       const key = `${language.name} ${grammar.file}`;
-      const reader = readers.get(key) ?? createReader({ ...language, grammar }, supplies, bulk);
+      const reader = readers.get(key) ?? createReader({ ...language, grammar }, supplies, bulk).catch(language.onLoadFailure);
       readers.set(key, reader);
       return (await reader)(path, embedded?.code ?? text, embedded);
     },
@@ -60,9 +61,9 @@ interface Prepared {
 
 async function createReader(language: ReadableLanguage, supplies: ParserSupplies, bulk: boolean): Promise<Reader> {
   const rules = await language.rules();
-  const grammar = await loadGrammar(language.grammar.file, supplies, rules.comments);
+  const grammar = await loadGrammar(language.grammar.file, supplies, rules.comments, rules.query);
   const byType = new Map(Object.entries(rules.handlers));
-  const handlers = grammar.vocabulary.types.map((type) => byType.get(type));
+  const handlers = grammar.vocabulary.types.map((type) => (rules.query ? defineTags : byType.get(type)));
   const tokenize = createTokenizer(rules.tokens, grammar.vocabulary);
 
   function read(path: string, parsed: SyntaxTree, { embedded, mask }: Prepared, found: Gap[] = []): ParsedFile {

@@ -9,12 +9,16 @@ export type { Handler };
 
 export interface ReadableLanguage extends Language {
   rules(): Promise<LanguageRules>;
+  /** Throws a better error, for a grammar or a query that is not Remora's own. */
+  onLoadFailure?: (cause: unknown) => never;
 }
 
 /** All that discovery knows about one language. */
 export interface LanguageRules extends WalkRules {
   /** By node type. A node without a handler is passed through, to its children. */
   handlers: Record<string, Handler>;
+  /** A tags query, which finds the constructs in place of handlers. See tags.ts. */
+  query?: string;
   /** The node types that may stand anywhere and are no part of the code. */
   comments: string[];
   tokens: TokenRules;

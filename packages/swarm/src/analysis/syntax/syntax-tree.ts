@@ -14,6 +14,16 @@ export interface Vocabulary {
   fields: string[];
 }
 
+/** A definition that a tags query found. */
+export interface Tag {
+  /** What follows `definition.` in its capture. */
+  kind: string;
+  node: Node;
+  name: Node;
+  /** Its list of parameters, where their types tell overloads apart. */
+  parameters: Node;
+}
+
 /**
  * A syntax tree as flat arrays in source order, parents first. A node's descendants are the nodes between it and
  * `after[node]`, so most of a tree can be read by a loop, however deep it is.
@@ -29,6 +39,8 @@ export class SyntaxTree {
   readonly errors: Node[] = [];
   /** Set if the grammar was shown another text than this. */
   mask: Mask | undefined;
+  /** Empty unless the language has a tags query. */
+  tags: Tag[] = [];
 
   constructor(
     public text: string,

@@ -9,6 +9,8 @@ export interface TokenRules {
   /** The text inside a string. */
   contents: string[];
   numbers: string[];
+  /** For a grammar whose node types are not listed here: the role of each named one. */
+  otherwise?(type: string): Role;
   /** Nodes for which `roleOf` decides, with `""` for keywords and punctuation. */
   special: string[];
   roleOf(tree: SyntaxTree, node: Node): Role | undefined;
@@ -33,6 +35,8 @@ export const Role = {
   quoted: 10,
   /** A list of names that a formatter sorts. */
   unordered: 11,
+  /** A string whose every character counts, its quotes too. */
+  verbatim: 12,
 } as const;
 export type Role = (typeof Role)[keyof typeof Role];
 
@@ -60,6 +64,7 @@ export function createTokenizer(rules: TokenRules, vocabulary: Vocabulary): (tre
   const roles = Uint8Array.from(vocabulary.types, (type) => {
     const special = rules.special.includes(type) ? SPECIAL : 0;
     if (type.endsWith("comment")) return Role.comment | special;
+    if (type && rules.otherwise) return rules.otherwise(type) | special;
     if (rules.groups.includes(type)) return Role.group | special;
     if (rules.strings.includes(type)) return Role.string | special;
     if (rules.contents.includes(type)) return Role.content | special;
@@ -86,7 +91,7 @@ function tokenize(tree: SyntaxTree, rules: TokenRules, roles: Uint8Array): Token
     if (role & SPECIAL) role = rules.roleOf(tree, node) ?? role - SPECIAL;
     first[node] = count;
 
-    if (role === Role.string) {
+    if (role === Role.string || role === Role.verbatim) {
       if (lineEnd < start) lineEnd = text.indexOf("\n", start) >>> 0;
       if (lineEnd < end && start >= (strings.at(-1)?.[1] ?? 0)) strings.push([start, end]);
     }
@@ -104,6 +109,7 @@ function tokenize(tree: SyntaxTree, rules: TokenRules, roles: Uint8Array): Token
     } else if (role === Role.comment) count = addWords(text, start, end, values, count);
     else if (role === Role.prose) count = addProse(text, start, end, values, count);
     else if (role === Role.content) count = addContent(text, start, end, values, count);
+    else if (role === Role.verbatim) values[count++] = hashText(text, start, end);
     else if (role === Role.quoted) {
       values[count] = OPEN;
       count = addContent(text, start + 1, end - 1, values, count + 1);
