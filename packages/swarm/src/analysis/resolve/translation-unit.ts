@@ -1,12 +1,19 @@
 // Where an include pastes one file into another, a name may be declared in any file that is taken in, and in several.
 // So a name means the same in all of them, and that is decided by the file that includes them all.
-import { Head, own, TAG, USING } from "../model/facts.ts";
-import type { Evaluator } from "./evaluator.ts";
+import { Head, type Outline, own, TAG, USING } from "../model/facts.ts";
 import { Consulted, miss } from "./lookups.ts";
 import type { ModuleRules } from "./module-rules.ts";
 import { merge, type Value, value } from "./value.ts";
 
 type Found = readonly Value[] | undefined;
+
+/** What a unit asks of the evaluator that it serves. */
+interface FileReader {
+  outline(path: string): Outline | undefined;
+  consult(place: string, way: Consulted): void;
+  entryIn(path: string, name: string): Found;
+  lineage(type: Value): readonly Value[];
+}
 
 export class TranslationUnit {
   #contents: { files: string[]; hasHiddenNames: boolean } | undefined;
@@ -14,7 +21,7 @@ export class TranslationUnit {
   readonly #scopes = new Map<string, Value[]>();
 
   constructor(
-    private readonly evaluator: Evaluator,
+    private readonly evaluator: FileReader,
     private readonly rules: ModuleRules,
     private readonly home: string,
   ) {}

@@ -46,7 +46,8 @@ export async function createParser(
       const embedded = rules.embed && new EmbeddedCode(text, rules.embed(text));
       const { grammar } = embedded ? languages.require(`${path}.${embedded.embedding.extension}`) : language;
       const key = `${language.name} ${grammar.file}`;
-      const reader = readers.get(key) ?? createReader({ ...language, grammar }, supplies, bulk).catch(language.onLoadFailure);
+      const reader =
+        readers.get(key) ?? createReader({ ...language, grammar }, supplies, bulk).catch(language.onLoadFailure);
       readers.set(key, reader);
       return (await reader)(path, embedded?.code ?? text, embedded);
     },
