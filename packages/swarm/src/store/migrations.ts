@@ -102,9 +102,9 @@ export const INDEX_MIGRATIONS = [
   -- JSON, for a change that makes or removes its file.
   ALTER TABLE changes ADD COLUMN whole TEXT;
   ALTER TABLE changes ADD COLUMN dropped INTEGER NOT NULL DEFAULT 0;
-  `,
-  `
   ALTER TABLE edges DROP COLUMN calls;
+  -- Whether its changes have been cut down from whole files to the lines around each edit.
+  ALTER TABLE proposals ADD COLUMN trimmed INTEGER NOT NULL DEFAULT 0;
   `,
 ];
 
