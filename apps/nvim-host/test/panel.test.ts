@@ -8,6 +8,16 @@ onEachNeovim(({ edit, stage }) => {
     await expect.poll(nvim.panel).toContain("← reminder");
   });
 
+  it("follows the callers that another program adds and removes", async () => {
+    const { nvim, project } = await edit();
+    await nvim.keys("\\ra");
+    await expect.poll(nvim.panel).toContain("← reminder");
+    project.write({ "z.py": "import dates\n\ndef newcomer():\n    dates.format_date(1)\n" });
+    await expect.poll(nvim.panel).toContain("← newcomer");
+    project.write({ "z.py": "def newcomer():\n    pass\n" });
+    await expect.poll(nvim.panel).not.toContain("← newcomer");
+  });
+
   it("names the files that import a file", async () => {
     const { nvim } = await edit({ files: { "dates.py": DATES, "agenda.py": "import dates\n" } });
     await nvim.keys("2G\\ra");

@@ -1,5 +1,6 @@
 // Whether the plugin loads, as the user's own Neovim and config say.
 import { existsSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { devNull } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import * as z from "zod";
@@ -52,10 +53,11 @@ type Report = z.infer<typeof reportSchema>;
 export async function checkNeovim(machine: Machine): Promise<Finding[]> {
   const program = findProgram(machine, "nvim");
   if (!program) return problem("nvim is not on PATH", "install Neovim 0.10 or later");
-  const { stdout } = await execa(program, ["--version"], { env: machine.env, extendEnv: false, timeout: 10_000 });
+  const env = { ...machine.env, NVIM: undefined, NVIM_LOG_FILE: devNull };
+  const { stdout } = await execa(program, ["--version"], { env, extendEnv: false, timeout: 10_000 });
   const old = /^NVIM v(0\.\d\.\S*)/.exec(stdout)?.[1];
   if (old) return problem(`Neovim ${old} is too old`, "install Neovim 0.10 or later");
-  const report = await askNeovim(machine, program);
+  const report = await askNeovim(program, env);
   if (report) return judge(machine, report);
   return problem(
     `your config quit, or did not finish starting within ${START_SECONDS} seconds, so the plugin was not checked`,
@@ -80,13 +82,13 @@ function judge({ installation }: Machine, { state, folder, error, problems }: Re
   return findings;
 }
 
-function askNeovim({ env }: Machine, program: string): Promise<Report | undefined> {
+function askNeovim(program: string, env: Machine["env"]): Promise<Report | undefined> {
   return inScratchFolder(async (cwd) => {
     writeFileSync(join(cwd, "probe.lua"), PROBE);
     // With no pipes, nothing that the config starts can keep this waiting.
     await execa(program, ["--headless", "-n", "-i", "NONE", "--cmd", "luafile probe.lua"], {
       cwd,
-      env: { ...env, NVIM: undefined },
+      env,
       extendEnv: false,
       stdio: "ignore",
       reject: false,

@@ -290,7 +290,13 @@ it("installs the plugin where Neovim loads it", async () => {
   await setup(["--yes", "nvim"]);
   const args = ["--headless", "+lua io.write(vim.fn.exists(':RemoraChat'))", "+q"];
   expect(execFileSync("nvim", args, { env: box.env, encoding: "utf8", cwd: box.dir })).toBe("2");
+});
 
+it("loads the plugin under lazy.nvim, which skips native packages", async () => {
+  // A plain home: Neovim finds no script in site/plugin if that path has a quote or a dollar sign.
+  const box = sandbox();
+  await remora(box, ["setup", "--yes", "nvim"]);
+  const args = ["--headless", "+lua io.write(vim.fn.exists(':RemoraChat'))", "+q"];
   // What lazy.nvim leaves behind when it has no spec for Remora.
   writeFiles(box.env.HOME, {
     ".config/nvim/init.lua": `vim.o.packpath = vim.env.VIMRUNTIME

@@ -116,7 +116,7 @@ M["swarm.files_changed"] = function(project, params)
     end
   end
   require("remora.view.callers_list").refresh(project)
-  panel.refresh()
+  panel.refresh_with_graph(project)
 end
 
 M["swarm.progress"] = function(project, params)

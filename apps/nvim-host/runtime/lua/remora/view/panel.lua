@@ -20,6 +20,7 @@ local M = {}
 ---@field detail? remora.AgentDetail
 ---@field is_fetching? boolean
 ---@field is_outdated? boolean Something changed while a fetch was under way
+---@field awaits_graph? boolean
 ---@field chat_id? string The agent whose chat is to be kept in view
 ---@field has_all_links? boolean
 
@@ -127,6 +128,22 @@ function M.refresh(agent_id)
       done(detail)
     end, fail)
   end, fail)
+end
+
+---Refreshes now, and again once the host has linked the files that it has just read, which may change the callers.
+---@param project remora.Project
+function M.refresh_with_graph(project)
+  M.refresh()
+  local asking = panel
+  if not (asking and current_window()) or asking.awaits_graph then
+    return
+  end
+  asking.awaits_graph = true
+  local function done()
+    asking.awaits_graph = false
+    M.refresh()
+  end
+  project:request("swarm.sync", { paths = {} }, done, done)
 end
 
 function M.is_open()

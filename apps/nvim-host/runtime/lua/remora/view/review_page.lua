@@ -27,7 +27,7 @@ local M = {}
 
 ---@param change remora.Change
 local function has_new_signature(change)
-  return change.old_signature ~= nil and change.new_signature ~= nil
+  return change.node_type ~= "import" and change.old_signature ~= nil and change.new_signature ~= nil
 end
 
 ---@type [string, fun(change: remora.Change): boolean][]

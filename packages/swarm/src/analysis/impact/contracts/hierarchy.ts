@@ -137,7 +137,7 @@ export class Hierarchy {
 }
 
 /** `From` of `impl From<u8> for Id`. */
-export function traitNameOf({ name }: CodeAgent): string {
+function traitNameOf({ name }: CodeAgent): string {
   return /^[^<\s]*/.exec(name)?.[0] ?? "";
 }
 

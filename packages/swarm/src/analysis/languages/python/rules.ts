@@ -200,7 +200,7 @@ function arithmetic(walk: Walk, node: Node): undefined {
 }
 
 /** In an annotation, a quoted name is a type. */
-export function string(walk: Walk, node: Node): Term {
+function string(walk: Walk, node: Node): Term {
   const name = walk.inType ? /^["']([\w.]+)(?: \| None)?["']$/.exec(walk.tree.source(node))?.[1] : undefined;
   if (!name) return walk.visitChildren(node) ?? OUTSIDE;
   const [first = "", ...rest] = name.split(".").filter(Boolean);
