@@ -11,7 +11,8 @@ if (process.argv[2] === "breaks" || process.argv[2] === "notes") {
 }
 
 const all = readdirSync(new URL("suites", import.meta.url)).map((file) => file.replace(/\.ts$/, ""));
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : all;
+// The peers need a download and a second build.
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : all.filter((name) => name !== "peers");
 const unknown = chosen.find((name) => !all.includes(name));
 if (unknown) {
   console.error(`There is no suite "${unknown}". There are: ${all.join(", ")}, and breaks or notes by itself.`);

@@ -53,12 +53,18 @@ export async function besideCtags(
   return { work, value: time / ctags, unit: "x", atMost, detail: `${ms(time)} against Ctags' ${ms(ctags)}` };
 }
 
+interface Launch {
+  cold: boolean;
+  /** Another built Remora than this one. */
+  checkout?: string;
+}
+
 /** Starts a host as the plugin does, and opens one file. */
-async function open(box: Sandbox, project: TestProject, { cold }: { cold: boolean }) {
+async function open(box: Sandbox, project: TestProject, { cold, checkout = CHECKOUT }: Launch) {
   if (cold) rmSync(`${box.home}/.local/share`, { recursive: true, force: true });
   const text = project.read("textwrap.py");
   const launched = performance.now();
-  const attach = [`${CHECKOUT}/apps/nvim-host/dist/attach.cjs`, "--root", project.root];
+  const attach = [`${checkout}/apps/nvim-host/dist/attach.cjs`, "--root", project.root];
   const { socket } = JSON.parse(execFileSync(process.execPath, attach, { env: box.env, encoding: "utf8" }));
   const wire = await Wire.open(socket, { keepsLines: false });
   await wire.call("client.hello", { root: project.root });
@@ -93,7 +99,7 @@ export async function firstIndexTimes(
 }
 
 /** Opens one file, and waits for the index while it selects an agent 50 times a second. */
-export async function start(box: Sandbox, project: TestProject, options: { cold: boolean }): Promise<Start> {
+export async function start(box: Sandbox, project: TestProject, options: Launch): Promise<Start> {
   const { wire, agents, launched, stop } = await open(box, project, options);
   const selects: number[] = [];
   let isIndexed = false;
