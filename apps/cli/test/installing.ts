@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, symlinkSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import { CHECKOUT } from "@remora/test-kit/sandbox";
 import { execa } from "execa";
@@ -24,18 +24,32 @@ export function nodeOfVersion(major) {
 }
 
 /** Runs a package manager with the real user's registry settings and caches, under the given Node. */
-export function installer(node) {
+export function installer(node, first = dirname(node)) {
   const own = Object.entries(process.env).filter(
     ([name]) => !/^(npm_|pnpm_|VITEST|NODE_ENV|NODE_PATH|INIT_CWD)/i.test(name),
   );
   const folders = process.env.PATH.split(":").filter((folder) => !folder.includes("node_modules"));
   const env = {
     ...Object.fromEntries(own),
-    PATH: [dirname(node), ...folders].join(":"),
+    PATH: [first, dirname(node), ...folders].join(":"),
     JOBS: "max",
     npm_config_nodedir: dirname(dirname(node)),
   };
   return (cwd, command, ...args) => execa(command, args, { cwd, env, extendEnv: false, stdin: "ignore" });
+}
+
+/** The same with npm 12, which refuses git URLs and install scripts unless it is told otherwise. */
+export async function strictInstaller(box, node) {
+  await installer(node)(box.dir, "npm", "install", "-g", "--prefix", `${box.dir}/npm`, "npm@12");
+  return installer(node, `${box.dir}/npm/bin`);
+}
+
+/** The options of one of the README's `npm install` commands, by how that command ends. */
+export function readmeOptions(ending) {
+  const command = readFileSync(`${CHECKOUT}/README.md`, "utf8")
+    .match(/npm install -g [^`\n]*/g)
+    .find((each) => each.endsWith(ending));
+  return command.slice("npm install ".length, -ending.length).trim().split(" ");
 }
 
 export function pnpm(cwd, ...args) {

@@ -5,7 +5,15 @@ import { CHECKOUT, writeFiles } from "@remora/test-kit/sandbox";
 import { sandbox } from "@remora/test-kit/vitest";
 import { execa } from "execa";
 import { expect, it } from "vitest";
-import { copyOfCheckout, installer, MINUTES, nodeOfVersion, removableNode } from "./installing.ts";
+import {
+  copyOfCheckout,
+  installer,
+  MINUTES,
+  nodeOfVersion,
+  readmeOptions,
+  removableNode,
+  strictInstaller,
+} from "./installing.ts";
 
 const [OLDEST, LTS] = [20, 24];
 const { version } = JSON.parse(readFileSync(`${CHECKOUT}/package.json`, "utf8"));
@@ -23,6 +31,10 @@ const SOURCES = {
   "a.go": "package a\n\nfunc inGo() {}\n",
   "a.rs": "fn in_rust() {}\n",
   "a.lua": "local function in_lua() end\n",
+  "A.java": "class A { void inJava() {} }\n",
+  "a.c": "void in_c(void) {}\n",
+  "a.rb": "def in_ruby\nend\n",
+  "A.vue": "<script setup>\nfunction inVue() {}\n</script>\n",
   "a.jsx": "export const InJsx = () => <p />;\n",
   "a.tsx": "export const InTsx = () => <p />;\n",
 };
@@ -52,7 +64,19 @@ function user(box, prefix, node) {
     const model = await startModelServer(box, [{ calls: [{ name: "rewrite_self", input: { source } }] }]);
     box.configure({ model: { base_url: `${model.url}/v1` } });
     const listed = await run("remora", ["agents"], { cwd: project.root });
-    for (const each of ["inGo", "in_rust", "in_lua", "InJsx", "InTsx", "formatDate", "format_date"])
+    for (const each of [
+      "inGo",
+      "in_rust",
+      "in_lua",
+      "A.inJava",
+      "in_c",
+      "in_ruby",
+      "inVue",
+      "InJsx",
+      "InTsx",
+      "formatDate",
+      "format_date",
+    ])
       expect(listed).toContain(`::${each}`);
     writeFiles(box.dir, { "chat.lua": CHAT });
     await run("nvim", ["--headless", "-c", `luafile ${box.dir}/chat.lua`, "-c", "qa!"], { cwd: project.root });
@@ -72,25 +96,26 @@ function user(box, prefix, node) {
 }
 
 it(
-  `works from npm pack on Node ${OLDEST}, and its wiring survives an upgrade under Node ${LTS}`,
+  `works from npm pack on Node ${OLDEST}, and its wiring survives an upgrade under Node ${LTS} and npm 12`,
   async () => {
     const box = sandbox();
     const [oldest, lts] = [nodeOfVersion(OLDEST), nodeOfVersion(LTS)];
     const checkout = await copyOfCheckout(box);
     await installer(oldest)(checkout, "npm", "pack", "--pack-destination", box.dir);
     rmSync(checkout, { recursive: true });
-    const install = (node, prefix) =>
-      installer(node)(box.dir, "npm", "install", "-g", "--prefix", prefix, `./remora-${version}.tgz`);
+    const options = readmeOptions('"./$(npm pack --silent)"');
+    const install = (run, prefix) =>
+      run(box.dir, "npm", "install", ...options, "--prefix", prefix, `./remora-${version}.tgz`);
 
     // As under nvm, where each Node has its own global packages.
     const [firstNode, secondNode] = [removableNode(box, oldest, "first"), removableNode(box, lts, "second")];
-    await install(oldest, `${box.dir}/first/global`);
+    await install(installer(oldest), `${box.dir}/first/global`);
     const first = user(box, `${box.dir}/first/global`, firstNode);
     await first.setUp();
     await first.hookReachesBar("one");
     await first.mainJob("one");
 
-    await install(lts, `${box.dir}/second/global`);
+    await install(await strictInstaller(box, lts), `${box.dir}/second/global`);
     const second = user(box, `${box.dir}/second/global`, secondNode);
     await second.hookReachesBar("after nvm use");
     await second.mainJob("after nvm use");
@@ -108,16 +133,9 @@ it.each([OLDEST, LTS])(
     const box = sandbox();
     const node = nodeOfVersion(major);
     const checkout = await copyOfCheckout(box);
-    await installer(node)(
-      box.dir,
-      "npm",
-      "install",
-      "-g",
-      "--install-links",
-      "--prefix",
-      `${box.dir}/global`,
-      `git+file://${checkout}`,
-    );
+    const run = major === LTS ? await strictInstaller(box, node) : installer(node);
+    const options = [...readmeOptions("git+URL"), "--prefix", `${box.dir}/global`];
+    await run(box.dir, "npm", "install", ...options, `git+file://${checkout}`);
     rmSync(checkout, { recursive: true });
     const person = user(box, `${box.dir}/global`, node);
     await person.setUp();

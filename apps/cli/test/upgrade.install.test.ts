@@ -22,7 +22,16 @@ it.each(RELEASES)(
     const install = async (checkout) => {
       const { stdout } = await npm(checkout, "npm", "pack", "--silent", "--pack-destination", box.dir);
       rmSync(checkout, { recursive: true });
-      await npm(box.dir, "npm", "install", "-g", "--prefix", `${box.dir}/global`, `./${stdout.split("\n").at(-1)}`);
+      await npm(
+        box.dir,
+        "npm",
+        "install",
+        "-g",
+        "--allow-scripts=better-sqlite3",
+        "--prefix",
+        `${box.dir}/global`,
+        `./${stdout.split("\n").at(-1)}`,
+      );
     };
     const model = await startModelServer(box, [{ calls: [{ name: "rewrite_self", input: { source: ZONED } }] }]);
     const project = box.project({});
