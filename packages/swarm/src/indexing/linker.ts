@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import { LANGUAGES, readsReferences } from "../analysis/languages/index.ts";
 import type { Outline } from "../analysis/model/facts.ts";
-import { createResolver, type Resolver } from "../analysis/resolve/resolver.ts";
+import { createResolver, type Resolution, type Resolver } from "../analysis/resolve/resolver.ts";
 import { readOrNot } from "../files/checkout.ts";
 import { AgentTable } from "../store/agent-table.ts";
 import type { Database } from "../store/database.ts";
@@ -19,10 +19,9 @@ export interface LinkJob {
   path: string;
 }
 
-export interface LinkedFile extends LinkJob {
+export interface LinkedFile extends LinkJob, Omit<Resolution, "edges"> {
   /** JSON, which SQLite reads by itself. */
   edges: string;
-  lookups: string[];
 }
 
 /** Works out these files' edges. What it gives holds only until the next file is committed. */
@@ -55,6 +54,7 @@ export class Linker {
   /** By path, then by qualified name. */
   readonly #ids = new Map<string, Map<string, string | undefined>>();
   #cachedCharacters = 0;
+  #mostForOneFile = 0;
   #resolver: Resolver;
 
   constructor(root: string, db: Database) {
@@ -65,10 +65,15 @@ export class Linker {
   }
 
   async link({ id, path }: LinkJob): Promise<LinkedFile> {
-    if (this.#cachedCharacters > MAX_CACHED_CHARACTERS) this.#forget();
+    // What one file needs, such as all that lies behind a barrel, the next will likely need again.
+    if (this.#cachedCharacters > MAX_CACHED_CHARACTERS + this.#mostForOneFile) this.#forget();
+    const cachedBefore = this.#cachedCharacters;
     await this.#resolver.load([path]);
     const references = this.#files.references(path);
-    const found = references ? this.#resolver.resolve(path, JSON.parse(references)) : { edges: [], lookups: [] };
+    const found = references
+      ? this.#resolver.resolve(path, JSON.parse(references))
+      : { edges: [], lookups: [], barrels: [] };
+    this.#mostForOneFile = Math.max(this.#mostForOneFile, this.#cachedCharacters - cachedBefore);
     const ids = found.edges.length > 0 ? this.#agents.idsIn(id) : [];
     const rows: EdgeRow[] = [];
     for (const { from, toPath, toName, kind, certain, line, written } of found.edges) {
@@ -77,7 +82,7 @@ export class Linker {
       if (!fromId || !toId) continue;
       rows.push([fromId, toId, kind, Number(certain), line, kind === "import" ? written : ""]);
     }
-    return { id, path, edges: JSON.stringify(rows), lookups: found.lookups };
+    return { ...found, id, path, edges: JSON.stringify(rows) };
   }
 
   #forget(): void {

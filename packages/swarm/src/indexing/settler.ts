@@ -77,7 +77,7 @@ export class Settler {
   async #link(jobs: LinkJob[], onSlice: () => void): Promise<void> {
     const { store, root, closing } = this.#needs;
     let sliceEnd = performance.now() + SLICE_MS;
-    for await (const { id, edges, lookups } of linkFiles(root, store.db, jobs, closing)) {
+    for await (const { id, edges, lookups, barrels } of linkFiles(root, store.db, jobs, closing)) {
       if (performance.now() > sliceEnd) {
         if (jobs.length > MIN_FILES_FOR_PROGRESS) onSlice();
         await breathe();
@@ -85,7 +85,10 @@ export class Settler {
       }
       closing.throwIfAborted();
       if (this.#isStale) return;
-      store.db.bulk(() => store.edges.replace(id, edges, lookups));
+      store.db.bulk(() => {
+        for (const barrel of barrels) store.edges.replaceBarrel(...barrel);
+        store.edges.replace(id, edges, lookups);
+      });
     }
     store.db.commitBulk();
   }

@@ -46,7 +46,8 @@ export class EdgeTable {
 
   /** The ids of these files, of those that looked into them in any way, and of those whose edges are not all known. */
   filesThatConsulted(paths: string[]): number[] {
-    const sql = `SELECT fileId FROM lookups WHERE key BETWEEN @key AND @last UNION SELECT id FROM files WHERE path = @key`;
+    const sql = `SELECT fileId FROM lookups WHERE key BETWEEN @key AND @last UNION SELECT id FROM files WHERE path = @key
+      UNION SELECT fileId FROM lookups WHERE key IN (SELECT barrel FROM barrel_lookups WHERE key BETWEEN @key AND @last)`;
     const ids = [...paths, GAVE_UP_KEY].flatMap((key) =>
       this.#db.column<number>(sql, { key, last: `${key}\u{10ffff}` }),
     );
@@ -87,7 +88,10 @@ export class EdgeTable {
 
   /** Marks every file whose edges depended on one of these keys. */
   invalidate(keys: string[]): void {
-    for (const key of keys) {
+    const barrels = keys.flatMap((key) =>
+      this.#db.column<string>("SELECT barrel FROM barrel_lookups WHERE key = ?", key),
+    );
+    for (const key of new Set([...keys, ...barrels])) {
       this.#db.run(
         "UPDATE files SET linked = 0 WHERE id IN (SELECT fileId FROM lookups WHERE key = ?) AND linked",
         key,
@@ -120,6 +124,13 @@ export class EdgeTable {
     }
     for (const key of stale) this.#db.run("DELETE FROM lookups WHERE fileId = ? AND key = ?", fileId, key);
     this.#db.run("UPDATE files SET linked = 1 WHERE id = ?", fileId);
+  }
+
+  /** Stores the keys that a barrel's own key stands for. */
+  replaceBarrel(barrel: string, lookups: string[]): void {
+    const [params, keys] = [{ barrel, lookups: JSON.stringify(lookups) }, "FROM json_each(@lookups)"];
+    this.#db.run(`DELETE FROM barrel_lookups WHERE barrel = @barrel AND key NOT IN (SELECT value ${keys})`, params);
+    this.#db.run(`INSERT OR IGNORE INTO barrel_lookups SELECT value, @barrel ${keys}`, params);
   }
 
   #isFile(id: string): number {

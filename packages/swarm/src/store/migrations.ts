@@ -103,6 +103,9 @@ export const INDEX_MIGRATIONS = [
   ALTER TABLE changes ADD COLUMN whole TEXT;
   ALTER TABLE changes ADD COLUMN dropped INTEGER NOT NULL DEFAULT 0;
   ALTER TABLE edges DROP COLUMN calls;
+  -- The lookups that all users of a barrel share. Each user has just the barrel's key among its own.
+  CREATE TABLE barrel_lookups (key TEXT, barrel TEXT, PRIMARY KEY (barrel, key)) WITHOUT ROWID;
+  CREATE INDEX barrel_lookups_by_key ON barrel_lookups (key);
   -- Whether its changes have been cut down from whole files to the lines around each edit.
   ALTER TABLE proposals ADD COLUMN trimmed INTEGER NOT NULL DEFAULT 0;
   `,

@@ -11,6 +11,7 @@ import {
 } from "../model/facts.ts";
 import { baseName, folderOf } from "../model/paths.ts";
 import type { Shape } from "../model/signatures.ts";
+import { type Barrel, MIN_BARREL_WILDCARDS, scopeKey, wildcardsOf } from "./barrel.ts";
 import { CompoundHeads } from "./compound-heads.ts";
 import { Consulted, folderKey, miss } from "./lookups.ts";
 import type { ModuleRules } from "./module-rules.ts";
@@ -47,6 +48,7 @@ export class Evaluator {
     private readonly index: NameIndex,
     private readonly home: string,
     private readonly local: Outline,
+    private readonly barrelAt?: (scope: Value, wildcards: Trail[]) => Barrel,
   ) {
     this.unit = rules.includes && new TranslationUnit(this, rules, home);
   }
@@ -227,14 +229,30 @@ export class Evaluator {
       const names = new Set(unit.scopesAround(scope.name).map(({ name }) => name));
       return unit.contents().files.flatMap((path) => [...names].map((name) => value("module", path, name)));
     }
-    const scopes = [scope];
-    for (const { path, name } of scopes) {
-      const trails = own(this.outline(path)?.aliases, name ? `${name}.*` : "*") ?? [];
-      for (const source of trails.flatMap((trail) => this.follow(path, trail))) {
-        if (!scopes.some((other) => isSame(other, source))) scopes.push(source);
+    const found = new Map([[scopeKey(scope), scope]]);
+    const unread = [scope];
+    for (const taker of unread) {
+      const wildcards = wildcardsOf(this.outline(taker.path), taker);
+      const barrel = this.barrelOf(taker, wildcards);
+      for (const source of barrel?.allSources() ?? wildcards.flatMap((trail) => this.follow(taker.path, trail))) {
+        if (found.has(scopeKey(source))) continue;
+        found.set(scopeKey(source), source);
+        if (!barrel) unread.push(source);
       }
     }
-    return scopes.slice(1);
+    return [...found.values()].slice(1);
+  }
+
+  /** A file's own imports serve nobody else. Where a package is a folder, no one outline has all of a scope's names. */
+  private barrelOf(scope: Value, wildcards: Trail[]): Barrel | undefined {
+    if (wildcards.length < MIN_BARREL_WILDCARDS || scope.path === this.home) return undefined;
+    return this.rules.sharesFolder || this.rules.neighbour ? undefined : this.barrelAt?.(scope, wildcards);
+  }
+
+  /** Whether a wildcard import of a scope gets this name of it. */
+  private passesOn({ path }: Value, name: string): boolean {
+    const listed = this.outline(path)?.listed;
+    return listed ? listed.includes(name) : !this.rules.isPrivate?.(name);
   }
 
   /** Notes that the result depends on a file, or on a folder. */
@@ -378,26 +396,37 @@ export class Evaluator {
     let found = this.entry(scope.path, prefix + name);
     const neighbour = found || prefix ? undefined : this.rules.neighbour?.(scope.path, name);
     if (neighbour !== undefined) return this.entry(neighbour, name);
-    const wildcards = own(this.outline(scope.path)?.aliases, `${prefix}*`);
-    if (found?.length || !wildcards) return found;
+    if (found?.length) return found;
+    const wildcards = wildcardsOf(this.outline(scope.path), scope);
+    if (wildcards.length === 0) return found;
     this.consult(scope.path, Consulted.alias);
-    seen.push(`${scope.path}\0${scope.name}`);
-    for (const trail of wildcards) {
-      for (const source of this.follow(scope.path, trail)) {
-        if (source.kind === "outside" || seen.includes(`${source.path}\0${source.name}`)) continue;
-        this.consult(source.path, Consulted.alias);
-        const listed = this.outline(source.path)?.listed;
-        if (listed ? !listed.includes(name) : this.rules.isPrivate?.(name)) continue;
-        const inner = this.nested(() => {
-          const offered = this.inScope(source, name, seen);
-          // A variable of which nothing is known is still bound.
-          found ??= offered;
-          return offered ?? NOTHING;
-        });
-        if (inner.length > 0) return inner;
-      }
+    seen.push(scopeKey(scope));
+    const barrel = this.barrelOf(scope, wildcards);
+    const sources = barrel
+      ? barrel.binders(name, (source) => this.passesOn(source, name))
+      : this.sourcesPassingOn(scope, wildcards, name, seen);
+    for (const source of sources) {
+      const inner = this.nested(() => {
+        const offered = barrel
+          ? this.entry(source.path, source.name ? `${source.name}.${name}` : name)
+          : this.inScope(source, name, seen);
+        // A variable of which nothing is known is still bound.
+        found ??= offered;
+        return offered ?? NOTHING;
+      });
+      if (inner.length > 0) return inner;
     }
     return found;
+  }
+
+  private *sourcesPassingOn(scope: Value, wildcards: Trail[], name: string, seen: string[]): Generator<Value> {
+    for (const trail of wildcards) {
+      for (const source of this.follow(scope.path, trail)) {
+        if (source.kind === "outside" || seen.includes(scopeKey(source))) continue;
+        this.consult(source.path, Consulted.alias);
+        if (this.passesOn(source, name)) yield source;
+      }
+    }
   }
 
   /** A name that a module does not bind may be a submodule, or a member of its lone export. */

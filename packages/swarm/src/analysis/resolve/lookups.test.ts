@@ -6,6 +6,14 @@ import { changedLookups } from "./lookups.ts";
 
 /** Each file's versions. Any of them may also be absent. */
 const PROJECTS = {
+  "python, behind a barrel": {
+    "app.py": ["from lib import *\ndef m(): f(); _g(); A().run()"],
+    "lib.py": ["abcde", "edcba", "abcdx"].map((names) => [...names].map((name) => `from ${name} import *\n`).join("")),
+    "a.py": ["", "def f(): pass", "from deep import *", "from deep import *\n__all__ = ['_g']", "from lib import *"],
+    "b.py": ["", "def f(): pass\nclass A:\n  def run(self): pass", "from deep import f", "from deep import *"],
+    "e.py": ["def f(): pass", "from app import *"],
+    "deep.py": ["def f(): pass\ndef _g(): pass\n__all__ = ['f', '_g']", "def f(): pass", ""],
+  },
   python: {
     "app.py": [
       "import lib, pkg.sub\nfrom lib import f, A\nclass B(A):\n  def m(self, x): f(); self.g(); lib.h().g(); x.rare(); pkg.sub.f()",
@@ -113,6 +121,8 @@ it.each(Object.entries(PROJECTS))("in %s, a file whose edges change is always in
         before.files.get(changed)?.outline,
         after.files.get(changed)?.outline,
       );
+      const barrels = [...before.results.values()].flatMap((result) => result.barrels);
+      for (const [barrel, lookups] of barrels) if (lookups.some((key) => keys.includes(key))) keys.push(barrel);
       for (const [path, { edges, lookups }] of before.results) {
         if (path === changed || lookups.some((key) => keys.includes(key))) continue;
         expect(after.results.get(path).edges).toEqual(edges);

@@ -31,6 +31,9 @@ export const folderNameKey = (name: string): string => `?${name}/`;
 /** Some config file of this kind was looked for. They seldom change, so one key serves them all. */
 export const configKey = (kind: string): string => `!${kind}`;
 
+/** A name was looked for behind this barrel. The key stands for the barrel's own lookups, which are stored once. */
+export const barrelKey = ({ path, name }: { path: string; name: string }): string => `*${path}::${name}`;
+
 /** The keys that a changed, new or deleted file invalidates. For a config file, pass no outlines. */
 export function changedLookups(
   languages: Languages,

@@ -58,17 +58,26 @@ export class Project {
     }
   }
 
+  /** Runs work whose keys are noted in `lookups`, and not for the file in hand. */
+  noting<T>(lookups: Set<string>, work: () => T): T {
+    const outer = this.lookups;
+    this.lookups = lookups;
+    try {
+      return work();
+    } finally {
+      this.lookups = outer;
+    }
+  }
+
   /** Makes a function remember its answers. Each time it gives one, it notes the keys that this depended on. */
   remember<T>(compute: (key: string) => T): (key: string) => T {
     const answers = new Map<string, { value: T; lookups: Set<string> }>();
     return (key) => {
       let answer = answers.get(key);
       if (!answer) {
-        const outer = this.lookups;
-        this.lookups = new Set();
-        answer = { value: compute(key), lookups: this.lookups };
+        const lookups = new Set<string>();
+        answer = { value: this.noting(lookups, () => compute(key)), lookups };
         answers.set(key, answer);
-        this.lookups = outer;
       }
       for (const lookup of answer.lookups) this.lookups.add(lookup);
       return answer.value;

@@ -1,17 +1,23 @@
-import type { References } from "../model/facts.ts";
+import type { Outline, References, Trail } from "../model/facts.ts";
 import type { Language, Languages } from "../model/language.ts";
+import { Barrel } from "./barrel.ts";
 import { type Edge, findEdges } from "./edges.ts";
 import { Evaluator } from "./evaluator.ts";
 import { FileResolution } from "./file-resolution.ts";
-import { GAVE_UP_KEY } from "./lookups.ts";
+import { barrelKey, GAVE_UP_KEY } from "./lookups.ts";
 import type { ModuleRules, ModuleRulesFactory, ResolvableLanguage } from "./module-rules.ts";
 import { NameIndex } from "./name-index.ts";
 import { Project, type ProjectView } from "./project.ts";
+import type { Value } from "./value.ts";
+
+const NO_LOCALS: Outline = { definitions: {}, aliases: {}, types: {} };
 
 export interface Resolution {
   edges: Edge[];
   /** The result holds until `changedLookups` gives one of these keys, or the file itself changes. */
   lookups: string[];
+  /** The keys that each barrel's key among them stands for. A resolver gives them once, with the first file that needs them. */
+  barrels: [key: string, lookups: string[]][];
 }
 
 export interface Resolver {
@@ -32,6 +38,19 @@ export function createResolver(languages: Languages<ResolvableLanguage>, view: P
   const loaded = new Map<Language, ModuleRules>();
   /** Languages with one module lookup share what it remembers. */
   const made = new Map<ModuleRulesFactory, ModuleRules>();
+  const barrels = new Map<string, Barrel>();
+  const reported = new Set<string>();
+
+  function barrelAt(rules: ModuleRules, scope: Value, wildcards: Trail[]): Barrel {
+    const key = barrelKey(scope);
+    project.lookups.add(key);
+    // It follows imports on behalf of no file, so that all it consults is noted.
+    const follow = (path: string, trail: Trail) =>
+      new Evaluator(project, rules, index, "", NO_LOCALS).follow(path, trail);
+    const barrel = barrels.get(key) ?? new Barrel(scope, wildcards, project, follow);
+    barrels.set(key, barrel);
+    return barrel;
+  }
 
   function rulesOf(path: string): ModuleRules | undefined {
     const language = languages.of(path);
@@ -44,7 +63,7 @@ export function createResolver(languages: Languages<ResolvableLanguage>, view: P
   function open(path: string, references: References, interrupted?: FileResolution): FileResolution | undefined {
     const rules = rulesOf(path);
     if (!rules) return undefined;
-    const evaluator = new Evaluator(project, rules, index, path, references.local);
+    const evaluator = new Evaluator(project, rules, index, path, references.local, (...at) => barrelAt(rules, ...at));
     const file = new FileResolution(path, references, evaluator, index, project);
     return interrupted ? file.resume(interrupted) : file;
   }
@@ -65,7 +84,10 @@ export function createResolver(languages: Languages<ResolvableLanguage>, view: P
       const file = open(path, references);
       const edges = file ? findEdges(references, file, project) : [];
       if (file?.evaluator.hasGivenUp) project.lookups.add(GAVE_UP_KEY);
-      return { edges, lookups: [...project.lookups] };
+      const lookups = [...project.lookups];
+      const fresh = lookups.filter((key) => barrels.has(key) && !reported.has(key));
+      for (const key of fresh) reported.add(key);
+      return { edges, lookups, barrels: fresh.map((key) => [key, barrels.get(key)?.lookups() ?? []]) };
     },
     open,
     rulesOf,
