@@ -64,7 +64,8 @@ function edit({ lines, quoted, extension }, { startLine, nameLine, endLine }, pi
   );
   const row = rows[pick % rows.length];
   if (row === undefined) return undefined;
-  const added = `${/^\s*/.exec(lines[row])[0]}${COMMENTS[extension]} checked once more`;
+  // No function can have this name, so a rename leaves the comment alone.
+  const added = `${/^\s*/.exec(lines[row])[0]}${COMMENTS[extension]} 2nd`;
   return [...lines.slice(startLine - 1, row), added, ...lines.slice(row, endLine)].join("\n");
 }
 
