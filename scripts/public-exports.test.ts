@@ -26,7 +26,7 @@ it("publishes these names and no others", async () => {
       "claude": "ClaudeError EventRouter SessionManager SignalParser createClaudeBackend loadPersona parseSignals personaNames runClaude",
       "config": "findProject hostSocketPath loadConfig statusSocketPath",
       "guard": "runShell spawnGuarded",
-      "protocol": "RemoraError clientMethods configSchema decodeUserText errorCode errorMessage hostMethods liveStateSchema modelConfigSchema parseDuration statusConfigSchema statusMethods statusNotifications systemTraits tasksConfigSchema",
+      "protocol": "RemoraError clientMethods configSchema decodeUserText errorCode errorMessage hostMethods liveStateSchema modelConfigSchema parseDuration statusConfigSchema statusMethods statusNotifications systemTraits tasksConfigSchema wholeCharacters wholeJson",
       "rpc": "connect createPeer reportStatus",
       "swarm": "createOpenAiBackend openSwarm",
       "tasks": "Tasks",

@@ -143,7 +143,7 @@ onEachNeovim(({ edit }) => {
   it("keeps a message that reached no agent for the next input", async () => {
     const { nvim } = await edit();
     await nvim.keys(":e .git/notes.txt<CR>:RemoraChat not now<CR>:RemoraChat no<CR>");
-    await expect.poll(nvim.messages).toMatch(/has no agents.*has no agents/s);
+    await expect.poll(nvim.messages).toMatch(/in \.git alone.*in \.git alone/s);
     await nvim.keys(":e dates.py<CR>\\rc");
     await nvim.holds("not now\n\nno\n");
   });
