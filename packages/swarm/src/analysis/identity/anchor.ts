@@ -133,6 +133,20 @@ export function findAnchored<T extends Candidate>(anchor: Anchor, candidates: T[
   return isSplit ? undefined : holder;
 }
 
+/**
+ * Whether a construct that was found by its name in another file has a neighbour there that is more like the old code.
+ * The code may then have been renamed after its move, and its name given to another.
+ */
+export function isOutdone(anchor: Anchor, found: Candidate, neighbours: Candidate[]): boolean {
+  const { code } = anchor;
+  if (!code || found.path === anchor.path) return false;
+  const isRival = (each: Candidate): boolean =>
+    kindOf(each) === code.kind &&
+    each.name !== found.name &&
+    ownerPart(each.qualifiedName) === ownerPart(found.qualifiedName);
+  return neighbours.some((each) => isRival(each) && alike(code, each) > alike(code, found));
+}
+
 /** As in a selector, a member may be named without its class. */
 function findByName<T extends Candidate>({ path, qualifiedName }: Anchor, candidates: T[]): T | undefined {
   const home = candidates.filter((each) => each.path === path);

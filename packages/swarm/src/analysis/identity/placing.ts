@@ -1,4 +1,13 @@
-import { type Anchor, type Candidate, findAnchored, findAtHome, mayBeAmong, type Search, searchFor } from "./anchor.ts";
+import {
+  type Anchor,
+  type Candidate,
+  findAnchored,
+  findAtHome,
+  isOutdone,
+  mayBeAmong,
+  type Search,
+  searchFor,
+} from "./anchor.ts";
 
 /** Places many anchors in two steps, since most are still in their own file and need no search of the project. */
 export class Placing<T extends Candidate> {
@@ -6,6 +15,7 @@ export class Placing<T extends Candidate> {
   /** The others, each with the constructs of its own file. */
   readonly #displaced = new Map<Anchor, T[]>();
   readonly #near: T[];
+  readonly #inFile: (path: string) => T[] | undefined;
 
   /**
    * `inFile` gives a file's constructs: none if it is gone, and undefined if they cannot be told. With `near`,
@@ -13,6 +23,7 @@ export class Placing<T extends Candidate> {
    */
   constructor(anchors: Anchor[], inFile: (path: string) => T[] | undefined, near?: T[]) {
     this.#near = near ?? [];
+    this.#inFile = inFile;
     for (const anchor of near ? anchors.filter((each) => mayBeAmong(each, near)) : anchors) {
       const home = inFile(anchor.path);
       const found = home && findAtHome(anchor, home);
@@ -37,7 +48,7 @@ export class Placing<T extends Candidate> {
           path !== anchor.path && (names.includes(name) || bodies.includes(bodyHash) || (files && type === "file")),
       );
       const place = findAnchored(anchor, [...home, ...others]);
-      if (!place) continue;
+      if (!place || isOutdone(anchor, place, this.#inFile(place.path) ?? [])) continue;
       // With no search, a better match may be in any other file.
       const hasStayed = place.path === anchor.path && place.qualifiedName === anchor.qualifiedName;
       if (found || hasStayed || place.bodyHash === anchor.code?.bodyHash) places.set(anchor, place);
