@@ -85,6 +85,14 @@ onEachNeovim(({ edit }) => {
     await nvim.keys("iafresh<C-s>");
     await nvim.sees("Noted.");
     expect(JSON.stringify(model.requests.at(-1))).not.toContain("m449");
+
+    // From a long chat to a short one that ends in the same line.
+    await nvim.keys(`:RemoraChat ${"long ".repeat(400)}<CR>`);
+    await nvim.sees(/long.*Noted/s);
+    await nvim.keys(":RemoraChats<CR>");
+    await nvim.sees("2: dates.py::format_date");
+    await nvim.keys("2<CR>");
+    await nvim.sees(/│about dates\n/);
   });
 
   it("leaves a reader in place while it streams, edits a buffer that was closed, and takes that back", async () => {

@@ -242,6 +242,8 @@ vim.api.nvim_create_autocmd({ "BufWritePost", "BufUnload", "BufFilePost" }, {
 function M.attach(buf, is_asked)
   if M.attached[buf] then
     return M.attached[buf]
+  elseif vim.api.nvim_buf_is_loaded(buf) and vim.bo[buf].buftype == "" and vim.api.nvim_buf_get_name(buf) == "" then
+    return nil, "This buffer is not a file yet. Name it with :file NAME. It need not be saved."
   elseif not vim.api.nvim_buf_is_loaded(buf) or not M.is_file(buf) then
     return nil, "This buffer is not a file."
   elseif vim.b[buf].remora_disable then

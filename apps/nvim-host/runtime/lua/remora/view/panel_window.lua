@@ -76,7 +76,11 @@ function M.scroll(win, to)
       vim.fn.winrestview({ topline = 1, skipcol = 0 })
     else
       vim.fn.cursor(last, vim.fn.col("$"))
-      vim.fn.winline()
+      -- A longer text may have left the view far down, with empty rows below the end.
+      if vim.fn.winline() < vim.fn.winheight(0) - 1 then
+        vim.fn.winrestview({ topline = 1, skipcol = 0 })
+        vim.fn.winline()
+      end
     end
   end)
 end
