@@ -10,7 +10,7 @@ import { readSourceFile } from "../files/source-file.ts";
 import type { FileChange } from "../store/proposal-table.ts";
 import { mergeInto } from "./merge.ts";
 import type { Staging, Write } from "./staging.ts";
-import { planWholeFile, undoOf } from "./whole-file.ts";
+import { fileConflict, planWholeFile, undoOf } from "./whole-file.ts";
 
 /** Each failed try means that a file changed in the few milliseconds that it took. */
 const MAX_TRIES = 20;
@@ -123,8 +123,7 @@ async function attempt(tools: Tools, application: Application, progress: Progres
 async function plan({ checkout, parser }: Tools, { session, markers }: Application, change: FileChange): Promise<Step> {
   const { path, credits, whole } = change;
   if (whole) {
-    if (session.buffer(path)?.modified)
-      throw new RemoraError("conflict", `${path} cannot be ${whole.is}: it has unsaved changes. Nothing was applied.`);
+    if (session.buffer(path)?.modified) throw fileConflict(path, whole, "it has unsaved changes");
     return { ...planWholeFile(checkout, change, whole), keptImports: [], buffer: undefined };
   }
   const current = currentOf(checkout, session, path);

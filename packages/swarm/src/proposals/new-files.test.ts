@@ -57,7 +57,7 @@ describe("a new file", () => {
   ])("stops the whole accept when there is now %s", async (_, interfere) => {
     const swarm = await proposed();
     interfere(swarm);
-    await expect(swarm.accept(swarm.proposal)).rejects.toMatchObject({ code: "conflict" });
+    await expect(swarm.accept(swarm.proposal)).rejects.toMatchObject({ code: "file_conflict" });
     expect([swarm.project.read("a.py"), swarm.onDisk()["lib/__init__.py"]]).toEqual([source, undefined]);
   });
 

@@ -15,8 +15,7 @@ export function planWholeFile(
   whole: NonNullable<FileChange["whole"]>,
 ): FileChange & { write: Write } {
   const { path } = change;
-  const refuse = (why: string) =>
-    new RemoraError("conflict", `${path} cannot be ${whole.is}: ${why}. Nothing was applied.`);
+  const refuse = (why: string) => fileConflict(path, whole, why);
   const file = readSourceFile(checkout.root, path);
   const blocked = ancestors(path).find(
     (folder) => folder !== path && checkout.has(folder) && !statSync(checkout.absolute(folder)).isDirectory(),
@@ -37,6 +36,11 @@ export function planWholeFile(
   }
   if (!isSameText(text, change.base)) throw refuse("it has changed since");
   return { ...change, whole: { ...whole, bytes: bytes.toString("base64"), mode: stats?.mode }, write: { path, hash } };
+}
+
+/** It has a code of its own, since clients offer markers for a `conflict`, and none can be written here. */
+export function fileConflict(path: string, whole: NonNullable<FileChange["whole"]>, why: string): RemoraError {
+  return new RemoraError("file_conflict", `${path} cannot be ${whole.is}: ${why}. Nothing was applied.`);
 }
 
 /** The change that takes this one back. */
