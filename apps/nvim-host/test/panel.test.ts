@@ -119,6 +119,16 @@ It formats a day.`);
     await expect.poll(notes).toMatchObject([{ text: "For me", shared: false }]);
     project.write({ ".remora/notes/pulled.md": `---\nabout: ${agent_id}\n---\nPulled\n` });
     await nvim.sees("• Pulled");
+
+    // A pull changes it while it is being edited.
+    await nvim.keys("n");
+    await nvim.sees("--- shared: pulled");
+    project.write({ ".remora/notes/pulled.md": `---\nabout: ${agent_id}\n---\nTheirs\n` });
+    await nvim.keys("ggjA and mine<Esc>q");
+    await expect
+      .poll(async () => (await notes()).map(({ text }) => text))
+      .toEqual(["Theirs", "For me", "Pulled and mine"]);
+    expect(await nvim.messages()).toContain("Your text is a new private note.");
   });
 
   it("follows a long reply to its end, with the agent's name above it", async () => {

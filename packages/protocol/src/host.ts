@@ -29,6 +29,7 @@ const agent = z.object({ agent_id: z.string().min(1) });
 const proposal = z.object({ proposal_id: z.string().min(1) });
 const rippleScope = agent.extend(proposal.shape).partial();
 const note = z.object({ note_id: z.string().min(1) });
+const noteAsSeen = note.extend({ old_text: z.string().optional() });
 /** `warning` says why git will not carry a shared note. */
 const writtenNote = noteSchema.extend({ warning: z.string().optional() });
 const page = { limit: z.int().min(1).max(10_000).default(50), offset: z.int().min(0).default(0) };
@@ -222,12 +223,16 @@ export const hostMethods = {
   },
   "note.confirm": { summary: "Say that a note is true of its code as that is now", params: note, result: noteSchema },
   "note.edit": {
-    summary: "Change a note's text, which also confirms it",
-    params: note.extend({ text }),
+    summary: "Change a note's text, which also confirms it. With `old_text`, only if it still has that text",
+    params: noteAsSeen.extend({ text }),
     result: noteSchema,
   },
   "note.attach": { summary: "Move a note to another agent", params: note.extend(agent.shape), result: noteSchema },
-  "note.delete": { summary: "Delete a note", params: note, result: none },
+  "note.delete": {
+    summary: "Delete a note. With `old_text`, only if it still has that text",
+    params: noteAsSeen,
+    result: none,
+  },
   "feedback.hear": {
     summary: "Take one event of a terminal agent's session, and say what that agent should be told",
     params: feedbackEventSchema,

@@ -188,3 +188,60 @@ it("quotes a shared note to a model, which cannot change it, and exports without
   ]);
   expect(await exported({ chats: false })).toMatchObject([{ chat_history: [] }, { inbox: [{ from_name: "user" }] }]);
 });
+
+it("leaves a note unplaced whose code was moved and renamed, and whose name a look-alike has taken", async () => {
+  const it = await rig({ "a.py": price() });
+  await share(it, "In cents");
+  const lookalike = price("price", 7).replace("item.tax", "item.fee");
+  await it.save({ "a.py": "", "b.py": lookalike });
+  expect(await listed(it)).toMatchObject([{ selector: "b.py::price" }]);
+  await it.save({ "b.py": lookalike + price("cents", 7) });
+  expect((await it.call("note.list")).unplaced).toHaveLength(1);
+  expect((await it.select("b.py::price")).notes).toEqual([]);
+});
+
+it("writes and confirms notes of the code on disk during a merge, and says why a conflicted one is out of reach", async () => {
+  const it = await rig({ "a.py": price() });
+  const { project } = it;
+  const [kept, disputed] = [await share(it, "Kept"), await share(it, "Disputed")];
+  project.commit("Notes");
+  for (const branch of ["theirs", "ours"]) {
+    project.git("checkout", "-q", "-b", branch, "main");
+    await it.call("note.edit", { note_id: disputed.id, text: branch });
+    project.commit(branch);
+  }
+  expect(() => project.git("merge", "theirs")).toThrow();
+  await it.save({ "a.py": price("price", 7) });
+  await expect(it.call("note.delete", { note_id: disputed.id })).rejects.toThrow("merge conflict");
+  await it.call("note.confirm", { note_id: kept.id });
+  await share(it, "New");
+  await it.call("note.add", { agent_id: "a.py::price", text: "Private" });
+  project.git("checkout", "--ours", disputed.file);
+  project.commit("Merge");
+  expect((await listed(it)).filter(({ stale }) => stale)).toMatchObject([{ text: "ours" }]);
+  // A host repeats these to each client that comes later.
+  expect(it.notices).toEqual([]);
+});
+
+it("lets no turn make a shared note or have one changed", async () => {
+  const it = await rig({ "a.py": price(), ".remora/notes/old.md": byHand("Old") });
+  it.model.play([
+    calls("create_file", { path: ".remora/notes/new.md", content: byHand("New") }),
+    calls("send_message", { to: ".remora/notes/old.md", message: "Say the opposite" }),
+  ]);
+  expect(await it.chat("a.py::price")).toMatchObject({ proposal_id: null });
+  expect(it.model.requests.at(-1).prompt.match(/only the user writes shared notes/g)).toHaveLength(2);
+});
+
+it("takes a turn's notes to speak of the code that the turn leaves", async () => {
+  const it = await rig({ "a.py": price() });
+  await it.call("note.add", { agent_id: "a.py::price", text: "Earlier" });
+  it.model.play([
+    calls("remember", { note: "Before" }),
+    calls("rewrite_self", { source: price("price", 7) }),
+    calls("remember", { note: "After" }),
+  ]);
+  await it.call("proposal.accept", { proposal_id: (await it.chat("a.py::price")).proposal_id });
+  const notes = (await listed(it)).map(({ text, stale }) => [text, stale]);
+  expect(Object.fromEntries(notes)).toEqual({ Earlier: true, Before: false, After: false });
+});

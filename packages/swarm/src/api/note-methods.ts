@@ -10,6 +10,9 @@ import { type NoteParts, openLookalikes, openNotedFiles } from "./noted-files.ts
 
 type NoteHandlers = Pick<SwarmHandlers, Extract<keyof SwarmHandlers, `note.${string}`>>;
 
+const MID_OPERATION =
+  "A rebase, merge or revert is open. Until its end, notes are placed and called stale by the code from before it.";
+
 interface Found {
   note: Note;
   /** Its agent as the session sees it, if its code is there. */
@@ -22,17 +25,29 @@ interface Found {
 export function createNoteHandlers(parts: NoteParts, session: Session): NoteHandlers {
   const { store, checkout, indexer } = parts;
   const { notes, sharedNotes } = store;
-  const find = (selector: string): Promise<CodeAgent> => findAgent(parts, session, selector);
+  const find = async (selector: string): Promise<CodeAgent> => current(await findAgent(parts, session, selector));
+
+  /** The index stands still during a merge, and a note must speak of the code that the user has before them. */
+  async function current(agent: CodeAgent): Promise<CodeAgent> {
+    if (!checkout.isMidOperation() || !checkout.has(agent.path)) return agent;
+    return (await session.view(agent.path)).agents.find(({ id }) => id === agent.id) ?? agent;
+  }
+
+  function stored(id: string): Found {
+    const problem = sharedNotes.folder.problemWith(id);
+    if (problem) throw new RemoraError("broken_note", `${problem} Mend or delete that file.`);
+    return sharedNotes.find(id) ?? notes.get(id);
+  }
 
   async function findNote(id: string): Promise<Found> {
     await session.caughtUp();
     if (sharedNotes.find(id)) await openNotedFiles(parts);
-    const before: Found = sharedNotes.find(id) ?? notes.get(id);
+    const before = stored(id);
     // What is confirmed must be the code that the user sees, even if it was saved only just now.
     if (before.owner) await indexer.open(before.owner.path);
-    const found: Found = sharedNotes.find(id) ?? notes.get(id);
+    const found = stored(id);
     const owner = found.owner && session.agent(found.owner.id);
-    return { ...found, owner: owner?.orphaned === null ? owner : undefined };
+    return { ...found, owner: owner?.orphaned === null ? await current(owner) : undefined };
   }
 
   async function share(agent: CodeAgent, note: Pick<Note, "text" | "author"> & Partial<Note>) {
@@ -52,6 +67,7 @@ export function createNoteHandlers(parts: NoteParts, session: Session): NoteHand
       const agent = agent_id ? await find(agent_id) : undefined;
       const { skipped } = sharedNotes.folder.read();
       const problems = skipped.length > 0 && { skipped };
+      if (!agent && checkout.isMidOperation()) session.client.notify?.("host.notice", { message: MID_OPERATION });
       if (agent) return { notes: store.notesOf(agent), ...problems };
       await indexer.openUnused(notes.paths());
       await indexer.idle();
@@ -92,8 +108,9 @@ export function createNoteHandlers(parts: NoteParts, session: Session): NoteHand
         ? sharedNotes.revise(found.source, owner)
         : { ...notes.confirm(note_id, owner), stale: false };
     },
-    "note.edit": async ({ note_id, text }) => {
-      const { source, owner } = await findNote(note_id);
+    "note.edit": async ({ note_id, text, old_text }) => {
+      const { note, source, owner } = await findNote(note_id);
+      requireText(note, old_text);
       return source ? sharedNotes.revise(source, owner, text) : notes.edit(note_id, text, owner);
     },
     "note.attach": async ({ note_id, agent_id }) => {
@@ -101,13 +118,20 @@ export function createNoteHandlers(parts: NoteParts, session: Session): NoteHand
       const { source } = await findNote(note_id);
       return source ? sharedNotes.revise(source, present(agent)) : notes.attach(note_id, agent);
     },
-    "note.delete": async ({ note_id }) => {
-      const source = sharedNotes.find(note_id)?.source;
+    "note.delete": async ({ note_id, old_text }) => {
+      const { note, source } = stored(note_id);
+      requireText(note, old_text);
       if (source) sharedNotes.delete(source);
       else notes.delete(note_id);
       return {};
     },
   };
+}
+
+/** A pull, another editor or a turn can change a note while a client has it open. */
+function requireText(note: Note, expected: string | undefined): void {
+  if (expected !== undefined && expected !== note.text)
+    throw new RemoraError("note_changed", `The note ${note.id} has changed meanwhile, and is left as it is.`);
 }
 
 function ownerOf({ note, owner }: Found): CodeAgent {

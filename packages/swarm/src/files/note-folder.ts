@@ -46,6 +46,13 @@ export class NoteFolder {
     return this.#listing;
   }
 
+  /** Why the file of this id is no note, if there is such a file. */
+  problemWith(id: string): string | undefined {
+    this.read();
+    const read = this.#known.get(`${id}.md`)?.read;
+    return typeof read === "string" ? read : undefined;
+  }
+
   create(id: string, content: NoteContent): void {
     const file = fileOf(id);
     if (this.read().notes.length >= MAX_NOTES)
@@ -127,6 +134,11 @@ export class NoteFolder {
       if (stats && !stats.isDirectory()) throw new Error(`${folder} is a link or a file, and must be a folder`);
     }
   }
+}
+
+/** On macOS, `.Remora` is `.remora`. */
+export function isAmongNotes(path: string): boolean {
+  return `${path.toLowerCase()}/`.startsWith(`${NOTES_FOLDER}/`);
 }
 
 function fileOf(id: string): string {

@@ -234,7 +234,8 @@ export class Indexer {
         await this.#loadHeirs();
         await this.#settler.settle(() => this.#progress(0, 0));
         onSettled?.();
-        this.#options.store.sharedNotes.announce(this.#options.notice);
+        // Only for the clients of this moment. A host repeats a `notice` to later ones, when the file may be mended.
+        this.#options.store.sharedNotes.announce((message) => notify("host.notice", { message }));
       }, closing);
     } finally {
       if (--this.#unsettled === 0 && this.#progressAt > 0) {

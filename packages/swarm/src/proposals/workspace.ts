@@ -44,6 +44,7 @@ export class Workspace {
   readonly #open = new Map<string, OpenEdit[]>();
   /** By path, each new file's texts, the latest last. One has an author until that agent's turn has ended well. */
   readonly #created = new Map<string, { text: string; authorId?: string | undefined }[]>();
+  #reasonToHold: string | null = null;
 
   constructor(parser: SourceParser, ids: Pick<Store, "newAgentId" | "now">, session: Pick<Session, "view">) {
     this.#parser = parser;
@@ -185,6 +186,11 @@ export class Workspace {
     });
   }
 
+  /** Gives `doubt` a reason that does not lie in the changes' text. */
+  hold(reason: string): void {
+    this.#reasonToHold = `${reason}, so the edit waits for your review.`;
+  }
+
   /** Why a person should see the changes before they are applied, if there is a reason. */
   async doubt(): Promise<string | null> {
     for (const draft of await Promise.allSettled(this.#drafts.values())) {
@@ -192,7 +198,7 @@ export class Workspace {
       const { doubt, view, base } = draft.value;
       if (doubt && view.text !== base.text) return `${doubt} in ${view.path}, so the edit waits for your review.`;
     }
-    return null;
+    return this.#reasonToHold;
   }
 
   /** A new file is an edit of an empty one, so that the analyser sees it like any other. */

@@ -7,6 +7,7 @@ import { normaliseText } from "../analysis/text/text-format.ts";
 import type { Session } from "../buffers/session.ts";
 import type { View } from "../buffers/view.ts";
 import type { Checkout } from "../files/checkout.ts";
+import { isAmongNotes } from "../files/note-folder.ts";
 import { freePath } from "../files/reach.ts";
 import { MAX_FILE_BYTES, reasonToSkip, TOO_LARGE } from "../files/source-file.ts";
 import type { Caller } from "../proposals/forecast.ts";
@@ -27,6 +28,8 @@ export interface TurnScope {
   wake(agent: CodeAgent): boolean;
 }
 
+const SHARED_NOTES = "only the user writes shared notes. To keep a note, call remember";
+
 /** What one agent may do in one turn, and what it has done. The tools only put words to these. */
 export class Actions {
   readonly agent: CodeAgent;
@@ -38,11 +41,16 @@ export class Actions {
   readonly #scope: TurnScope;
   /** Its source as the model last knew it. */
   #known: string | undefined;
+  /** The digest of its code with this turn's edits. That is the code which the turn's notes speak of. */
+  #bodyHash: number;
+  /** The ids of the notes that this turn has written. */
+  readonly #noted = new Set<string>();
 
   constructor(scope: TurnScope, agent: CodeAgent, view: View) {
     this.#scope = scope;
     this.agent = agent;
     this.#known = sourceIn(view, agent.id);
+    this.#bodyHash = agent.bodyHash;
   }
 
   /** `isWhole` marks an edit that would drop whatever another agent has changed inside this one meanwhile. */
@@ -66,9 +74,16 @@ export class Actions {
     if (isCurrent) this.#known = sourceIn(view, this.agent.id);
     this.refusal = undefined;
     this.hasEdited ||= view.text !== before;
+    this.#bodyHash = view.agents.find(({ id }) => id === this.agent.id)?.bodyHash ?? this.#bodyHash;
+    this.#renewNotes();
     const outcome = view.text === before ? "That is what you had already." : "Done.";
     const doubts = result.doubt ? [`${result.doubt}. If it is a slip, mend it.`] : [];
     return { content: [outcome, ...(result.notes ?? []), ...doubts].join(" ") };
+  }
+
+  /** The request's edits then reach no buffer before the user has seen them. */
+  holdForReview(reason: string): void {
+    this.#scope.workspace.hold(reason);
   }
 
   async create(given: string, content: string): Promise<ToolResult> {
@@ -78,6 +93,7 @@ export class Actions {
       return this.edit((target) => rewriteConstruct({ ...target, source: content }), { isWhole: true });
     const path = await freePath(checkout, given);
     const refuse = (why: string) => new RemoraError("bad_path", `${path} cannot be created: ${why}.`);
+    if (isAmongNotes(path)) throw refuse(SHARED_NOTES);
     if (session.unsavedTexts().has(path)) throw refuse("the user is writing it. To change it, call send_message");
     if (content.includes("\0")) throw refuse("it is not text");
     const text = normaliseText(content.replace(/^\ufeff/, ""));
@@ -99,6 +115,8 @@ export class Actions {
     const { store } = this.#scope;
     const recipient = await this.#resolve(to);
     if (recipient.id === this.agent.id) throw new RemoraError("own_inbox", "That is you. Make the change yourself.");
+    if (isAmongNotes(recipient.path))
+      throw new RemoraError("out_of_reach", `${recipient.path} cannot be changed: ${SHARED_NOTES}.`);
     store.db.durably(() => {
       store.events.deliver(recipient.id, letter({ id: this.agent.id, name: selectorOf(this.agent) }, message));
       store.memory.introduce(this.agent.id, recipient.id);
@@ -110,7 +128,9 @@ export class Actions {
   }
 
   async read(name: string): Promise<{ row: CodeAgent; source: string; notes: Note[] }> {
-    const row = await this.#resolve(name);
+    // What this request has made is in no index yet.
+    const drafted = (await this.#scope.workspace.edits()).flatMap(({ view }) => view.agents);
+    const row = drafted.find((agent) => selectorOf(agent) === name) ?? (await this.#resolve(name));
     const source = sourceIn(await this.#scope.workspace.view(row.path), row.id) ?? "";
     return { row, source, notes: this.#scope.store.notesOf(row) };
   }
@@ -125,15 +145,22 @@ export class Actions {
     const own = notes.of(this.agent);
     const isBlank = text.trim() === "";
     const existing = own.find((note) => note.id === id);
+    const owner = { ...this.agent, bodyHash: this.#bodyHash };
     if (existing && isBlank) notes.delete(existing.id);
-    else if (existing) notes.edit(existing.id, text);
+    else if (existing) this.#noted.add(notes.edit(existing.id, text, owner).id);
     else if (isBlank) throw new RemoraError("unknown_note", "The note is empty, and its id is not one of yours.");
-    else if (!own.some((note) => note.text === text)) notes.add(this.agent, { text, author: "agent" });
+    else if (!own.some((note) => note.text === text)) this.#noted.add(notes.add(owner, { text, author: "agent" }).id);
     return isBlank ? "Deleted." : "Noted.";
   }
 
   ask(question: string): void {
     this.question = question;
+  }
+
+  #renewNotes(): void {
+    const { notes } = this.#scope.store;
+    const owner = { ...this.agent, bodyHash: this.#bodyHash };
+    for (const { id, stale } of notes.of(owner)) if (stale && this.#noted.has(id)) notes.confirm(id, owner);
   }
 
   /** Models name agents loosely, so a bare name will do where it is plain which one is meant. */

@@ -20,6 +20,14 @@ async function answers({ model, call }, steps, request = call) {
 }
 
 describe("looking around", () => {
+  it("reads an agent of a file that the turn has made", async () => {
+    const steps = [
+      ["create_file", { path: "c.py", content: "def made():\n    pass\n" }],
+      ["read_agent", { agent: "c.py::made" }],
+    ];
+    expect((await answers(await rig(files), steps))[1]).toContain("def made():");
+  });
+
   it("sees the turn's own edits and new files, over unsaved text, over the disk", async () => {
     const swarm = await rig(files);
     const editor = swarm.editor();
@@ -140,10 +148,18 @@ describe("code in an answer", () => {
     ["What does it read?", "```python\nreturn os.environ[name]\n```"],
     ["explain the first line", "```python\ndef home():\n    name = 'HOME'\n    ...\n```"],
     ["Can you show how to call it", "```python\nprint(home().upper())\n```"],
+    ["does it read the environment", "```python\nreturn os.environ[name]\n```"],
   ])("is no edit, and gets no remark: %s", async (message, text) => {
     const { chat, model } = await rig(files);
     model.play([{ text }]);
     expect(await chat("a.py::home", message)).toMatchObject({ output: text, proposal_id: null, notices: [] });
+  });
+
+  it("waits for review where it is new code, and only a question was asked", async () => {
+    const { chat, model } = await rig(files);
+    model.play(() => ({ text: "```python\ndef home():\n    return os.environ['HOME']\n```" }));
+    expect((await chat("a.py::home", "is there a shorter way")).needs_review).toContain("answer to a question");
+    expect((await chat("a.py::home", "do it the shorter way")).needs_review).toBeNull();
   });
 
   it("is an edit, or is said to be none, when a change was asked for", async () => {

@@ -2,7 +2,9 @@ import { applyReply, codeBlocks } from "../analysis/rewrite/index.ts";
 import type { Actions } from "./actions.ts";
 
 const POLITE_OPENING = /^\W*(?:please\b|(?:can|could|would|will) (?:you|we)\b(?: please\b)?)/i;
-const ASKS_TO_KNOW = /^\W*(?:what|why|how(?! about)|where|which|who|explain|describe|show|tell)\b/i;
+const ASKS_TO_KNOW = /^\W*(?:what|why|how(?! about)|where|which|who|explain|describe|summari[sz]e|show|tell)\b/i;
+/** "Do the same here" and "when it is empty, return" ask for a change. */
+const OPENS_AS_QUESTION = /^\W*(?:is|are|does|did|do (?:i|we|you)|when (?:is|are|does|do|did))\s/i;
 const ELISION = /^\W*(\.\.\.|…)/;
 
 interface Exchange {
@@ -23,6 +25,8 @@ export async function recoverEdit(actions: Actions, exchange: Exchange): Promise
   // An answer that quotes a part of a function must not cut the function down to that part.
   const hasNewCode = isAnswer ? !blocks.every((code) => isQuoted(code, text)) : blocks.length > 0;
   if (showsAllSource && hasNewCode) await actions.edit((target) => applyReply({ ...target, reply }), { isWhole: true });
+  // It may be the mend that "why does this fail?" hopes for, or only an illustration.
+  if (actions.hasEdited && isAnswer) actions.holdForReview("The code is from the answer to a question");
   if (actions.hasEdited) return undefined;
   const refusal = isAnswer ? earlier : (actions.refusal ?? earlier);
   if (refusal) return `The model's edit was refused: ${refusal}`;
@@ -34,7 +38,8 @@ export async function recoverEdit(actions: Actions, exchange: Exchange): Promise
 /** "Could you drop that line?" is none, and "can you explain it" is one. */
 function isQuestion(message: string): boolean {
   const request = message.replace(POLITE_OPENING, "");
-  return ASKS_TO_KNOW.test(request) || (request === message && /[?？؟]\s*$/.test(message));
+  if (ASKS_TO_KNOW.test(request)) return true;
+  return request === message && (OPENS_AS_QUESTION.test(message) || /[?？؟]\s*$/.test(message));
 }
 
 function isQuoted(code: string, text: string): boolean {

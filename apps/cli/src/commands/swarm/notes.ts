@@ -40,7 +40,7 @@ async function listNotes(host: Host, selector: string | undefined, options: Note
   const notes = result.notes.filter(({ stale }) => stale || !options.stale);
   for (const message of result.skipped ?? []) host.warnOnce(message);
   if (options.json) return printJson({ ...result, notes });
-  if (notes.length === 0) print("No notes.");
+  if (notes.length === 0) print(`No ${options.stale ? "stale " : ""}${options.orphaned ? "orphaned " : ""}notes.`);
   const unplaced = new Set(result.unplaced);
   printTable(notes.map((each) => [each.id, each.selector, each.author, markedText(each, unplaced.has(each.id))]));
 }

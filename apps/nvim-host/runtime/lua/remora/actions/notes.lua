@@ -89,7 +89,7 @@ local function plan(agent_id, notes, texts, shared)
       local written = shared[note.id]
       local step = {
         method = written and "note.edit" or "note.delete",
-        params = { note_id = note.id, text = written },
+        params = { note_id = note.id, text = written, old_text = note.text },
         replaces = note,
       }
       table.insert(steps, written ~= vim.trim(note.text) and step or nil)
@@ -103,7 +103,8 @@ local function plan(agent_id, notes, texts, shared)
     local note, written = gone[index], texts[index]
     table.insert(steps, {
       method = note and (written and "note.edit" or "note.delete") or "note.add",
-      params = { note_id = note and note.id, agent_id = not note and agent_id or nil, text = written },
+      params = note and { note_id = note.id, text = written, old_text = note.text }
+        or { agent_id = agent_id, text = written },
       replaces = note,
     })
   end
@@ -111,17 +112,27 @@ local function plan(agent_id, notes, texts, shared)
 end
 
 ---Sends one step. If the project's data has been replaced meanwhile, its ids are unknown, so the text is added by name.
+---So it is if somebody else has changed or deleted the note, and then both texts stay.
 ---@param selected remora.Selection
----@param step {method: string, params: table}
+---@param step {method: string, params: table, replaces?: remora.Note}
 ---@param on_stored fun(stored: table)
 ---@param on_failure fun(failure: remora.Failure)
 local function send(selected, step, on_stored, on_failure)
   local project, agent = selected.state.project, selected.agent
   project:request(step.method, step.params, on_stored, function(failure)
-    if failure.code ~= "unknown_note" and failure.code ~= "unknown_agent" then
+    if not vim.list_contains({ "unknown_note", "unknown_agent", "note_changed" }, failure.code) then
       return on_failure(failure)
-    elseif not step.params.text then
+    end
+    local has_changed = failure.code == "note_changed"
+    if not step.params.text then
+      if has_changed then
+        notice.warn("A note has changed meanwhile, so it is not deleted.")
+      end
       return on_stored({})
+    elseif has_changed or step.replaces and step.replaces.shared then
+      notice.warn(
+        ("A note has %s meanwhile. Your text is a new private note."):format(has_changed and "changed" or "gone")
+      )
     end
     local selector = Outline.selector_of(agent)
     project:request("note.add", { agent_id = selector, text = step.params.text }, on_stored, on_failure)
