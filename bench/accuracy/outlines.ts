@@ -1,10 +1,15 @@
-// Compares the definitions of an outline language with those of Universal Ctags. See docs/graph.md.
+// Compares the definitions of a language with those of Universal Ctags. See docs/graph.md.
 import { execFileSync } from "node:child_process";
 import { parseArgs } from "node:util";
 import { indexFolder } from "./index-folder.ts";
 
+const C_KINDS = ["function", "prototype", "struct", "union", "enum", "typedef"];
+
 /** Ctags' name for each language, and its kinds of what Remora makes an agent of. */
 const LANGUAGES: Record<string, { files: RegExp; name: string; kinds: string[] }> = {
+  java: { files: /\.java$/, name: "Java", kinds: ["class", "interface", "enum", "annotation", "method"] },
+  c: { files: /\.[ch]$/, name: "C", kinds: C_KINDS },
+  cpp: { files: /\.(h|hpp|cc|cpp)$/, name: "C++", kinds: [...C_KINDS, "class"] },
   ruby: { files: /\.rb$/, name: "Ruby", kinds: ["class", "module", "method", "singletonMethod"] },
   php: { files: /\.php$/, name: "PHP", kinds: ["class", "interface", "trait", "function"] },
   csharp: { files: /\.cs$/, name: "C#", kinds: ["class", "interface", "struct", "enum", "method"] },
@@ -19,11 +24,15 @@ if (!language || !root) {
   process.exit(2);
 }
 
+/** The two spell operators and destructors differently. */
+const placeOf = (path: string, line: number, name: string): string =>
+  `${path}:${line} ${name.replace(/^(operator\b\s*|~)/, "")}`;
+
 const { files } = await indexFolder(root, language.files);
 const ours = new Set(
   [...files].flatMap(([path, { constructs }]) =>
     constructs.flatMap(({ type, name, nameLine }) =>
-      type === "file" || type === "import" ? [] : `${path}:${nameLine} ${name}`,
+      type === "file" || type === "import" ? [] : placeOf(path, nameLine, name),
     ),
   ),
 );
@@ -31,16 +40,14 @@ const output = execFileSync(
   "ctags",
   ["--options=NONE", "--output-format=json", "--fields=+nK", "--extras=-{anonymous}", "--sort=no"].concat(
     `--language-force=${language.name}`,
-    ["-L", "-"],
+    ["--kinds-C=+p", "--kinds-C++=+p", "-L", "-"],
   ),
   { cwd: root, input: [...files.keys()].join("\n"), encoding: "utf8", maxBuffer: 2 ** 30, stdio: "pipe" },
 );
 const theirs = new Set(
   output.split("\n").flatMap((line) => {
     const tag: { path: string; line: number; name: string; kind: string } | undefined = line && JSON.parse(line);
-    return tag && language.kinds.includes(tag.kind)
-      ? `${tag.path}:${tag.line} ${tag.name.replace(/^(operator |~)/, "")}`
-      : [];
+    return tag && language.kinds.includes(tag.kind) ? placeOf(tag.path, tag.line, tag.name) : [];
   }),
 );
 

@@ -13,7 +13,7 @@ export function judgeRecord({ knew }: Suspect, { record, call, marks }: Site): F
     return undefined;
   return {
     summary: `${knew.qualifiedName} ${record.problem}`,
-    certain: !(marks & Mark.guarded),
+    certain: !record.isLenient && !(marks & Mark.guarded),
     target: undefined,
     isLoss: false,
   };

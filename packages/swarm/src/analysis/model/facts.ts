@@ -123,6 +123,8 @@ export interface RecordShape {
   noun?: string;
   /** A key that is none of its fields is passed on to something else. */
   passesOthersOn?: true;
+  /** Nothing but the lack of a default says that a field is required, and the code may well run without it. */
+  isLenient?: true;
 }
 
 /** For `plainBases`, in a language where no base adds to a literal. */

@@ -17,6 +17,8 @@ export interface RecordUse {
   fields: Parameter[];
   /** How the use does not suit them, as in `needs the field size`. */
   problem: string | undefined;
+  /** The problem is only a guess. */
+  isLenient?: true;
 }
 
 export function recordUseOf(
@@ -42,8 +44,8 @@ export function recordUseOf(
   const variant = isLiteral ? step.slice(LITERAL.length) : "";
   const record = variant ? { ...type, name: `${type.name}.${variant}` } : type;
   const fields = fieldsOf(evaluator, record, 0);
-  const noun = evaluator.recordOf(record)?.noun;
-  return fields && { path: record.path, name: record.name, fields, problem: problemOf(fields, call, noun) };
+  const { noun, isLenient } = evaluator.recordOf(record) ?? {};
+  return fields && { path: record.path, name: record.name, fields, problem: problemOf(fields, call, noun), isLenient };
 }
 
 /** Whether the keys that a type is given name its fields, and not the parameters of a constructor. */

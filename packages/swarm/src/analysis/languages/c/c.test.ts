@@ -96,6 +96,21 @@ describe("constructs", () => {
     expect(names).toEqual(["function put", "function now", "function now#2", "function TEST(Store, loads)"]);
   });
 
+  it.each([
+    ["a.c", "#define check(a) if (!(a)) fail();\nvoid f(void) {\n  check(1)\n  g();\n}"],
+    ["a.c", "void f(void) { REPEAT(g(), , ); }"],
+    ["a.c", "typedef BOOL(WINAPI *handler)(int a);\nvoid f(void) {}"],
+    ["a.cc", 'void f() { g("%" PRId64 "\\n", "a" BOLD RED, BOLD RED "b"); }'],
+    ["a.cc", "void f(std::map<Edge*, Want>::iterator want) {}"],
+  ])("are read whole in %s: %j", async (path, source) => {
+    expect((await read(path, source)).names).toContain("function f");
+  });
+
+  it("are never passed over as a gap in the grammar", async () => {
+    const { constructs } = await parser.parse("a.cc", "void f() { g(A B); g(C D); g(E F); }");
+    expect(constructs.map(({ name }) => name)).toContain("f");
+  });
+
   it("are read from a header of either language", async () => {
     const c = await read(
       "a.h",
@@ -284,10 +299,17 @@ describe("breaks", () => {
     ["a function that becomes a macro", "«int f(int a);|#define f(a) (a)»", "f(1);"],
     ["a local of the same name", "«extern int count;|»", "int count = 0; count++;"],
     ["a null pointer and a variadic call", "int f(const char *, ...);", '«|f(0); f("", 1, 2);»'],
+    ["a macro that stands for the library", "«#ifdef WIN\n#define strtod __strtod\n#endif|»", 'strtod("", 0);'],
+    ["a macro's empty arguments", "#define REPEAT(a, b, c) a", "«|REPEAT(1, , );»"],
     ["a stand-in for the library", "«char *strdup(const char *);|#include <string.h>»", 'strdup("");'],
   ])("are not found for %s", async (_, header, body) => {
     const files = { "a.h": `struct s;\n${header}`, "a.c": `#include "a.h"\nvoid run(void) {\n${body}\n}` };
     expect(await breaksOf(files)).toMatchObject({ lines: [], unchecked: [] });
+  });
+
+  it("are not found by counting arguments that cannot be parsed", async () => {
+    const source = "int f(int a, int b);\n«|void run(void) { f(1 EXTRA, 2); }»\nthis is no code at all.";
+    expect(await linesOf({ "a.c": source })).toEqual([]);
   });
 
   it("are guesses in code that only some builds compile", async () => {

@@ -111,7 +111,9 @@ function shapeOfCall(walk: Walk, list: Node): CallShape {
   const { tree } = walk;
   const items = tree.children(list);
   const isOpen =
-    /^\s*#/m.test(tree.source(list)) || items.some((item) => tree.type(item) === "parameter_pack_expansion");
+    /^\s*#/m.test(tree.source(list)) ||
+    items.some((item) => tree.type(item) === "parameter_pack_expansion") ||
+    tree.errors.some((error) => error >= list && error < tree.skip(list));
   // A zero is also the null pointer.
   const kindOf = (item: Node) =>
     tree.type(item) === "string_literal"

@@ -1,7 +1,7 @@
 // Finds the macros in the head of a declaration, as in `API int WINAPI load(IN const char *path) NONNULL(1)`.
 // Their definitions are in other files. But a head has one type and one name, so whatever else it has is a macro.
 import { BUILT_IN_TYPES, isKeyword, looksLikeMacro, OPERATORS, TAGS } from "./keywords.ts";
-import { closerOf, opens, splitAtCommas, type Token } from "./lexer.ts";
+import { closerOf, opens, type Token } from "./lexer.ts";
 import type { MaskedText } from "./masked-text.ts";
 
 /** A sign, a bracketed group, or a name with its qualifiers, its template arguments and the parentheses after it. */
@@ -68,8 +68,18 @@ function maskDeclaration(all: Unit[], ending: string, text: MaskedText): void {
   maskPrefix(prefix, isPointerToFunction ? name : undefined, text);
   for (const { list, first } of units.slice(named)) {
     if (!list || !text.shows(first) || OPERATORS.has(first.text)) continue;
-    for (const parameter of splitAtCommas(list.slice(1, -1))) maskDeclaration(unitsOf(parameter), ",", text);
+    for (const parameter of parametersIn(list)) maskDeclaration(parameter, ",", text);
   }
+}
+
+/** A unit holds its template arguments, so the comma of `map<K, V>` ends no parameter. */
+function parametersIn(list: Token[]): Unit[][] {
+  const parameters: Unit[][] = [[]];
+  for (const unit of unitsOf(list.slice(1, -1))) {
+    if (unit.first.text === ",") parameters.push([]);
+    else parameters.at(-1)?.push(unit);
+  }
+  return parameters;
 }
 
 /** Where a variable's name is, or that of a function in capitals. Macros may follow it. */

@@ -25,7 +25,14 @@ export const STANDARD_NAMES = new Set(
   words(`NULL TRUE FALSE true false bool inline restrict offsetof assert static_assert errno std size_t ssize_t off_t
   int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t intptr_t uintptr_t socklen_t va_copy snprintf
   vsnprintf asprintf vasprintf strdup strndup strnlen strlcpy strlcat strcasecmp strncasecmp strtoll strtoull strerror_r
-  getline getopt memmem memmove isnan isinf isfinite NAN INFINITY MIN MAX PATH_MAX SIZE_MAX INT_MAX LLONG_MAX LLONG_MIN`),
+  getline getopt memmem memmove isnan isinf isfinite NAN INFINITY MIN MAX PATH_MAX SIZE_MAX INT_MAX LLONG_MAX LLONG_MIN
+  malloc calloc realloc reallocarray alloca aligned_alloc posix_memalign memcpy memset memcmp memchr memrchr bzero
+  explicit_bzero strlen strcpy strncpy strcat strncat strcmp strncmp strchr strrchr strstr strcasestr strsep strtok
+  strtok_r strerror strtod strtof strtold strtol strtoul atoi atol atof printf fprintf sprintf vfprintf sscanf fopen
+  fdopen fileno fseeko ftello getenv setenv unsetenv getpid isatty mkstemp mkdtemp realpath getcwd fstat lstat usleep
+  nanosleep gettimeofday clock_gettime localtime_r gmtime_r timegm strftime strptime qsort qsort_r bsearch getopt_long
+  inet_ntop inet_pton lround llround fmin fmax signbit copysign ptrdiff_t wchar_t mode_t pid_t time_t INT_MIN UINT_MAX
+  LONG_MAX LONG_MIN INT32_MAX UINT32_MAX INT64_MAX INT64_MIN UINT64_MAX PRId64 PRIu64 PRIx64 O_BINARY O_CLOEXEC`),
 );
 
 /** By custom, a macro's name is in capitals, or starts as `__attribute__` and `_In_` do. */

@@ -14,8 +14,13 @@ const MAX_NESTING = 100;
 export function maskPreprocessor(source: string): Mask {
   const text = new MaskedText(source);
   const all = withoutConditionals(lex(source), text);
+  for (const token of all) {
+    const name = token.kind === "directive" && /^#\s*define\s+(\w+)/.exec(token.text)?.[1];
+    if (name) text.macros.add(name);
+  }
   const code = all.filter(({ kind }) => kind !== "directive");
   for (const [at, token] of code.entries()) {
+    if (isCallingConvention(code, at)) text.hide(token, token);
     const isName =
       CPP_ONLY.test(token.text) &&
       /^[,;)]$/.test(code[at + 1]?.text ?? "") &&
@@ -28,6 +33,12 @@ export function maskPreprocessor(source: string): Mask {
   maskDeclarations(code, text, lists, 0);
   maskDirectives(all, text, lists);
   return text.finish();
+}
+
+/** As in `(WINAPI *handler)(int)`. */
+function isCallingConvention(code: Token[], at: number): boolean {
+  if (code[at - 1]?.text !== "(" || code[at + 1]?.text !== "*" || !looksLikeMacro(code[at]?.text ?? "")) return false;
+  return code[at + 2]?.kind === "word" && code[at + 3]?.text === ")" && code[at + 4]?.text === "(";
 }
 
 /** Reads a file, a namespace or a class. `lists` gathers the braces that open an enum. */
@@ -90,14 +101,16 @@ function maskStatements(tokens: Token[], text: MaskedText): void {
   for (const [at, token] of tokens.entries()) {
     if (token.kind !== "word" || OPERATORS.has(token.text)) continue;
     const [before, after] = [tokens[at - 1]?.text ?? ";", tokens[at + 1]];
-    const isMacro = looksLikeMacro(token.text);
+    const isMacro = looksLikeMacro(token.text) || text.macros.has(token.text);
     const startsStatement = /^(?:[;{}:)]|else|do)$/.test(before);
     const close = after?.text === "(" ? closerOf(tokens, at + 1) : at;
     const [last, next] = [tokens[close], tokens[close + 1]];
+    if (close === at && isPartOfString(tokens, at)) text.hide(token, token);
     // The grammar lacks `new Item*[count]`.
     if (before === "new" && after?.text === "*") text.hide(after, after);
     if (!last || BUILT_IN_TYPES.has(token.text)) continue;
     if (close > at && (isMacro || token.text.includes("_"))) maskTypeArguments(tokens.slice(at + 2, close), text);
+    if (close > at && isMacro) fillEmptyArguments(tokens.slice(at + 1, close + 1), text);
     if (!startsStatement || !/\s/.test(text.source.charAt(last.end))) continue;
     const isOnNextLine = !next || text.source.slice(last.end, next.start).includes("\n");
     const isLoop = close > at && next?.text === "{" && before !== ":" && before !== ")";
@@ -105,6 +118,24 @@ function maskStatements(tokens: Token[], text: MaskedText): void {
     const lacksSemicolon =
       (isMacro || (close > at && /for_?each/i.test(token.text))) && isOnNextLine && goesOn && before !== ")";
     if (isLoop || lacksSemicolon) text.fill(";", last.end);
+  }
+}
+
+/** As in `"%" PRId64 "\n"` and `BOLD RED "text"`. The grammars take only a single macro before a string. */
+function isPartOfString(tokens: Token[], at: number): boolean {
+  const isString = (token?: Token) => token?.text.endsWith('"') === true;
+  const isMacro = (token?: Token) => token?.kind === "word" && /^(?:[A-Z][A-Z\d_]*$|PRI|SCN)/.test(token.text);
+  let [before, after] = [at, at];
+  while (isMacro(tokens[before])) before--;
+  while (isMacro(tokens[after])) after++;
+  return after > at && (isString(tokens[before]) || (isString(tokens[after]) && after > at + 1));
+}
+
+/** A macro's argument may be left empty, as in `REPEAT(step(), , )`. */
+function fillEmptyArguments(list: Token[], text: MaskedText): void {
+  for (const [at, token] of list.entries()) {
+    const isEmpty = /^(?:\(,|,,|,\))$/.test(token.text + (list[at + 1]?.text ?? ""));
+    if (isEmpty && text.source[token.end] === " ") text.fill("0", token.end);
   }
 }
 

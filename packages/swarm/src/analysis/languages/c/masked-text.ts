@@ -4,6 +4,8 @@ import type { Mask, Stretch } from "../../syntax/mask.ts";
 export class MaskedText {
   readonly hidden: Mask["hidden"] = [];
   readonly optional: Stretch[] = [];
+  /** The macros that the file defines, whose names need not be in capitals. */
+  readonly macros = new Set<string>();
   readonly #characters: string[];
 
   constructor(readonly source: string) {

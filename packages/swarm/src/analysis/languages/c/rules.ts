@@ -19,7 +19,7 @@ export const cRules: LanguageRules = {
       topLevelOnly: true,
     },
   ],
-  gaps: { structure: /^(?:typedef|namespace)\b|^#.*/, quotes: '"', comment: /\/\/.*|\/\*[\s\S]*?\*\// },
+  gaps: { structure: /^(?:typedef|namespace)\b|^#.*|\)[ \t]*\{/, quotes: '"', comment: /\/\/.*|\/\*[\s\S]*?\*\// },
   builtins: new Set(),
   comments: ["comment"],
   tokens: {

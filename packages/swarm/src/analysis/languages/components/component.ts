@@ -20,6 +20,7 @@ export class Component {
   readonly #fields = new Map<string, Parameter>();
   readonly #bases: Node[] = [];
   #passesOthersOn: true | undefined;
+  #isLenient: true | undefined;
 
   constructor(private readonly walk: Walk) {
     const stem = stemOf(walk.path);
@@ -44,6 +45,11 @@ export class Component {
   /** Notes that it takes attributes which it does not declare, so that to pass one is no certain mistake. */
   takeAnyAttribute(): void {
     this.#passesOthersOn = true;
+  }
+
+  /** Notes that its required props are only those without a default, so that to leave one out is no certain mistake. */
+  doubtRequiredProps(): void {
+    this.#isLenient = true;
   }
 
   /** Takes the props from a type, which may be written in place, named, or both. */
@@ -74,6 +80,7 @@ export class Component {
       ...withBases(tree, [...this.#fields.values()], this.#bases),
       noun: "prop",
       passesOthersOn: this.#passesOthersOn,
+      isLenient: this.#isLenient,
     });
     outline.aliases.set(qualify(EXPORTS, "default"), [this.type]);
   }

@@ -160,6 +160,11 @@ describe("Vue", () => {
     expect(await linesOf(files)).toEqual([]);
   });
 
+  it("needs no import for the router's components", async () => {
+    const script = '«import { RouterLink } from "vue-router";|»';
+    expect(await linesOf({ "A.vue": vue(script, "<RouterLink /><router-link />") })).toEqual([]);
+  });
+
   it("does not count on an import that a build step may supply", async () => {
     const lines = await linesOf({
       "package.json": '{ "devDependencies": { "nuxt": "4" } }',
@@ -227,6 +232,14 @@ describe("Svelte", () => {
       "src/A.svelte": svelte(CARD, tags.join("\n")),
     });
     expect(lines).toEqual(["src/A.svelte:4:2 <Card> needs the prop size"]);
+  });
+
+  it("only guesses that an untyped prop without a default is required", async () => {
+    const lines = await linesOf({
+      "src/lib/Card.svelte": "<script>export let a = 1;«| export let size;»</script>",
+      "src/A.svelte": svelte(CARD, "<Card />"),
+    });
+    expect(lines).toEqual(["src/A.svelte:4:2? <Card> needs the prop size"]);
   });
 
   it("takes what a tag holds for its children", async () => {

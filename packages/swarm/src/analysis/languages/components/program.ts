@@ -136,7 +136,7 @@ export class Program {
       return callee;
     };
     // With no import it may be registered for the whole app, so the loss of an import is only a guess.
-    if (!known) walk.mark(call(walk.scope.findHoisted(path)), Mark.guarded);
+    if (!known && !tag.isBuiltIn) walk.mark(call(walk.scope.findHoisted(path)), Mark.guarded);
     const component = call(known?.component ?? step(moduleNamed(`<${path}`), "default"));
 
     for (const { name, at, isShorthand } of tag.props) {

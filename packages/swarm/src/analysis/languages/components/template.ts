@@ -22,6 +22,8 @@ export interface ComponentTag {
   names: string[];
   /** One without a place is given by what the tag holds, or under another name. */
   props: { name: string; at?: Word; isShorthand?: boolean }[];
+  /** It needs no import, since its framework registers it. */
+  isBuiltIn?: boolean;
   /** Whether it gets other props than these. */
   getsMore: "no" | "maybe" | "yes";
 }

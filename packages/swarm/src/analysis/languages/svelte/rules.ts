@@ -9,6 +9,7 @@ import { unwrap } from "../javascript/declarations.ts";
 import { bindPattern } from "../javascript/functions.ts";
 import { commentOn } from "../javascript/jsdoc.ts";
 import { keyName } from "../javascript/keys.ts";
+import { isTypeScript } from "../javascript/literals.ts";
 import { javascript } from "../javascript/rules.ts";
 import { readValue } from "../javascript/values.ts";
 import { readSvelteTemplate } from "./template.ts";
@@ -99,6 +100,9 @@ function addExportedProps(walk: Walk, statement: Node, component: Component): vo
     const name = tree.source(tree.firstChild(declarator));
     const mayBeLeftOut = /\bundefined\b/.test(tree.source(type) + commentOn(walk, statement));
     const isRequired = value === NONE && !mayBeLeftOut && !walk.outline.definitions.has("$$Props");
+    // Svelte only warns of a missing prop, and untyped code often leaves one out on purpose.
+    if (isRequired && !isTypeScript(walk) && !commentOn(walk, statement).includes("@type"))
+      component.doubtRequiredProps();
     if (/^[\w$]+$/.test(name)) component.addProp(name, { isRequired, value: termOf(name), parts: [type, value] });
   }
 }

@@ -24,6 +24,7 @@ const BUILT_IN = /^(bind|on|slot|for|model|if|else|else-if|show|text|html|once|m
 /** The names of the elements that a script's variable may well have too. Any other tag may be a component. */
 const ELEMENT =
   /^(a|abbr|address|article|aside|audio|b|blockquote|br|button|canvas|caption|circle|code|col|component|data|dd|details|dialog|div|dl|dt|em|embed|fieldset|figure|filter|footer|form|g|h\d|header|hr|i|iframe|image|img|input|label|legend|li|line|link|main|map|mark|mask|menu|meter|nav|object|ol|option|output|p|path|pattern|picture|polygon|pre|progress|rect|search|section|select|slot|small|source|span|stop|strong|style|summary|svg|switch|symbol|table|tbody|td|template|text|textarea|th|thead|time|title|tr|track|ul|use|video|view)$/;
+const BUILT_IN_COMPONENT = /^(Router(Link|View)|Transition(Group)?|KeepAlive|Teleport|Suspense)$/;
 /** Attributes fall through these to what they hold. */
 const WRAPPER = /^(template|transition|keep-?alive|suspense)$/i;
 
@@ -78,6 +79,7 @@ function readElement(element: Tag, isRoot: boolean, parts: Part[]): { tag?: Comp
   const { name, attributes } = element;
   const names = [...new Set([name.text, camelCase(name.text), pascalCase(name.text)])];
   const tag: ComponentTag = { kind: "tag", at: name, names, props: [], getsMore: isRoot ? "maybe" : "no" };
+  tag.isBuiltIn = BUILT_IN_COMPONENT.test(pascalCase(name.text));
   let scopes = 0;
   const bind = (code: Word | undefined, items?: Word) => {
     if (!code) return;
