@@ -11,7 +11,7 @@ const USAGE = `Usage: npm start [-- DIR]
 
 Opens Neovim with Remora on DIR, or on a scratch copy of examples/demo.
 With no terminal, it indexes the project and prints a summary.`;
-const SOURCE_FILE = /\.(py|[cm]?[jt]sx?|go|rs|lua)$/;
+const SOURCE_FILE = /\.(py|[cm]?[jt]sx?|vue|svelte|go|rs|lua|java|[ch]|cc|hh|[ch](pp|xx)|rb|php|cs|sh)$/;
 
 const { INIT_CWD = ".", XDG_CONFIG_HOME } = process.env;
 const [given, ...extra] = process.argv.slice(2);

@@ -163,6 +163,15 @@ describe("a rename needs no model", () => {
       { leftovers: ["b.py: size is still spelled on lines 7, 11", "c.ts: TYPE is still spelled on line 3"] },
     ));
 
+  it("and says where C's macros still spell a field", () =>
+    ripple(
+      {
+        "a.h": "struct item { int «size|bytes»; };\n#define SIZE(p) ((p)->size)\n",
+        "a.c": '#include "a.h"\nint f(struct item *p) {\n  SORT(all, size);\n  return p->‹size|bytes›;\n}\n',
+      },
+      { leftovers: ["a.c: size is still spelled on line 3", "a.h: size is still spelled on line 2"] },
+    ));
+
   it("but for a file that has the new name for something else", () =>
     ripple(
       { "a.py": PY, "b.py": "from a import load\nfrom os import read\n\n\ndef f():\n    return load(1), read(0, 1)\n" },

@@ -52,7 +52,7 @@ export async function findLeftovers(
       const lines = spellingsOf(name, file, await editingOf(path))
         .filter(({ offset, line, lead, isMember }) =>
           isMember
-            ? !resolved.has(offset) && !/\b(self|this)\.$/.test(lead)
+            ? isMacroArgument(lead) || (!resolved.has(offset) && !/\b(self|this)\.$/.test(lead))
             : enums.some(({ startLine, endLine }) => line >= startLine && line <= endLine),
         )
         .flatMap(({ line }) => (reported.has(`${path}\0${line}\0${name}`) ? [] : line));
@@ -60,6 +60,11 @@ export async function findLeftovers(
     }
   }
   return leftovers;
+}
+
+/** Only the macro knows whose member its argument is, whatever the name means by itself. */
+function isMacroArgument(lead: string): boolean {
+  return /,\s*$/.test(lead);
 }
 
 async function withKnownReceiver(name: string, file: FileFacts, finder: SiteFinder) {

@@ -16,7 +16,8 @@ export interface Spelling {
 const CLOSED_STRING = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/g;
 
 /** Comments and strings of several lines are left out. A string on one line may have code in it, so it counts. */
-export function spellingsOf(name: string, { text, parsed }: DraftFile, { lineComment }: EditingRules): Spelling[] {
+export function spellingsOf(name: string, { text, parsed }: DraftFile, rules: EditingRules): Spelling[] {
+  const { lineComment, memberLead } = rules;
   let [line, counted] = [1, 0];
   return [...text.matchAll(anyWord([name], "g"))].flatMap(({ index: offset }) => {
     line += text.slice(counted, offset).split("\n").length - 1;
@@ -24,6 +25,6 @@ export function spellingsOf(name: string, { text, parsed }: DraftFile, { lineCom
     const lead = text.slice(lineStart(text, offset), offset);
     const isComment = lead.replace(CLOSED_STRING, "").includes(lineComment) || /^\s*(\/\*|\* )/.test(lead);
     if (isComment || isInside(parsed.strings, offset)) return [];
-    return { offset, line, lead, isMember: /((?<!\.)\.|\S:)$/.test(lead) };
+    return { offset, line, lead, isMember: /((?<!\.)\.|\S:)$/.test(lead) || memberLead?.test(lead) === true };
   });
 }

@@ -44,7 +44,7 @@ export class Evaluator {
 
   constructor(
     private readonly project: Project,
-    private readonly rules: ModuleRules,
+    readonly rules: ModuleRules,
     private readonly index: NameIndex,
     private readonly home: string,
     private readonly local: Outline,

@@ -75,6 +75,7 @@ export class FileResolution {
   mayHaveMoreOverloads({ trail, call }: Use): boolean {
     const { evaluator } = this;
     const [found] = call ? this.valuesOf(trail) : NOTHING;
+    if (found && call && evaluator.rules.addsOverload?.(found, call, this.path)) return true;
     if (found?.kind === "class") {
       const [first] = evaluator.constructorOf(found);
       const name = found.name.slice(found.name.lastIndexOf(".") + 1);

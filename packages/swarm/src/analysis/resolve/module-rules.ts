@@ -1,5 +1,7 @@
+import type { CallShape } from "../model/facts.ts";
 import type { Language } from "../model/language.ts";
 import type { Project } from "./project.ts";
+import type { Value } from "./value.ts";
 
 export interface ResolvableLanguage extends Language {
   /** A language without this has constructs, but no edges. */
@@ -47,6 +49,8 @@ export interface ModuleRules {
   namesakeConstructors?: true;
   /** A method hides only the inherited one with its own parameters, and not the other overloads. */
   inheritsOverloads?: true;
+  /** Whether a call in the file `from` may mean an overload that the language or its library adds to a function or a class. */
+  addsOverload?(callee: Value, call: CallShape, from: string): boolean;
 }
 
 /** Rules are made anew for each resolver, so they may remember what they work out. */

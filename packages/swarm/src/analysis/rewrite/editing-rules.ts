@@ -9,6 +9,8 @@ export interface EditableLanguage extends Language {
 export interface EditingRules {
   /** What starts a comment that runs to the end of its line. */
   lineComment: string;
+  /** Matches the code on a line before a name that may be a member's, where that is not a dot or a colon. */
+  memberLead?: RegExp;
   /** The indentation of a file that has none yet. */
   unit: string;
   /** One whole block comment, at the start of a text. */

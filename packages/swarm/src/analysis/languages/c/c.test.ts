@@ -307,6 +307,22 @@ describe("breaks", () => {
     expect(await breaksOf(files)).toMatchObject({ lines: [], unchecked: [] });
   });
 
+  it.each([
+    ["a copy", "struct Box { Box(int, int); };", "new Box(*other);"],
+    ["an inherited constructor", "struct A { A(int); }; struct B : A { using A::A; B(int, int); };", "new B(1);"],
+    ["a namesake in std", "using namespace std; int max(int, int, int);", "max(1, 2);"],
+  ])("are not found in C++ for %s", async (_, header, body) => {
+    expect(await linesOf({ "a.h": header, "a.cc": `#include "a.h"\nvoid run() { «|${body}» }` })).toEqual([]);
+  });
+
+  it("are found where a constructor is called for a base, or by make_unique", async () => {
+    const lines = await linesOf({
+      "a.h": "struct Box { Box(int a«|, int b») {} };",
+      "a.cc": '#include "a.h"\nstruct Bin : Box { Bin() : Box(1) {} };\nvoid run() { std::make_unique<Box>(1); }',
+    });
+    expect(lines.map((line) => line.split(" ")[0])).toEqual(["a.cc:2:28", "a.cc:3:31"]);
+  });
+
   it("are not found by counting arguments that cannot be parsed", async () => {
     const source = "int f(int a, int b);\n«|void run(void) { f(1 EXTRA, 2); }»\nthis is no code at all.";
     expect(await linesOf({ "a.c": source })).toEqual([]);

@@ -234,6 +234,9 @@ export function using(walk: Walk, node: Node): undefined {
   const name = tree.source(tree.type(node) === "using_declaration" ? (parts.at(-1) ?? NONE) : tree.child(node, "name"));
   if (tree.type(node) === "using_declaration" && tree.hasToken(node, "namespace")) {
     walk.alias(qualify(walk.scope.nearest("module").owner, USING), term, walk.outline);
+  } else if (walk.scope.kind === "class" && tree.is(withoutArguments(walk, parts.at(-2) ?? NONE), name)) {
+    // `using Base::Base;` gives a class more constructors than it declares.
+    walk.outline.dynamic.add(qualify(walk.owner, walk.current.name));
   } else if (isShared(walk)) walk.alias(qualify(walk.owner, name), term);
   else walk.scope.set(typeKey(name), term);
 }

@@ -17,6 +17,8 @@ const moves: MoveRules = {
 
 export const cEditing: EditingRules = {
   lineComment: "//",
+  // An arrow, or a later argument of a macro, as in `TAILQ_REMOVE(&all, item, link)`.
+  memberLead: /(?:->|\b(?:[A-Z][A-Z\d_]+|offsetof|container_of|\w+_entry|\w*for_?each\w*)\((?:[^()]|\([^()]*\))*,)\s*$/,
   unit: "    ",
   moves,
   blockComment: SLASH_STAR_COMMENT,

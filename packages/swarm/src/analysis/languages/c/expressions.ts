@@ -62,8 +62,9 @@ export const expressionHandlers: Record<string, Handler> = {
   },
   field_initializer(walk, node) {
     const name = walk.tree.first(node);
-    if (walk.tree.isLeaf(name)) walk.use(nonLocal(walk, walk.tree.source(name)), name);
-    else walk.visit(name);
+    const term = walk.tree.isLeaf(name) ? walk.use(nonLocal(walk, walk.tree.source(name)), name) : walk.visit(name);
+    // A base's constructor is called here. By custom, a field's name is in lower case.
+    if (/^[A-Z]\w*$/.test(walk.tree.source(name))) construct(walk, term, walk.tree.childOfType(node, "argument_list"));
     walk.visitChildren(node, name);
   },
   for_range_loop: (walk, node) =>
@@ -93,8 +94,11 @@ function call(walk: Walk, node: Node): Term {
   const name = tree.type(callee) === "field_expression" ? "" : tree.source(callee);
   let result: Term;
   if (CASTS.test(name)) result = instanceOf(templateArgument(walk, callee));
-  else if (MAKERS.test(name)) result = collectionOf(instanceOf(templateArgument(walk, callee)));
-  else {
+  else if (MAKERS.test(name)) {
+    const type = templateArgument(walk, callee);
+    construct(walk, type, list);
+    result = collectionOf(instanceOf(type));
+  } else {
     const term = walk.visitCallee(callee, shapeOfCall(walk, list));
     const isMacro = (item: Node) => {
       const word = /^\w*(?=\(|$)/.exec(tree.source(item))?.[0] ?? "";

@@ -35,6 +35,12 @@ export const STANDARD_NAMES = new Set(
   LONG_MAX LONG_MIN INT32_MAX UINT32_MAX INT64_MAX INT64_MIN UINT64_MAX PRId64 PRIu64 PRIx64 O_BINARY O_CLOEXEC`),
 );
 
+/** The functions of `std` whose names a project is likely to have too. */
+export const STD_FUNCTIONS = new Set(
+  words(`abs begin clamp copy count distance end equal exchange fill find format get log max merge min move pow print
+  remove replace reverse rotate round search size sort sqrt swap to_string transform unique visit`),
+);
+
 /** By custom, a macro's name is in capitals, or starts as `__attribute__` and `_In_` do. */
 export function looksLikeMacro(word: string): boolean {
   return /^(?:[A-Z][A-Z\d_]+$|__|_[A-Z])/.test(word) && !isKeyword(word);

@@ -4,7 +4,7 @@ import { ancestors, baseName, folderOf, joinPath, stemOf } from "../../model/pat
 import { moduleKey } from "../../resolve/lookups.ts";
 import type { ModuleRules } from "../../resolve/module-rules.ts";
 import type { Project } from "../../resolve/project.ts";
-import { SOURCE_FILE, STANDARD_NAMES } from "./keywords.ts";
+import { SOURCE_FILE, STANDARD_NAMES, STD_FUNCTIONS } from "./keywords.ts";
 
 /** Below any folder above the file. */
 const INCLUDE_FOLDERS = ["include", "inc", "src", "lib", ""];
@@ -39,6 +39,13 @@ export function cModules(project: Project): ModuleRules {
   return {
     find,
     namesakeConstructors: true,
+    addsOverload({ kind, name }, { count, literals }, from) {
+      if (from.endsWith(".c")) return false;
+      // Every class can be copied. The library's functions come in by `using`, or by their arguments' namespace.
+      return kind === "class"
+        ? count === 1 && !literals
+        : kind === "function" && STD_FUNCTIONS.has(name.replace(/.*\./, ""));
+    },
     // A header may rely on what is included before it.
     mayLieOutside: (path) => !SOURCE_FILE.test(path),
     includes: {
