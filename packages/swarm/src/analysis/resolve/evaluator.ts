@@ -369,7 +369,8 @@ export class Evaluator {
     for (let at = from.kind === "stub" ? 1 : 0; at < lineage.length; at++) {
       const holder = lineage[at];
       if (!holder || holder.kind === "outside" || holder.depth > 0) continue;
-      if (this.rules.namesakeConstructors && name === ownName(holder)) continue;
+      // A constructor is no member, but where it is defined out of line, as `Box::Box`.
+      if (this.rules.namesakeConstructors && name === ownName(holder) && !(this.unit && at === 0)) continue;
       // Its members of no known type are left out, so it may have any.
       if (holder.kind === "inline") return this.compounds.step(holder, name);
       const found =

@@ -98,7 +98,7 @@ describe("constructs", () => {
 
   it.each([
     ["a.c", "#define check(a) if (!(a)) fail();\nvoid f(void) {\n  check(1)\n  g();\n}"],
-    ["a.c", "void f(void) { REPEAT(g(), , ); }"],
+    ["a.c", "void f(void) { REPEAT(g(),\n  , ); }"],
     ["a.c", "typedef BOOL(WINAPI *handler)(int a);\nvoid f(void) {}"],
     ["a.cc", 'void f() { g("%" PRId64 "\\n", "a" BOLD RED, BOLD RED "b"); }'],
     ["a.cc", "void f(std::map<Edge*, Want>::iterator want) {}"],
@@ -230,6 +230,8 @@ describe("a declaration and its definition", () => {
     ["void add(int);", "void Box::add(int) {}«| void Box::add() {}»", ["box.cc:2:33", "box.h:1:18"]],
     ["«void add(int);|»", "void Box::add(int a) {}", ["box.cc:2:11"]],
     ["void add(int);«| void add(char*);»", "void Box::add(int) {}«| void Box::add(char*) {}»", []],
+    ["int size;«| Box(int);»", "«|Box::Box(int a) {}»", []],
+    ["Box(int);", "Box::Box(int a«|, int b») {}", ["box.cc:2:6", "box.h:1:13"]],
     ["void add(int«| = 0»);", "void Box::add(int a) {}", []],
   ])("of a method: %s beside %s", async (declared, defined, places) => {
     const lines = await linesOf({ "box.h": `class Box { ${declared} };`, "box.cc": `#include "box.h"\n${defined}` });

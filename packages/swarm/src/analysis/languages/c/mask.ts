@@ -134,8 +134,8 @@ function isPartOfString(tokens: Token[], at: number): boolean {
 /** A macro's argument may be left empty, as in `REPEAT(step(), , )`. */
 function fillEmptyArguments(list: Token[], text: MaskedText): void {
   for (const [at, token] of list.entries()) {
-    const isEmpty = /^(?:\(,|,,|,\))$/.test(token.text + (list[at + 1]?.text ?? ""));
-    if (isEmpty && text.source[token.end] === " ") text.fill("0", token.end);
+    const isEmpty = /^(?:\(,|,,|,\))$/.test((list[at - 1]?.text ?? "") + token.text);
+    if (isEmpty && /[ \t]/.test(text.source.charAt(token.start - 1))) text.fill("0", token.start - 1);
   }
 }
 
