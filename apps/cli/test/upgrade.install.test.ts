@@ -74,17 +74,14 @@ it.each(RELEASES)(
     expect(await json("proposals")).toMatchObject(pending);
     await barAfter("Stop", "◉");
 
-    // The Neovim that was open still runs the released Lua.
-    await remora("note", AGENT, "Written after the upgrade");
-    tmux.keys("%0", "G", "7G");
-    await screenShows("Written after the upgrade");
-    tmux.keys("%0", ":qa!", "Enter");
+    // The Neovim that was open has the released Lua in memory, and must be restarted. It can still save.
+    tmux.keys("%0", "Escape", ":$s/$/  # typed during the upgrade/ | wqa", "Enter");
     await expect.poll(() => tmux.format("#{pane_current_command}", "%0")).not.toBe("nvim");
 
     await remora("tasks", "merge", task.id);
     expect(project.read("NEWS.md")).toBe("Zones\n");
     await remora("accept");
-    expect(project.read("planner/dates.py")).toContain("astimezone(zone)");
+    expect(project.read("planner/dates.py")).toMatch(/astimezone\(zone\).*typed during the upgrade/s);
     expect(await remora("inbox")).toContain("reminder");
 
     tmux.keys("%0", "clear; nvim +7 planner/dates.py -c RemoraToggle", "Enter");
