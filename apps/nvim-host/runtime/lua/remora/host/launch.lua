@@ -6,6 +6,8 @@ local M = {}
 
 local START_MILLISECONDS = 20000
 local RETRY_MILLISECONDS = 50
+-- Resolved now, since an upgrade may move this file while Neovim runs.
+local THIS_FILE = assert(vim.uv.fs_realpath(debug.getinfo(1, "S").source:sub(2)))
 
 ---@return string
 function M.node()
@@ -17,8 +19,7 @@ end
 ---The script that finds or starts a host. It lies beside the plugin's real folder, which may be installed as a link.
 ---@return string
 function M.attach_script()
-  local this_file = assert(vim.uv.fs_realpath(debug.getinfo(1, "S").source:sub(2)))
-  return (this_file:gsub("/[^/]+/lua/remora/host/launch%.lua$", "/dist/attach.cjs"))
+  return (THIS_FILE:gsub("/[^/]+/lua/remora/host/launch%.lua$", "/dist/attach.cjs"))
 end
 
 ---@return string?
