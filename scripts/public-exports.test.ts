@@ -13,10 +13,27 @@ it("publishes types that hold without what is marked internal", () => {
   expect({ stdout, status }).toEqual({ stdout: "", status: 0 });
 });
 
+it("imports from a published package only what that one publishes", () => {
+  const imports = folders.flatMap((folder) =>
+    readdirSync(`packages/${folder}/dist`, { recursive: true })
+      .filter((path) => path.endsWith(".js"))
+      .flatMap(
+        (path) => readFileSync(`packages/${folder}/dist/${path}`, "utf8").match(/(?<=")@remora\/[^"]+(?=")/g) ?? [],
+      ),
+  );
+  const published = folders.flatMap((folder) =>
+    Object.keys(manifestOf(folder).publishConfig.exports).map((path) => `@remora/${folder}${path.slice(1)}`),
+  );
+  expect(imports).toContain("@remora/protocol");
+  expect(imports.filter((specifier) => !published.includes(specifier))).toEqual([]);
+});
+
 it("publishes these names and no others", async () => {
   const published = {};
   for (const folder of folders) {
-    expect(Object.keys(manifestOf(folder).publishConfig.exports)).toEqual(["."]);
+    expect(Object.keys(manifestOf(folder).publishConfig.exports)).toEqual(
+      folder === "protocol" ? [".", "./internal"] : ["."],
+    );
     published[folder] = Object.keys(await import(`../packages/${folder}/src/index.ts`))
       .sort()
       .join(" ");
@@ -26,7 +43,7 @@ it("publishes these names and no others", async () => {
       "claude": "ClaudeError EventRouter SessionManager SignalParser createClaudeBackend loadPersona parseSignals personaNames runClaude",
       "config": "findProject hostSocketPath loadConfig statusSocketPath",
       "guard": "runShell spawnGuarded",
-      "protocol": "RemoraError clientMethods configSchema decodeUserText errorCode errorMessage hostMethods liveStateSchema modelConfigSchema parseDuration statusConfigSchema statusMethods statusNotifications systemTraits tasksConfigSchema wholeCharacters wholeJson",
+      "protocol": "RemoraError clientMethods configSchema decodeUserText errorCode errorMessage hostMethods liveStateSchema modelConfigSchema parseDuration statusConfigSchema statusMethods statusNotifications tasksConfigSchema",
       "rpc": "connect createPeer reportStatus",
       "swarm": "createOpenAiBackend openSwarm",
       "tasks": "Tasks",

@@ -1,6 +1,6 @@
 import { closeSync, constants, type FSWatcher, fstatSync, openSync, readSync, watch } from "node:fs";
 import { basename, dirname } from "node:path";
-import { systemTraits } from "@remora/protocol";
+import { systemTraits } from "@remora/protocol/internal";
 
 const TAIL_BYTES = 64 * 1024;
 

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { errorCode, systemTraits } from "@remora/protocol";
+import { errorCode } from "@remora/protocol";
+import { systemTraits } from "@remora/protocol/internal";
 
 const MAX_DEPTH = 32;
 const SHELL = /^(\S*\/|-)?(ba|da|z|k|fi)?sh( |$)/;

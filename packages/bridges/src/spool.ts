@@ -10,7 +10,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { errorMessage, RemoraError, systemTraits } from "@remora/protocol";
+import { errorMessage, RemoraError } from "@remora/protocol";
+import { systemTraits } from "@remora/protocol/internal";
 
 /** These three are fixed by `agent-status-hook`, of which users hold copies. */
 const FORMAT = "remora-hook 1";

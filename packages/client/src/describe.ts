@@ -1,6 +1,5 @@
 import type { Agent, AgentDetail, Link, Message } from "@remora/protocol";
-import { wholeCharacters } from "@remora/protocol";
-import { quoteNote } from "@remora/protocol/internal";
+import { quoteNote, wholeCharacters } from "@remora/protocol/internal";
 import { selectorOf } from "./selector.ts";
 
 /** About 4,000 tokens. */

@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { systemTraits } from "@remora/protocol";
+import { systemTraits } from "@remora/protocol/internal";
 
 /**
  * `ps` hides the environment of Apple's own programs, so those are found as descendants. This awk program reads the marked

@@ -30,8 +30,6 @@ export {
   statusNotifications,
   type WaitReason,
 } from "./status.ts";
-export { systemTraits } from "./system.ts";
 export { type TasksConfig, tasksConfigSchema } from "./tasks.ts";
 export type { ChatMessage, ModelBackend, ToolResult, TurnEvent, TurnRequest, TurnTool } from "./turn.ts";
 export { decodeUserText } from "./user-text.ts";
-export { wholeCharacters, wholeJson } from "./whole-characters.ts";

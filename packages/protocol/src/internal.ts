@@ -1,4 +1,4 @@
-// For Remora's own apps. It is not published, so it can change.
+// For Remora's own apps and packages, which pin this one's exact version. It is no API, and changes without notice.
 export { agentStateSchema } from "./agent.ts";
 export type { CheckRun } from "./checks.ts";
 export { type Clash, type ClashReport, describeClash } from "./clashes.ts";
@@ -11,4 +11,6 @@ export { printable } from "./printable.ts";
 export { turnResultSchema } from "./proposal.ts";
 export type { ChangeList, MadeChanges, ReviewMethods, RevisedFile } from "./review.ts";
 export { type OpenRequest, waitReasonSchema } from "./status.ts";
+export { systemTraits } from "./system.ts";
 export { chatMessageSchema } from "./turn.ts";
+export { wholeCharacters, wholeJson } from "./whole-characters.ts";

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import type { Socket } from "node:net";
-import { errorMessage, wholeJson } from "@remora/protocol";
+import { errorMessage } from "@remora/protocol";
+import { wholeJson } from "@remora/protocol/internal";
 import {
   AbstractMessageReader,
   AbstractMessageWriter,

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import type { Query } from "@anthropic-ai/claude-agent-sdk";
-import { parseDuration, wholeCharacters } from "@remora/protocol";
+import { parseDuration } from "@remora/protocol";
+import { wholeCharacters } from "@remora/protocol/internal";
 import { ClaudeError, type ClaudeEvent } from "../events.ts";
 import type { ClaudeOptions } from "./options.ts";
 import { ClaudeProcess } from "./process.ts";

@@ -1,5 +1,6 @@
 import type { HookCallback, McpServerConfig, Options } from "@anthropic-ai/claude-agent-sdk";
-import { errorCode, type TurnTool, wholeCharacters } from "@remora/protocol";
+import { errorCode, type TurnTool } from "@remora/protocol";
+import { wholeCharacters } from "@remora/protocol/internal";
 import { ClaudeError } from "../events.ts";
 import { loginSettings } from "./login.ts";
 import type { ClaudeOptions } from "./options.ts";

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { homeFolder } from "@remora/config/internal";
-import { systemTraits } from "@remora/protocol";
+import { systemTraits } from "@remora/protocol/internal";
 import { findTmux } from "@remora/tmux/internal";
 import { OWN_MARK, ownFile } from "../edit/own-file.ts";
 import { folderOf, launcher, type Machine, shellQuote, type Target } from "../target.ts";

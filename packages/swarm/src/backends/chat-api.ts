@@ -1,5 +1,5 @@
 // Chat completions, the API that nearly every server speaks.
-import { wholeJson } from "@remora/protocol";
+import { wholeJson } from "@remora/protocol/internal";
 import type { Api, Message } from "./conversation.ts";
 import type { Habits } from "./providers.ts";
 

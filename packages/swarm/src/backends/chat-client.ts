@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ModelConfig, RemoraError, type TurnEvent, wholeJson } from "@remora/protocol";
+import { type ModelConfig, RemoraError, type TurnEvent } from "@remora/protocol";
+import { wholeJson } from "@remora/protocol/internal";
 import { APIConnectionError, APIError, OpenAI } from "openai";
 import * as z from "zod";
 import { chatApi } from "./chat-api.ts";

@@ -1,4 +1,5 @@
-import { errorCode, errorMessage, type ModelConfig, RemoraError, wholeCharacters } from "@remora/protocol";
+import { errorCode, errorMessage, type ModelConfig, RemoraError } from "@remora/protocol";
+import { wholeCharacters } from "@remora/protocol/internal";
 import { isKeyRefused, TOKEN_LIMIT_ENDING } from "./providers.ts";
 
 export const WHERE = "in ~/.config/remora/remora.yaml";

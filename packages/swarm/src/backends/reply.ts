@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { RemoraError, type TurnEvent, wholeCharacters } from "@remora/protocol";
+import { RemoraError, type TurnEvent } from "@remora/protocol";
+import { wholeCharacters } from "@remora/protocol/internal";
 import * as z from "zod";
 import { ReplySplitter } from "./reply-splitter.ts";
 import { type ToolSchemas, type WrittenCall, withArguments } from "./text-calls.ts";

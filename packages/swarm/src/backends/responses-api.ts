@@ -1,5 +1,5 @@
 // OpenAI's Responses API, the only one on which its current models both reason and call tools.
-import { wholeJson } from "@remora/protocol";
+import { wholeJson } from "@remora/protocol/internal";
 import { APIError } from "openai";
 import * as z from "zod";
 import type { Api, Message } from "./conversation.ts";

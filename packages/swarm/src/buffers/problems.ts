@@ -1,5 +1,5 @@
 import type { Diagnostic, Message } from "@remora/protocol";
-import { wholeCharacters } from "@remora/protocol";
+import { wholeCharacters } from "@remora/protocol/internal";
 import { agentAtLine, type CodeAgent } from "../analysis/model/code-agent.ts";
 import { summarise } from "../store/event-table.ts";
 

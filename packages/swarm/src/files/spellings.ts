@@ -1,4 +1,4 @@
-import { systemTraits } from "@remora/protocol";
+import { systemTraits } from "@remora/protocol/internal";
 
 /** Whether two paths name one file on this system. */
 export function isSamePath(one: string, other: string): boolean {

@@ -1,7 +1,8 @@
 import { type FSWatcher, lstatSync, watch } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { posix } from "node:path";
-import { errorCode, systemTraits } from "@remora/protocol";
+import { errorCode } from "@remora/protocol";
+import { systemTraits } from "@remora/protocol/internal";
 import type { Checkout } from "./checkout.ts";
 
 const QUIET_MS = 50;

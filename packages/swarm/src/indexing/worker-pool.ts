@@ -1,7 +1,7 @@
 import { EventEmitter, on } from "node:events";
 import { constants, getPriority, setPriority } from "node:os";
 import { parentPort, Worker } from "node:worker_threads";
-import { systemTraits } from "@remora/protocol";
+import { systemTraits } from "@remora/protocol/internal";
 import { assetPath } from "../assets.ts";
 
 const JOBS_PER_MESSAGE = 4;

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseSignals, type Signal } from "@remora/claude";
-import { RemoraError, wholeCharacters } from "@remora/protocol";
+import { RemoraError } from "@remora/protocol";
+import { wholeCharacters } from "@remora/protocol/internal";
 import type { Driver, DriverEvent, Turn } from "../drivers/driver.ts";
 import { driverOf } from "../drivers/index.ts";
 import { Discoveries } from "../store/discoveries.ts";

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { RemoraError, wholeCharacters } from "@remora/protocol";
+import { RemoraError } from "@remora/protocol";
+import { wholeCharacters } from "@remora/protocol/internal";
 import * as z from "zod";
 import { namesIn, writeWhole } from "./files.ts";
 

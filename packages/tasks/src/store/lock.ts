@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, linkSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { errorCode, systemTraits } from "@remora/protocol";
+import { errorCode } from "@remora/protocol";
+import { systemTraits } from "@remora/protocol/internal";
 import { namesIn } from "./files.ts";
 
 // The lock is the highest `lock.N`, which names its holder. Taking it means creating the next number, which only
