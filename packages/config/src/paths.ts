@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import type { Config } from "@remora/protocol";
-import { existingRepositoryId, idsOfFolder, type Project, projectIds } from "./project.ts";
+import { existingRepositoryId, idsOfFolder, type Project, projectIds, worktreeIdPath } from "./project.ts";
 
 type Env = NodeJS.ProcessEnv;
 
@@ -80,7 +80,7 @@ export function swarmStorage(
   env: Env,
   project: Project,
   config: Config,
-): Databases & { seedPath: string | undefined; beforeGit: Databases | undefined } {
+): Databases & { seedPath: string | undefined; worktreeIdPath: string | undefined; beforeGit: Databases | undefined } {
   const home = swarmHome(env, project, config);
   const databasesOf = ({ repository, checkout }: { repository: string; checkout: string }): Databases => ({
     indexPath: join(home, repository, `index-${checkout}.db`),
@@ -90,6 +90,7 @@ export function swarmStorage(
   return {
     ...databasesOf(ids),
     seedPath: ids.seed ? databasesOf({ ...ids, checkout: ids.seed }).indexPath : undefined,
+    worktreeIdPath: worktreeIdPath(project),
     beforeGit: ids.repository === alone.repository ? undefined : databasesOf(alone),
   };
 }

@@ -39,6 +39,11 @@ export function projectIds({ root, git }: Project): { repository: string; checko
   return { repository, ...own, ...(git.dir !== git.commonDir && { seed: checkoutIds(git.commonDir).checkout }) };
 }
 
+/** The file with a linked worktree's id. */
+export function worktreeIdPath({ git }: Project): string | undefined {
+  return git && git.dir !== git.commonDir ? join(git.dir, "remora-id") : undefined;
+}
+
 /** The ids of a folder that is in no repository. */
 export function idsOfFolder(root: string): { repository: string; checkout: string } {
   return { repository: idFromPath(root), checkout: idFromPath(root) };

@@ -28,6 +28,8 @@ export type Proposal = z.infer<typeof proposalSchema>;
 export const proposalDetailSchema = proposalSchema.extend({
   /** Why it must not be applied unseen, such as a branch switch during its turn. */
   needs_review: z.string().nullable(),
+  /** Set for an old, decided one. In its texts, every line that is far from an edit is empty. */
+  trimmed: z.boolean().optional(),
   changes: z.array(
     changeSchema.extend({
       /** The text that the turn started from. */

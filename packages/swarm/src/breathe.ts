@@ -5,3 +5,13 @@ export async function breathe(): Promise<void> {
   await setImmediate();
   await setImmediate();
 }
+
+/** Gives a function for long work to await between its steps. It breathes once the work has run for `sliceMs`. */
+export function pace(sliceMs: number): () => Promise<void> {
+  let sliceEnd = performance.now() + sliceMs;
+  return async () => {
+    if (performance.now() < sliceEnd) return;
+    await breathe();
+    sliceEnd = performance.now() + sliceMs;
+  };
+}

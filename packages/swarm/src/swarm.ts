@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import {
   type Config,
@@ -27,7 +28,9 @@ import type { Save } from "./feedback/own-changes.ts";
 import { Checkout } from "./files/checkout.ts";
 import { createLazyParser } from "./files/lazy-parser.ts";
 import { languagesWith, ownLanguageNotices } from "./files/own-languages.ts";
+import { createBackgroundParser } from "./indexing/background-parser.ts";
 import { Indexer } from "./indexing/indexer.ts";
+import { Pruner } from "./indexing/pruner.ts";
 import type { Notify } from "./notify.ts";
 import { Forecast } from "./proposals/forecast.ts";
 import { Proposals } from "./proposals/proposals.ts";
@@ -36,6 +39,7 @@ import { Reviews } from "./review/reviews.ts";
 import { Poll } from "./runner/poll.ts";
 import { AgentRunner } from "./runner/runner.ts";
 import { Scheduler } from "./runner/scheduler.ts";
+import { recordWorktree } from "./store/discard.ts";
 import { SessionRecords } from "./store/sessions.ts";
 import type { Storage } from "./store/storage.ts";
 import { Store } from "./store/store.ts";
@@ -105,17 +109,23 @@ export function openSwarm(options: SwarmOptions): Swarm {
     notify("host.notice", { message });
   };
   const checkout = new Checkout(options.root, env, { scratch: dirname(options.indexPath) });
+  const isNew = !existsSync(options.indexPath);
   const store = new Store(options, {
     now: options.now ?? (() => Math.floor(Date.now() / 1000)),
     notice,
     onDamage: () => options.onDamage?.(),
-    beforeStoring: () => options.beforeStoring?.(),
+    beforeStoring: () => {
+      options.beforeStoring?.();
+      pruner.nudge();
+    },
     onNotesChange: (agent_id) => notify("agent.notes_updated", { agent_id }),
     onInboxChange: afterTransaction(closing.signal, (ids) => {
       for (const agent_id of ids) notify("agent.inbox_updated", { agent_id, count: store.events.unread(agent_id) });
       poll.nudge();
     }),
   });
+  const [commonDir, idPath] = [checkout.commonDir, options.worktreeIdPath];
+  if (commonDir && idPath) recordWorktree(store.db, { commonDir, idPath }, isNew ? store.now() : undefined);
   const sessionsPath = options.sessionsPath ?? join(dirname(options.indexPath), "sessions/own.db");
   const terminalSessions = new SessionRecords(sessionsPath);
   const ownLanguages = settings.swarm.languages;
@@ -123,6 +133,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
   const parser = createLazyParser(
     (path, text) => [...sessions].map((session) => session.parsed(path, text)).find(Boolean),
     languages,
+    createBackgroundParser({ root: checkout.root, own: ownLanguages }, closing.signal),
   );
 
   const announceFiles = afterTransaction(closing.signal, (paths: string[]) => {
@@ -151,6 +162,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
       for (const session of sessions) session.noteCommit(paths);
       proposals.noteCommit(paths);
       for (const path of paths) announceFiles(path);
+      pruner.nudge();
     },
   });
   const proposals: Proposals = new Proposals(
@@ -191,6 +203,8 @@ export function openSwarm(options: SwarmOptions): Swarm {
       find: (text) => findAgent({ store, checkout, indexer }, session, text),
     });
   });
+  const isBusy = (): boolean => indexer.isIndexing || runner.isBusy;
+  const pruner: Pruner = new Pruner({ store, checkout, isBusy, notice, closing: closing.signal });
   const saves = new Map<string, Save>();
   const isCurrent = (): boolean => watch && whole && indexer.hasCaughtUp && !checkout.isMidOperation();
   const listener: ListenerParts = {
@@ -243,6 +257,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
           saves,
           reviews,
           checks,
+          pruner,
         },
         session,
       );

@@ -12,6 +12,7 @@ import { hear, type ListenerParts } from "../feedback/listener.ts";
 import { type Save, textOnDisk } from "../feedback/own-changes.ts";
 import type { Checkout } from "../files/checkout.ts";
 import type { Indexer } from "../indexing/indexer.ts";
+import type { Pruner } from "../indexing/pruner.ts";
 import type { Notify } from "../notify.ts";
 import type { Forecast } from "../proposals/forecast.ts";
 import { jujutsuLog } from "../proposals/jujutsu.ts";
@@ -49,6 +50,7 @@ interface Parts {
   reviews: Reviews;
   notify: Notify;
   checks: Checks;
+  pruner: Pruner;
 }
 
 function statusOf({ store, checkout, indexer, scheduler }: Parts): SwarmStatus {
@@ -100,6 +102,7 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
     "swarm.status": async () => statusOf(parts),
     "swarm.index": async () => {
       await indexer.scan();
+      await parts.pruner.prune();
       return { ...statusOf(parts), skipped_files: store.files.skipped() };
     },
     "swarm.sync": async ({ paths }) => {

@@ -67,6 +67,7 @@ export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHint
   store.files.putFacts(fileId, parsed);
 
   const record = (change: AgentChange, { id }: CodeAgent): void => store.pending.note(change, id);
+  const ownEdits = new Set(hints.credits?.map(({ id, ownHash }) => `${id} ${ownHash}`));
   const before = new Map(known.map((agent) => [agent.id, agent]));
   for (const agent of agents) {
     const old = before.get(agent.id);
@@ -79,7 +80,7 @@ export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHint
       store.notes.follow(old, agent);
     }
     if (isQuiet) continue;
-    const isOwnEdit = hints.credits?.some(({ id, ownHash }) => id === agent.id && ownHash === agent.ownHash);
+    const isOwnEdit = ownEdits.has(`${agent.id} ${agent.ownHash}`);
     if (old.ownHash !== agent.ownHash) record(isOwnEdit ? "rewritten" : "edited", agent);
     const isType = !["function", "import"].includes(kindOf(old));
     if (isType && old.name !== agent.name) store.events.append("rename", old.id, { name: old.name });

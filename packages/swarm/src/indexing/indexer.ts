@@ -6,7 +6,7 @@ import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import type { Languages } from "../analysis/model/language.ts";
 import { changedLookups } from "../analysis/resolve/lookups.ts";
 import type { SourceParser } from "../analysis/syntax/parser.ts";
-import { breathe } from "../breathe.ts";
+import { breathe, pace } from "../breathe.ts";
 import { type Checkout, readOrNot } from "../files/checkout.ts";
 import { NOTES_FOLDER } from "../files/note-folder.ts";
 import type { OwnLanguages } from "../files/own-languages.ts";
@@ -27,6 +27,7 @@ const MAX_FILES = 200_000;
 /** Fewer files than this are parsed before a worker thread could have started. */
 const MIN_FILES_FOR_WORKERS = 12;
 const PROGRESS_MS = 100;
+const LONG_COMMIT_MS = 20;
 
 export interface IndexerOptions {
   store: Store;
@@ -331,13 +332,14 @@ export class Indexer {
     let [done, isNews] = [0, false];
     const take = async (file: LoadedFile): Promise<void> => {
       closing.throwIfAborted();
+      const afterLongCommit = pace(LONG_COMMIT_MS);
       if ((this.#readAt.get(file.path) ?? 0) <= startedAt) {
         if (jobs.length === 1) this.#readAt.set(file.path, startedAt);
         isNews = this.#commit([file]) || isNews;
       }
       done++;
       if (jobs.length >= MIN_FILES_FOR_WORKERS) this.#progress(done, jobs.length);
-      if (done < jobs.length) await this.giveWay();
+      await (done < jobs.length ? this.giveWay() : afterLongCommit());
     };
     if (jobs.length < MIN_FILES_FOR_WORKERS) {
       for (const job of jobs) await take(await loadFile(checkout.root, job, parser));

@@ -1,16 +1,17 @@
-import { planMoves } from "../analysis/identity/plan-moves.ts";
+import { mayHaveMoved, planMoves } from "../analysis/identity/plan-moves.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
-import { breathe } from "../breathe.ts";
+import { breathe, pace } from "../breathe.ts";
 import type { Postman } from "../mail/postman.ts";
 import type { Notify } from "../notify.ts";
 import type { AgentChange } from "../store/pending-table.ts";
 import type { Store } from "../store/store.ts";
 import { type LinkJob, linkFiles } from "./linker.ts";
 
-/** The longest that linking keeps the main thread from requests, give or take one file. */
+/** The longest that settling keeps the main thread from requests, give or take one file. */
 const SLICE_MS = 2;
 /** Linking fewer files than this is not worth a word of progress. */
 const MIN_FILES_FOR_PROGRESS = 50;
+const MOVE_CHANGES: AgentChange[] = ["appeared", "returned", "vanished"];
 
 interface Needs {
   root: string;
@@ -44,32 +45,47 @@ export class Settler {
     do {
       closing.throwIfAborted();
       this.#isStale = false;
-      this.#settleMoves();
-      await postman.deliver();
+      await this.#settleMoves();
+      if (!this.#isStale) await postman.deliver();
       if (!this.#isStale) await this.#link(store.edges.unlinked(), onSlice);
     } while (this.#isStale);
   }
 
-  /** Joins agents that vanished to those that appeared, where they are the same. */
-  #settleMoves(): void {
-    const { store, notify, onMove } = this.#needs;
-    const { appeared, moves } = store.db.bulk(() => {
-      const appeared = this.#take("appeared");
-      const moves = planMoves([...appeared, ...this.#take("returned"), ...this.#take("vanished")], {
-        now: store.now(),
-        lookalikes: (agent) => store.agents.moversLike(agent),
-        everIn: (path) => store.agents.everIn(path),
-      });
-      for (const { orphan, newcomer } of moves) {
-        store.notes.follow(orphan, newcomer);
-        store.agents.merge(orphan, newcomer);
-      }
-      return { appeared, moves };
+  /** Joins agents that vanished to those that appeared, where they are the same, unless a commit cuts it short. */
+  async #settleMoves(): Promise<void> {
+    const { store, notify, onMove, closing } = this.#needs;
+    const giveWay = pace(SLICE_MS);
+    const pending = MOVE_CHANGES.map((change) => ({ change, ids: store.pending.list(change) }));
+    const changed: CodeAgent[] = [];
+    const lookalikes = new Map<CodeAgent, CodeAgent[]>();
+    const moversLike = store.agents.moverSearch();
+    for (const id of pending.flatMap(({ ids }) => ids)) {
+      await giveWay();
+      closing.throwIfAborted();
+      const agent = store.agents.get(id);
+      if (!agent) continue;
+      changed.push(agent);
+      const others = moversLike(agent);
+      if (mayHaveMoved(agent, others)) lookalikes.set(agent, others);
+    }
+    if (this.#isStale) return;
+
+    const moves = planMoves(changed, {
+      now: store.now(),
+      lookalikes: (agent) => lookalikes.get(agent) ?? [],
+      everIn: (path) => store.agents.everIn(path),
+    });
+    store.db.bulk(() => {
+      for (const { change, ids } of pending) store.pending.take(change, ids);
+      for (const { orphan, newcomer } of moves) store.notes.follow(orphan, newcomer);
+      store.agents.merge(moves);
     });
     if (moves.length > 0) onMove([...new Set(moves.map(({ newcomer }) => newcomer.path))]);
-    const merged = new Set(moves.map(({ newcomer }) => newcomer.id));
-    for (const { id, orphaned } of appeared) {
-      if (orphaned === null && !merged.has(id)) notify("swarm.agent_spawned", { agent_id: id });
+    const spawned = new Set(pending.find(({ change }) => change === "appeared")?.ids);
+    for (const { newcomer } of moves) spawned.delete(newcomer.id);
+    for (const { id, orphaned } of changed) {
+      if (orphaned === null && spawned.delete(id)) notify("swarm.agent_spawned", { agent_id: id });
+      await giveWay();
     }
   }
 
@@ -91,10 +107,5 @@ export class Settler {
       });
     }
     store.db.commitBulk();
-  }
-
-  #take(change: AgentChange): CodeAgent[] {
-    const { pending, agents } = this.#needs.store;
-    return pending.take(change).flatMap((id) => agents.get(id) ?? []);
   }
 }

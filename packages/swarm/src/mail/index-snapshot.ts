@@ -15,7 +15,7 @@ import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import type { Outline } from "../analysis/model/facts.ts";
 import { folderOf } from "../analysis/model/paths.ts";
 import { anyWord } from "../analysis/text/words.ts";
-import { breathe } from "../breathe.ts";
+import { pace } from "../breathe.ts";
 import { type Checkout, readOrNot } from "../files/checkout.ts";
 import { mayHide } from "../files/hidden-files.ts";
 import { diskTexts } from "../files/revisions.ts";
@@ -44,7 +44,7 @@ export class IndexSnapshot implements CurrentSnapshot {
   readonly #folders: Map<string, string[]> | undefined;
   readonly #reads = new Gate();
   #textSearch: TextSearch | undefined;
-  #sliceEnd = performance.now() + SLICE_MS;
+  readonly giveWay = pace(SLICE_MS);
 
   constructor(
     private readonly store: Store,
@@ -90,7 +90,7 @@ export class IndexSnapshot implements CurrentSnapshot {
     if (this.#files.has(path) || !readsReferences(path)) return this.#files.get(path);
     await this.#reads.run(async () => {
       await this.#fetch(path);
-      await this.#giveWay();
+      await this.giveWay();
       if (!this.#files.has(path)) this.#files.set(path, this.store.factsOf(path));
     });
     return this.#files.get(path);
@@ -108,7 +108,7 @@ export class IndexSnapshot implements CurrentSnapshot {
     const names = anyWord(search.names.map(({ name }) => name));
     const found: string[] = [];
     for (const path of this.reach.among) {
-      await this.#giveWay();
+      await this.giveWay();
       if (names.test(this.store.files.references(path) ?? "")) found.push(path);
     }
     return found;
@@ -150,6 +150,7 @@ export class IndexSnapshot implements CurrentSnapshot {
     const before: Snapshot = {
       languages: LANGUAGES,
       rootName: this.rootName,
+      giveWay: this.giveWay,
       paths: () => withOlds(this.paths(), () => true),
       filesIn: (folder) => withOlds(this.filesIn(folder), (path) => folderOf(path) === folder),
       readFile: (path) => this.readFile(path),
@@ -171,11 +172,5 @@ export class IndexSnapshot implements CurrentSnapshot {
     const fetching = known instanceof Promise ? known : this.reach.read(path).then(() => this.#fetched.set(path, true));
     this.#fetched.set(path, fetching);
     return fetching;
-  }
-
-  async #giveWay(): Promise<void> {
-    if (performance.now() < this.#sliceEnd) return;
-    await breathe();
-    this.#sliceEnd = performance.now() + SLICE_MS;
   }
 }

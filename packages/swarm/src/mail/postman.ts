@@ -5,6 +5,7 @@ import { SiteFinder } from "../analysis/impact/sites.ts";
 import type { FileFacts } from "../analysis/impact/snapshot.ts";
 import type { Suspect } from "../analysis/impact/suspect.ts";
 import { labelOf } from "../analysis/model/selector.ts";
+import { breathe } from "../breathe.ts";
 import type { Checkout } from "../files/checkout.ts";
 import { Gate } from "../gate.ts";
 import type { Store } from "../store/store.ts";
@@ -14,6 +15,8 @@ import { dependsOnCommits, planMail, worstOf } from "./plan-mail.ts";
 
 /** A larger change is judged in parts, so that memory does not grow with it. */
 const MAX_FILES_AT_ONCE = 300;
+/** Requests are answered between this many messages. */
+const MAX_EDITS_AT_ONCE = 200;
 
 export type OpenVerdict = Verdict<StoredSuspect>;
 
@@ -31,8 +34,14 @@ export class Postman {
     return this.#rounds.run(async () => {
       const notified = new Notified();
       for (let isDone = false; !isDone; ) isDone = await this.#deliverSome(reach, notified);
-      this.store.db.transaction(() => {
-        this.#announceEdits(notified);
+      const { pending, db } = this.store;
+      const edited = [...new Set([...pending.list("rewritten"), ...pending.list("edited")])];
+      while (edited.length > MAX_EDITS_AT_ONCE) {
+        db.transaction(() => this.#announceEdits(edited.splice(0, MAX_EDITS_AT_ONCE), notified));
+        await breathe();
+      }
+      db.transaction(() => {
+        this.#announceEdits(edited, notified);
         for (const [path, ids] of notified) this.store.files.setNotified(path, ids.size);
       });
     });
@@ -120,10 +129,10 @@ export class Postman {
     });
   }
 
-  #announceEdits(notified: Notified): void {
+  #announceEdits(ids: string[], notified: Notified): void {
     const { pending, agents, events } = this.store;
-    const byOthers = new Set(pending.take("edited"));
-    for (const id of [...pending.take("rewritten"), ...byOthers]) {
+    const byOthers = new Set(pending.take("edited", ids));
+    for (const id of [...pending.take("rewritten", ids), ...byOthers]) {
       const agent = agents.get(id);
       if (agent?.orphaned !== null) continue;
       const content = { type: "file_changed" as const, summary: `${labelOf(agent)} was edited`, path: agent.path };

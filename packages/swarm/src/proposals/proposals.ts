@@ -10,7 +10,7 @@ import { readSourceFile } from "../files/source-file.ts";
 import { Gate } from "../gate.ts";
 import type { Indexer } from "../indexing/indexer.ts";
 import type { Notify } from "../notify.ts";
-import type { FileChange, Intent, StoredProposal } from "../store/proposal-table.ts";
+import { type FileChange, type Intent, KEPT_WHOLE, type StoredProposal } from "../store/proposal-table.ts";
 import type { Store } from "../store/store.ts";
 import { type Application, applyChanges, type Outcome } from "./apply.ts";
 import type { Drafting } from "./forecast.ts";
@@ -113,7 +113,8 @@ export class Proposals {
       changes.push({ ...onWire(change), base: change.base, current, merged, conflict: conflict !== undefined });
     }
     const reasons = changes.map(({ path, current }) => this.#reasonForReview(proposal, path, current));
-    return { ...summaryOf(proposal), needs_review: reasons.find(Boolean) ?? null, changes };
+    const trimmed = store.proposals.isTrimmed(id) && { trimmed: true };
+    return { ...summaryOf(proposal), needs_review: reasons.find(Boolean) ?? null, changes, ...trimmed };
   }
 
   /** A pending or accepted proposal's edits, as a workspace over the text that a client has now. */
@@ -122,6 +123,7 @@ export class Proposals {
     const proposal = store.proposals.get(id);
     const isIn = proposal.status === "accepted";
     if (!isIn && proposal.status !== "pending") throw wrongStatus(proposal, "followed");
+    if (store.proposals.isTrimmed(id)) throw tooOld(id, "followed");
     const workspace = new Workspace(parser, store, session);
     for (const change of store.proposals.changes(id).filter(isDraftable)) {
       if (change.whole) {
@@ -282,6 +284,7 @@ export class Proposals {
   async #undo(session: Session, proposal: StoredProposal): Promise<Applied> {
     const { store, checkout } = this.#tools;
     if (proposal.status !== "accepted") throw wrongStatus(proposal, "undone");
+    if (store.proposals.isTrimmed(proposal.id)) throw tooOld(proposal.id, "undone");
     const changes = store.proposals.changes(proposal.id);
     for (const { path, credits } of changes) this.#credits.set(path, credits);
     let lacking: string[] = [];
@@ -383,6 +386,14 @@ function summaryOf({ head: _head, doubt: _doubt, ...proposal }: StoredProposal):
 
 function onWire({ path, content, credits, whole }: FileChange): Change {
   return { path, content, agents: credits.map(({ id }) => id), ...(whole?.is === "created" && { created: true }) };
+}
+
+function tooOld(id: string, wanted: string): RemoraError {
+  const why = `Only the last ${KEPT_WHOLE.accepted} accepted proposals keep their whole files`;
+  return new RemoraError(
+    "proposal_trimmed",
+    `${why}, so ${id} cannot be ${wanted}. \`remora proposals ${id}\` still shows its edit.`,
+  );
 }
 
 function wrongStatus({ id, status }: Proposal, wanted: string): RemoraError {

@@ -5,7 +5,9 @@ import { editingOf } from "../analysis/languages/index.ts";
 import { type Edit, reversed } from "../analysis/merge/merge-edit.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import type { Construct } from "../analysis/model/construct.ts";
-import { type EditTarget, insertInto, type Rewrite } from "../analysis/rewrite/index.ts";
+import { type BodyEdit, editInExcerpt } from "../analysis/rewrite/excerpt.ts";
+import { type EditTarget, insertInto, type Rewrite, shownSource } from "../analysis/rewrite/index.ts";
+import { splice } from "../analysis/rewrite/lines.ts";
 import type { SourceParser } from "../analysis/syntax/parser.ts";
 import type { Session } from "../buffers/session.ts";
 import type { View } from "../buffers/view.ts";
@@ -17,6 +19,8 @@ import { mergeInto } from "./merge.ts";
 interface Draft {
   base: View;
   view: View;
+  /** Edits that are not in `view` yet. No two overlap. */
+  waiting: BodyEdit[];
   /** The file before any turn, if it had edits by then. */
   kept?: View;
   /** The agents whose edits it holds, each with the name that it had. */
@@ -31,7 +35,20 @@ interface OpenEdit extends Edit {
   isFirst: boolean;
 }
 
+export interface Edited {
+  isChanged: boolean;
+  /** Its author's source now, as a prompt shows it. */
+  source: string | undefined;
+  bodyHash: number | undefined;
+  notes: string[] | undefined;
+  doubt?: string | undefined;
+}
+
+type Rewriter = (target: EditTarget) => Promise<Rewrite>;
+
 const MAX_NEW_FILES = 50;
+/** Below either of these, to parse the whole file at each edit costs little. */
+const CROWDED = { authors: 4, agents: 30 };
 
 /** A copy-on-write picture of the project, shared by the turns of one request. Nothing in it reaches the disk. */
 export class Workspace {
@@ -54,40 +71,88 @@ export class Workspace {
 
   /** The first look at a file fixes the base that its edits are later rebased from. */
   async view(path: string): Promise<View> {
-    return (await this.#draft(path)).view;
+    return (await this.#upToDate(await this.#draft(path))).view;
   }
 
-  /** Applies one of an agent's edits to its own construct. Imports that came with the edit go to its file. */
-  edit(author: CodeAgent, rewrite: (target: EditTarget) => Promise<Rewrite>): Promise<Rewrite> {
+  /** A view that is right about one agent's source and about every head. Other bodies may lack their latest edits. */
+  async viewFor({ id, path }: CodeAgent): Promise<View> {
+    const draft = await this.#draft(path);
+    return hasWaitingEdit(draft, id) ? this.view(path) : draft.view;
+  }
+
+  /** Applies one of an agent's edits to its own construct. `rewrite` may be asked twice. */
+  edit(author: CodeAgent, rewrite: Rewriter): Promise<Edited | { refusal: string }> {
     return this.#edits.run(async () => {
       const draft = await this.#draft(author.path);
-      const { path, text, parsed, agents } = draft.view;
-      const index = agents.findIndex(({ id }) => id === author.id);
-      if (index < 0) return { refusal: "Your code is no longer in the file." };
-      const parser = this.#parser;
-      const editing = await editingOf(path, text);
-      const result = await rewrite({ parser, editing, path, text, parsed, index });
-      if ("refusal" in result) return result;
-      let view = this.#follow(draft.view, result, index);
-      if (result.imports?.length) {
-        const added = await insertInto({ ...view, parser, editing, index: 0, source: result.imports.join("\n") });
-        if ("refusal" in added) return added;
-        view = this.#follow(view, added, 0);
-        draft.doubt ??= added.doubt;
-      }
-      if (view.text !== text) {
-        const isFirst = !draft.authors.has(author.id);
-        if (isFirst) draft.authors.set(author.id, agents[index]?.qualifiedName);
-        this.#open.set(author.id, [
-          ...(this.#open.get(author.id) ?? []),
-          { path, base: text, content: view.text, isFirst },
-        ]);
-      }
-      draft.view = view;
-      const isWhole = view.parsed.errors === 0 && view.parsed.gaps.length === 0;
-      draft.doubt = isWhole ? undefined : (result.doubt ?? draft.doubt);
-      return result;
+      return (await this.#editBody(draft, author, rewrite)) ?? this.#editFile(draft, author, rewrite);
     });
+  }
+
+  /** In a long file with many authors, an edit of a body waits, so that one parse serves all. Undefined for any other. */
+  async #editBody(draft: Draft, { id }: CodeAgent, rewrite: Rewriter): Promise<Edited | undefined> {
+    const isCrowded = draft.authors.size >= CROWDED.authors && draft.view.agents.length >= CROWDED.agents;
+    const target = isCrowded && !hasWaitingEdit(draft, id) && (await this.#targetIn(draft.view, id));
+    const edit = target && (await editInExcerpt(target, rewrite));
+    if (!edit) return undefined;
+    const isChanged = target.text.slice(...edit.span) !== edit.piece;
+    if (isChanged) {
+      this.#noteEdit(draft, id, splice(target.text, edit.span, edit.piece));
+      draft.waiting.push(edit);
+    }
+    return { isChanged, source: edit.source, bodyHash: edit.bodyHash, notes: edit.notes };
+  }
+
+  /** Imports that came with the edit go to its file. */
+  async #editFile(draft: Draft, { id }: CodeAgent, rewrite: Rewriter): Promise<Edited | { refusal: string }> {
+    await this.#takeInWaiting(draft);
+    const target = await this.#targetIn(draft.view, id);
+    if (!target) return { refusal: "Your code is no longer in the file." };
+    const result = await rewrite(target);
+    if ("refusal" in result) return result;
+    let view = this.#follow(draft.view, result, target.index);
+    if (result.imports?.length) {
+      const added = await insertInto({ ...target, ...view, index: 0, source: result.imports.join("\n") });
+      if ("refusal" in added) return added;
+      view = this.#follow(view, added, 0);
+      draft.doubt ??= added.doubt;
+    }
+    const isChanged = view.text !== target.text;
+    if (isChanged) this.#noteEdit(draft, id, view.text);
+    draft.view = view;
+    const isWhole = view.parsed.errors === 0 && view.parsed.gaps.length === 0;
+    draft.doubt = isWhole ? undefined : (result.doubt ?? draft.doubt);
+    const bodyHash = view.agents.find((agent) => agent.id === id)?.bodyHash;
+    return { isChanged, source: sourceIn(view, id), bodyHash, notes: result.notes, doubt: result.doubt };
+  }
+
+  async #targetIn({ path, text, parsed, agents }: View, agentId: string): Promise<EditTarget | undefined> {
+    const index = agents.findIndex(({ id }) => id === agentId);
+    if (index < 0) return undefined;
+    return { parser: this.#parser, editing: await editingOf(path, text), path, text, parsed, index };
+  }
+
+  #noteEdit({ view, authors }: Draft, agentId: string, content: string): void {
+    const isFirst = !authors.has(agentId);
+    if (isFirst) authors.set(agentId, view.agents.find(({ id }) => id === agentId)?.qualifiedName);
+    const edit = { path: view.path, base: view.text, content, isFirst };
+    this.#open.set(agentId, [...(this.#open.get(agentId) ?? []), edit]);
+  }
+
+  async #upToDate(draft: Draft): Promise<Draft> {
+    if (draft.waiting.length > 0) await this.#edits.run(() => this.#takeInWaiting(draft));
+    return draft;
+  }
+
+  async #takeInWaiting(draft: Draft): Promise<void> {
+    const { view, waiting } = draft;
+    if (waiting.length === 0) return;
+    const inOrder = waiting.toSorted((a, b) => a.span[0] - b.span[0]);
+    const pieces = inOrder.map(({ span, piece }, at) => view.text.slice(inOrder[at - 1]?.span[1], span[0]) + piece);
+    const text = pieces.join("") + view.text.slice(inOrder.at(-1)?.span[1]);
+    const parsed = await this.#parser.parse(view.path, text);
+    draft.view = this.#follow(view, { text, parsed }, 0);
+    draft.waiting = [];
+    if (parsed.errors > 0) draft.doubt ??= "There may be a syntax error";
   }
 
   /** Makes a file that the project lacks, or makes it anew. Gives the reason if its text may be wrong. */
@@ -137,8 +202,12 @@ export class Workspace {
 
   /** Each file that has been looked at, changed or not. */
   async edits(): Promise<DraftEdit[]> {
-    const drafts = await Promise.allSettled(this.#drafts.values());
-    return drafts.flatMap((draft) => (draft.status === "fulfilled" ? { ...draft.value } : []));
+    return (await this.#upToDateDrafts()).map(({ base, view }) => ({ base, view }));
+  }
+
+  /** Those files' agents, for their ids and names. */
+  async agents(): Promise<CodeAgent[]> {
+    return (await this.#allDrafts()).flatMap(({ view }) => view.agents);
   }
 
   /** An agent's turn has ended well, so its edits stay. */
@@ -156,6 +225,7 @@ export class Workspace {
       this.#open.delete(agentId);
       for (const edit of edits.toReversed()) {
         const draft = await this.#draft(edit.path);
+        await this.#takeInWaiting(draft);
         const { text, conflict } = await mergeInto(this.#parser, reversed(edit), draft.view.text);
         if (conflict) {
           draft.view = draft.kept ?? draft.base;
@@ -171,15 +241,13 @@ export class Workspace {
   }
 
   async changes(): Promise<FileChange[]> {
-    const drafts = await Promise.allSettled(this.#drafts.values());
-    return drafts.flatMap((draft): FileChange | [] => {
-      if (draft.status === "rejected") return [];
-      const { base, view, authors } = draft.value;
+    return (await this.#upToDateDrafts()).flatMap(({ base, view, authors }): FileChange | [] => {
       const change = { path: view.path, base: base.text, content: view.text };
       if (this.#created.has(view.path)) return { ...change, credits: [], whole: { is: "created" } };
       if (view.text === base.text) return [];
+      const agents = new Map(view.agents.map((agent) => [agent.id, agent]));
       const credits = [...authors].map(([id, formerName]) => {
-        const { qualifiedName = "", ownHash = 0 } = view.agents.find((agent) => agent.id === id) ?? {};
+        const { qualifiedName = "", ownHash = 0 } = agents.get(id) ?? {};
         return { id, qualifiedName, ownHash, formerName };
       });
       return { ...change, credits };
@@ -193,9 +261,7 @@ export class Workspace {
 
   /** Why a person should see the changes before they are applied, if there is a reason. */
   async doubt(): Promise<string | null> {
-    for (const draft of await Promise.allSettled(this.#drafts.values())) {
-      if (draft.status === "rejected") continue;
-      const { doubt, view, base } = draft.value;
+    for (const { doubt, view, base } of await this.#upToDateDrafts()) {
       if (doubt && view.text !== base.text) return `${doubt} in ${view.path}, so the edit waits for your review.`;
     }
     return this.#reasonToHold;
@@ -211,7 +277,7 @@ export class Workspace {
     const base = await viewOf("", []);
     const view = await viewOf(text, base.agents);
     const doubt = view.parsed.errors > 0 && { doubt: "There may be a syntax error" };
-    return { base, view, kept: view, authors: new Map(), ...doubt };
+    return { base, view, kept: view, waiting: [], authors: new Map(), ...doubt };
   }
 
   async #takeBackFiles(agentId: string): Promise<void> {
@@ -229,9 +295,19 @@ export class Workspace {
     }
   }
 
+  async #allDrafts(): Promise<Draft[]> {
+    const drafts = await Promise.allSettled(this.#drafts.values());
+    return drafts.flatMap((draft) => (draft.status === "fulfilled" ? draft.value : []));
+  }
+
+  async #upToDateDrafts(): Promise<Draft[]> {
+    return Promise.all((await this.#allDrafts()).map((draft) => this.#upToDate(draft)));
+  }
+
   #draft(path: string): Promise<Draft> {
     const draft =
-      this.#drafts.get(path) ?? this.#session.view(path).then((view) => ({ base: view, view, authors: new Map() }));
+      this.#drafts.get(path) ??
+      this.#session.view(path).then((view) => ({ base: view, view, waiting: [], authors: new Map() }));
     this.#drafts.set(path, draft);
     return draft;
   }
@@ -248,6 +324,17 @@ export class Workspace {
     });
     return { path: before.path, text, parsed, agents };
   }
+}
+
+export function sourceIn({ agents, parsed, text }: View, id: string): string | undefined {
+  const construct = parsed.constructs[agents.findIndex((agent) => agent.id === id)];
+  return construct && shownSource(text, construct);
+}
+
+/** Whether an edit waits in an agent's source, or around it. */
+function hasWaitingEdit({ view, waiting }: Draft, id: string): boolean {
+  const construct = view.parsed.constructs[view.agents.findIndex((agent) => agent.id === id)];
+  return waiting.some(({ span: [start, end] }) => construct && start < construct.end && construct.start < end);
 }
 
 /** Whether one path needs the other as a folder, or the two are one file where case is ignored, as on macOS. */

@@ -2,6 +2,7 @@ import { type Note, RemoraError, type ToolResult } from "@remora/protocol";
 import { readsReferences } from "../analysis/languages/index.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { labelOf, selectorOf } from "../analysis/model/selector.ts";
+import { constructOf } from "../analysis/rewrite/edit.ts";
 import { type EditTarget, type Rewrite, rewriteConstruct, shownSource } from "../analysis/rewrite/index.ts";
 import { normaliseText } from "../analysis/text/text-format.ts";
 import type { Session } from "../buffers/session.ts";
@@ -11,7 +12,7 @@ import { isAmongNotes } from "../files/note-folder.ts";
 import { freePath } from "../files/reach.ts";
 import { MAX_FILE_BYTES, reasonToSkip, TOO_LARGE } from "../files/source-file.ts";
 import type { Caller } from "../proposals/forecast.ts";
-import type { Workspace } from "../proposals/workspace.ts";
+import { sourceIn, type Workspace } from "../proposals/workspace.ts";
 import { letter } from "../store/event-table.ts";
 import type { Store } from "../store/store.ts";
 
@@ -56,12 +57,11 @@ export class Actions {
   /** `isWhole` marks an edit that would drop whatever another agent has changed inside this one meanwhile. */
   async edit(rewrite: (target: EditTarget) => Promise<Rewrite>, { isWhole = false } = {}): Promise<ToolResult> {
     const { workspace } = this.#scope;
-    let before: string | undefined;
+    const known = this.#known;
     let isCurrent = true;
     const result = await workspace.edit(this.agent, async (target) => {
-      before = target.text;
-      const source = sourceIn(await workspace.view(this.agent.path), this.agent.id);
-      isCurrent = source === this.#known;
+      const source = shownSource(target.text, constructOf(target));
+      isCurrent = source === known;
       if (isCurrent || !isWhole) return rewrite(target);
       this.#known = source;
       return { refusal: `Another agent has changed your source. Start again from this:\n${source}` };
@@ -70,13 +70,12 @@ export class Actions {
       this.refusal = result.refusal;
       return { content: result.refusal, isError: true };
     }
-    const view = await workspace.view(this.agent.path);
-    if (isCurrent) this.#known = sourceIn(view, this.agent.id);
+    if (isCurrent) this.#known = result.source;
     this.refusal = undefined;
-    this.hasEdited ||= view.text !== before;
-    this.#bodyHash = view.agents.find(({ id }) => id === this.agent.id)?.bodyHash ?? this.#bodyHash;
+    this.hasEdited ||= result.isChanged;
+    this.#bodyHash = result.bodyHash ?? this.#bodyHash;
     this.#renewNotes();
-    const outcome = view.text === before ? "That is what you had already." : "Done.";
+    const outcome = result.isChanged ? "Done." : "That is what you had already.";
     const doubts = result.doubt ? [`${result.doubt}. If it is a slip, mend it.`] : [];
     return { content: [outcome, ...(result.notes ?? []), ...doubts].join(" ") };
   }
@@ -129,9 +128,9 @@ export class Actions {
 
   async read(name: string): Promise<{ row: CodeAgent; source: string; notes: Note[] }> {
     // What this request has made is in no index yet.
-    const drafted = (await this.#scope.workspace.edits()).flatMap(({ view }) => view.agents);
+    const drafted = await this.#scope.workspace.agents();
     const row = drafted.find((agent) => selectorOf(agent) === name) ?? (await this.#resolve(name));
-    const source = sourceIn(await this.#scope.workspace.view(row.path), row.id) ?? "";
+    const source = sourceIn(await this.#scope.workspace.viewFor(row), row.id) ?? "";
     return { row, source, notes: this.#scope.store.notesOf(row) };
   }
 
@@ -165,7 +164,7 @@ export class Actions {
 
   /** Models name agents loosely, so a bare name will do where it is plain which one is meant. */
   async #resolve(name: string): Promise<CodeAgent> {
-    const { agents } = await this.#scope.workspace.view(this.agent.path);
+    const { agents } = await this.#scope.workspace.viewFor(this.agent);
     const parentId = agents.find(({ id }) => id === this.agent.id)?.parentId;
     if (name === "parent" && !parentId) throw new RemoraError("unknown_agent", "A file has no parent.");
     const named = (row: CodeAgent): boolean => row.type !== "import" && [row.name, row.qualifiedName].includes(name);
@@ -182,9 +181,4 @@ export class Actions {
     if (found.orphaned !== null) throw new RemoraError("orphaned", `${selectorOf(found)} is no longer in the code.`);
     return found;
   }
-}
-
-function sourceIn({ agents, parsed, text }: View, id: string): string | undefined {
-  const construct = parsed.constructs[agents.findIndex((agent) => agent.id === id)];
-  return construct && shownSource(text, construct);
 }

@@ -45,7 +45,7 @@ export async function runTurn(
   const chat = store.memory.recentChat(addressed.id, CHAT_LENGTH);
   // Stored before anything can fail, so that what the user typed is never lost.
   if (message) store.memory.say(addressed.id, { role: "user", content: message });
-  const view = await workspace.view(addressed.path);
+  const view = await workspace.viewFor(addressed);
   const agent = view.agents.find(({ id }) => id === addressed.id);
   if (!agent)
     throw new RemoraError("orphaned", `${selectorOf(addressed)} is no longer in the code, so it cannot take a turn.`);

@@ -1,4 +1,6 @@
 import type { Search } from "../analysis/identity/anchor.ts";
+import { groupBy } from "../analysis/identity/likeness.ts";
+import type { Move } from "../analysis/identity/plan-moves.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { parseSelector } from "../analysis/model/selector.ts";
 import type { Database } from "./database.ts";
@@ -72,14 +74,17 @@ export class AgentTable {
     return this.get(this.idAt(path, name) ?? "");
   }
 
-  /** Orphans, and agents born after the first index, with this body or this name. */
-  moversLike({ bodyHash, name }: CodeAgent): CodeAgent[] {
-    return this.#select(
-      `SELECT * FROM (${SELECT} WHERE bodyHash = ? AND ${IS_MOVER} LIMIT 50)
-       UNION SELECT * FROM (${SELECT} WHERE name = ? AND ${IS_MOVER} LIMIT 50)`,
-      bodyHash,
-      name,
-    );
+  /** Finds the orphans, and agents born after the first index, with one's body or name. It remembers what it has read. */
+  moverSearch(): (agent: CodeAgent) => CodeAgent[] {
+    const found = new Map<string | number, CodeAgent[]>();
+    const having = (column: "bodyHash" | "name", value: string | number): CodeAgent[] => {
+      const rows = found.get(value) ?? this.#select(`${SELECT} WHERE ${column} = ? AND ${IS_MOVER} LIMIT 50`, value);
+      found.set(value, rows);
+      return rows;
+    };
+    return ({ bodyHash, name }) => [
+      ...new Map([...having("bodyHash", bodyHash), ...having("name", name)].map((row) => [row.id, row])).values(),
+    ];
   }
 
   /** The live agents that a search for a shared note's construct asks for. It reads the whole table. */
@@ -144,13 +149,25 @@ export class AgentTable {
     this.#db.run("UPDATE agents SET orphaned = ? WHERE id = ?", time, id);
   }
 
-  /** Gives a newcomer's place, and all that it has gathered, to the orphan that it turned out to be. */
-  merge(orphan: CodeAgent, newcomer: CodeAgent): void {
+  /** Gives each newcomer's place, and all that it has gathered, to the orphan that it turned out to be. */
+  merge(moves: Move[]): void {
+    for (const move of moves) this.#merge(move);
+    // Once for each file, since no index leads from a parent to its children.
+    for (const [path, some] of groupBy(moves, ({ newcomer }) => newcomer.path)) {
+      this.#db.run(
+        `UPDATE agents SET parentId = (SELECT agentId FROM aliases WHERE alias = parentId)
+         WHERE fileId = (SELECT id FROM files WHERE path = ?) AND parentId IN (SELECT value FROM json_each(?))`,
+        path,
+        JSON.stringify(some.map(({ newcomer }) => newcomer.id)),
+      );
+    }
+  }
+
+  #merge({ orphan, newcomer }: Move): void {
     const [to, from] = [orphan.id, newcomer.id];
     const fileId = this.#db.value<number>("SELECT fileId FROM agents WHERE id = ?", from);
     this.#db.run("DELETE FROM agents WHERE id = ?", to);
     this.#db.run("UPDATE agents SET id = ?, born = ? WHERE id = ?", to, orphan.born, from);
-    this.#db.run("UPDATE agents SET parentId = ? WHERE fileId = ? AND parentId = ?", to, fileId, from);
     this.#db.run("UPDATE OR REPLACE edges SET fromId = ? WHERE fileId = ? AND fromId = ?", to, fileId, from);
     this.#db.run("UPDATE OR REPLACE edges SET toId = ? WHERE toId = ?", to, from);
     this.#db.run("UPDATE OR REPLACE suspects SET userId = ? WHERE userId = ?", to, from);

@@ -36,7 +36,7 @@ export function summarise(text: string, length = MAX_SUMMARY_LENGTH): string {
   return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : characters.join("");
 }
 
-/** The append-only log of messages, turns and proposals, and the inboxes that point into it. */
+/** The log of messages, turns and proposals, and the inboxes that point into it. */
 export class EventTable {
   readonly #db: Database;
   readonly #now: () => number;
@@ -76,8 +76,12 @@ export class EventTable {
   }
 
   withdraw(agentId: string, topic: string): void {
-    const { changes } = this.#db.run("DELETE FROM inbox WHERE agentId = ? AND topic = ?", agentId, topic);
-    if (changes > 0) this.#onInboxChange(agentId);
+    const seqs = this.#db.column<number>("SELECT seq FROM inbox WHERE agentId = ? AND topic = ?", agentId, topic);
+    for (const seq of seqs) {
+      this.#db.run("DELETE FROM inbox WHERE seq = ?", seq);
+      this.#db.run("DELETE FROM events WHERE seq = ? AND body ->> '$.content.type' != 'message'", seq);
+    }
+    if (seqs.length > 0) this.#onInboxChange(agentId);
   }
 
   inbox(agentId: string): Message[] {
@@ -97,7 +101,7 @@ export class EventTable {
     if (messageIds.length > 0) this.#onInboxChange(agentId);
   }
 
-  /** Empties one inbox, or all. The log keeps the messages. */
+  /** Empties one inbox, or all. The log keeps the written messages. */
   clear(agentId: string | undefined): number {
     const sql = "DELETE FROM inbox WHERE agentId = coalesce(?, agentId) RETURNING agentId";
     const owners = this.#db.column<string>(sql, agentId ?? null);

@@ -63,6 +63,11 @@ export class Notes {
     });
   }
 
+  /** The ids that notes were written on, in any worktree. */
+  agentIds(): string[] {
+    return this.#db.column("SELECT DISTINCT agent_id FROM notes");
+  }
+
   /** The files that have notes, in any worktree. */
   paths(): string[] {
     const sql = "SELECT selector FROM notes UNION SELECT selector FROM former_selectors";

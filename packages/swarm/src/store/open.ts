@@ -74,12 +74,12 @@ export function openForReading(path: string): Database {
 }
 
 /** Holds the system's lock on a file until the result is called or the process ends. Undefined if another has it. */
-export function tryLock(path: string): (() => void) | undefined {
+export function tryLock(path: string, { waitMs = 2000 } = {}): (() => void) | undefined {
   let lock: Sqlite.Database | undefined;
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     // A process that is closing its swarm needs a moment to let go.
-    lock = connect(path, { timeout: 2000 });
+    lock = connect(path, { timeout: waitMs });
     lock.pragma("journal_mode = MEMORY");
     lock.exec("BEGIN EXCLUSIVE");
     return () => lock?.close();

@@ -18,8 +18,15 @@ export class PendingTable {
     this.#db.run("INSERT OR IGNORE INTO unsettled VALUES (?, ?)", change, agentId);
   }
 
-  take(change: AgentChange): string[] {
-    return this.#db.column("DELETE FROM unsettled WHERE change = ? RETURNING agentId", change);
+  list(change: AgentChange): string[] {
+    return this.#db.column("SELECT agentId FROM unsettled WHERE change = ?", change);
+  }
+
+  /** Forgets that these agents have changed so, and gives those that had. */
+  take(change: AgentChange, ids: string[]): string[] {
+    const sql =
+      "DELETE FROM unsettled WHERE change = ? AND agentId IN (SELECT value FROM json_each(?)) RETURNING agentId";
+    return ids.length === 0 ? [] : this.#db.column(sql, change, JSON.stringify(ids));
   }
 
   /** Keeps a file as it was, until what its change broke has been found. An older version that still waits stays. */

@@ -2,6 +2,7 @@ import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { type Proposal, RemoraError } from "@remora/protocol";
 import type { Credit } from "../analysis/identity/identify.ts";
 import type { Suspect } from "../analysis/impact/suspect.ts";
+import { onlyDifferences } from "../analysis/text/hunks.ts";
 import type { Database } from "./database.ts";
 import type { EventTable } from "./event-table.ts";
 import { randomId } from "./ids.ts";
@@ -40,6 +41,8 @@ const SELECT = `SELECT id, agentId AS agent_id, summary, status, head, doubt, ti
   (SELECT json_group_array(path) FROM changes WHERE proposalId = proposals.id AND NOT dropped) AS paths FROM proposals`;
 const CREDITED = "SELECT proposalId FROM changes, json_each(credits) WHERE value ->> 'id' = ?";
 const MAX_LISTED = 500;
+/** How many proposals keep their whole files, the last decided first. Only those can be undone. */
+export const KEPT_WHOLE = { accepted: 500, others: 20 };
 
 export class ProposalTable {
   readonly #db: Database;
@@ -153,6 +156,33 @@ export class ProposalTable {
       );
       this.#putChanges(id, detail.changes ?? []);
     });
+  }
+
+  dueForTrimming(): string[] {
+    const older = (
+      statuses: string,
+      kept: number,
+    ): string => `SELECT id FROM (SELECT id, trimmed, jujutsu FROM proposals
+      WHERE status IN (${statuses}) ORDER BY decided DESC LIMIT -1 OFFSET ${kept}) WHERE NOT trimmed AND jujutsu IS NOT 'due'`;
+    return this.#db.column(
+      `${older("'accepted'", KEPT_WHOLE.accepted)} UNION ALL ${older("'rejected', 'undone'", KEPT_WHOLE.others)}`,
+    );
+  }
+
+  /** Cuts a proposal's files down to its edits and the lines around them. */
+  trim(id: string): void {
+    this.#db.transaction(() => {
+      const sql = "UPDATE proposals SET trimmed = 1 WHERE id = ? AND status != 'pending'";
+      if (this.#db.run(sql, id).changes === 0) return;
+      for (const { path, base, content } of this.changes(id, { withDropped: true })) {
+        const texts = onlyDifferences(base, content).map((text) => deflateRawSync(text));
+        this.#db.run("UPDATE changes SET base = ?, content = ? WHERE proposalId = ? AND path = ?", ...texts, id, path);
+      }
+    });
+  }
+
+  isTrimmed(id: string): boolean {
+    return this.#db.value("SELECT trimmed FROM proposals WHERE id = ?", id) === 1;
   }
 
   /** `due` marks an accepted proposal whose Jujutsu change has still to be made; after that it is the change's id. */

@@ -29,14 +29,19 @@ export interface Evidence {
 export function identify(path: string, constructs: Construct[], evidence: Evidence): CodeAgent[] {
   const { known, unsaved, credits = [], newId, born } = evidence;
   let matches = known.length > 0 ? planReconcile(known, constructs) : [];
-  const lenders = [...known, ...(unsaved ?? []), ...credits.flatMap((credit) => credit.unsaved ?? [])];
-  const indexOf = (name: string | undefined): number => constructs.findIndex((each) => each.qualifiedName === name);
-  for (const { id, qualifiedName, formerName } of credits) {
-    const index = indexOf(qualifiedName) < 0 ? indexOf(formerName) : indexOf(qualifiedName);
-    if (index < 0 || matches[index] || matches.some((match) => match?.id === id)) continue;
-    matches[index] = lenders.find((agent) => agent.id === id);
+  if (credits.length > 0) {
+    const lenders = [...known, ...(unsaved ?? []), ...credits.flatMap((credit) => credit.unsaved ?? [])];
+    const lenderOf = new Map(lenders.toReversed().map((agent) => [agent.id, agent]));
+    const indexOf = new Map<string | undefined, number>(constructs.map((each, index) => [each.qualifiedName, index]));
+    const matched = new Set(matches.map((match) => match?.id));
+    for (const { id, qualifiedName, formerName } of credits) {
+      const index = indexOf.get(qualifiedName) ?? indexOf.get(formerName);
+      if (index === undefined || matches[index] || matched.has(id)) continue;
+      matches[index] = lenderOf.get(id);
+      matched.add(id);
+    }
+    matches = planReconcile(known, constructs, matches);
   }
-  if (credits.length > 0) matches = planReconcile(known, constructs, matches);
   if (unsaved) matches = planReconcile(unsaved, constructs, matches);
 
   const births = new Map(known.map((agent) => [agent.id, agent.born]));

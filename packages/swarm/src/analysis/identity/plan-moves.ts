@@ -77,6 +77,15 @@ export function planMoves(changed: CodeAgent[], { now, lookalikes, everIn }: Mov
   return moves;
 }
 
+/** Whether `planMoves` could pair an agent with one of its lookalikes. Most have none in another file. */
+export function mayHaveMoved(agent: CodeAgent, lookalikes: CodeAgent[]): boolean {
+  const [isOrphan, isItself] = [agent.orphaned !== null, ({ id }: CodeAgent) => id === agent.id];
+  const fits = (other: CodeAgent): boolean =>
+    isOrphan === (other.orphaned === null) &&
+    (isOrphan ? score(agent, other) : score(other, agent)) >= EDITED_MOVE_THRESHOLD;
+  return lookalikes.some(isItself) && lookalikes.some(fits);
+}
+
 function score(orphan: CodeAgent, newcomer: CodeAgent): number {
   if (orphan.path === newcomer.path || newcomer.born < orphan.born) return 0;
   const value = likeness(orphan, newcomer);

@@ -26,6 +26,7 @@ export async function findSuspects(
   finders = { before: new SiteFinder(before), after: new SiteFinder(after) },
 ): Promise<Suspect[]> {
   const names = await changedNames(changes, files, finders.before);
+  await after.giveWay?.();
   const olds = files.flatMap((file) => file.before ?? []);
   const news = files.flatMap((file) => file.after ?? []);
   const untouched = await filesUsing(names, after, [...olds, ...news]);

@@ -77,6 +77,7 @@ export class SiteFinder {
 
     const sites: Site[] = [];
     for (const { from, trail, targets, definedFor, ...site } of resolved?.uses ?? []) {
+      await this.snapshot.giveWay?.();
       const reaches: Site["reaches"] = [];
       for (const target of targets) {
         const agent = await this.agentAt(target.path, target.name);
@@ -128,6 +129,7 @@ export class SiteFinder {
 
   async #inFile<T>({ path, references }: FileFacts, work: (file: FileResolution) => T): Promise<T | undefined> {
     await this.#resolver.load([path]);
+    await this.snapshot.giveWay?.();
     let resolution: FileResolution | undefined;
     return whenRead(() => {
       resolution = this.#resolver.open(path, references, resolution);

@@ -23,6 +23,8 @@ export interface Snapshot extends Omit<ProjectView, "outline"> {
   file(path: string): Promise<FileFacts | undefined>;
   /** A promise only if the file must be read first. After that, it answers at once. */
   outline(path: string): Outline | undefined | Promise<unknown>;
+  /** Awaited between the steps of long work, so that a host can answer others meanwhile. */
+  giveWay?(): Promise<void>;
 }
 
 /** Which files are worth parsing. An answer may hold too many, and never too few. */

@@ -2,6 +2,7 @@ import { diffArrays } from "diff";
 
 /** The diff is quadratic in the number of changed lines. Past this, all that differs is one hunk. */
 const MAX_EDIT_LENGTH = 2000;
+const CONTEXT_LINES = 3;
 
 /** Lines `start` up to `end` (from 0, exclusive) become `lines`. */
 export interface Hunk {
@@ -44,4 +45,21 @@ export function hunksBetween(before: string[], after: string[]): Hunk[] {
     at = next;
   }
   return hunks;
+}
+
+/** Two texts with every line emptied that is far from a difference. Their diff has the same lines at the same numbers. */
+export function onlyDifferences(before: string, after: string): [before: string, after: string] {
+  const [old, made] = [before.split("\n"), after.split("\n")];
+  const [keptOld, keptMade] = [old.map(() => ""), made.map(() => "")];
+  const keep = (from: string[], kept: string[], start: number, end: number): void => {
+    for (let at = Math.max(0, start - CONTEXT_LINES); at < Math.min(from.length, end + CONTEXT_LINES); at++)
+      kept[at] = from[at] ?? "";
+  };
+  let shift = 0;
+  for (const { start, end, lines } of hunksBetween(old, made)) {
+    keep(old, keptOld, start, end);
+    keep(made, keptMade, start + shift, start + shift + lines.length);
+    shift += lines.length - (end - start);
+  }
+  return [keptOld.join("\n"), keptMade.join("\n")];
 }

@@ -21,6 +21,7 @@ export async function findContractSuspects(
   finders: { before: SiteFinder; after: SiteFinder },
 ): Promise<Suspect[]> {
   const [then, now] = [new Hierarchy(finders.before), new Hierarchy(finders.after)];
+  await after.giveWay?.();
   const changed = changedTypes(files, then, now);
   if (changed.length === 0) return [];
   const olds = new Map(files.flatMap(({ before }) => before?.agents.map((agent) => [agent.id, agent] as const) ?? []));
