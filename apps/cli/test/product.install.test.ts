@@ -78,6 +78,8 @@ function user(box, prefix, node) {
       "format_date",
     ])
       expect(listed).toContain(`::${each}`);
+    // V8 complains of a flag that this Node lacks.
+    expect(await run("sh", ["-c", "cat ~/.local/state/remora/*.log"])).not.toContain("unrecognized flag");
     writeFiles(box.dir, { "chat.lua": CHAT });
     await run("nvim", ["--headless", "-c", `luafile ${box.dir}/chat.lua`, "-c", "qa!"], { cwd: project.root });
     expect(project.read("planner/dates.py")).toContain("astimezone(zone)");

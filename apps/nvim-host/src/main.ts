@@ -5,8 +5,8 @@ import { startHost } from "./host.ts";
 
 // With memory to spare, V8 lets garbage grow to several times the live heap. A host sits there all day.
 setFlagsFromString("--heap-growing-percent=25");
-// Each parser thread compiles the same code. Deep inlining, and optimising what is only warm, cost more CPU there than they save.
-setFlagsFromString("--max-inlined-bytecode-size-cumulative=150 --interrupt-budget=500000");
+// Each parser thread compiles the same code. Deep inlining costs more CPU there than it saves.
+setFlagsFromString("--max-inlined-bytecode-size-cumulative=150");
 
 const options = {
   root: { type: "string", default: "." },
