@@ -106,7 +106,7 @@ export class EdgeTable {
 
   /** Writes only what differs from the file's stored edges. `edges` is a JSON list of `EdgeRow`s. */
   replace(fileId: number, edges: string, lookups: string[]): void {
-    const [params, rows] = [{ fileId, edges }, "FROM json_each(@edges)"];
+    const [params, rows] = [{ fileId, edges }, "FROM jsonb_each(@edges)"];
     if (this.#db.value("SELECT 1 FROM edges WHERE fileId = ?", fileId)) {
       const kept = `SELECT (value ->> 0) || ' ' || (value ->> 1) ${rows}`;
       this.#db.run(`DELETE FROM edges WHERE fileId = @fileId AND fromId || ' ' || toId NOT IN (${kept})`, params);
@@ -118,11 +118,12 @@ export class EdgeTable {
        WHERE (kind, certain, line, written) != (excluded.kind, excluded.certain, excluded.line, excluded.written)`,
       params,
     );
-    const stale = new Set(this.#db.column<string>("SELECT key FROM lookups WHERE fileId = ?", fileId));
-    for (const key of new Set(lookups)) {
-      if (!stale.delete(key)) this.#db.run("INSERT INTO lookups VALUES (?, ?)", key, fileId);
-    }
-    for (const key of stale) this.#db.run("DELETE FROM lookups WHERE fileId = ? AND key = ?", fileId, key);
+    const keys = { fileId, keys: JSON.stringify(lookups) };
+    this.#db.run(
+      "DELETE FROM lookups WHERE fileId = @fileId AND key NOT IN (SELECT value FROM json_each(@keys))",
+      keys,
+    );
+    this.#db.run("INSERT OR IGNORE INTO lookups SELECT value, @fileId FROM json_each(@keys)", keys);
     this.#db.run("UPDATE files SET linked = 1 WHERE id = ?", fileId);
   }
 
