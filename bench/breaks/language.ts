@@ -36,8 +36,8 @@ export type Kind = keyof typeof BREAKING | keyof typeof HARMLESS;
 export interface Language {
   /** Its name in ast-grep. */
   grammar: string;
-  /** A glob for the files that ast-grep would take for another language. */
-  alsoReads?: string;
+  /** By grammar, globs for the files that ast-grep would take for another language, or for none. */
+  alsoReads?: Record<string, string[]>;
   projects: Project[];
   /** Puts a project's source in the empty folder `into`, with whatever config the compiler needs. */
   download(project: Project, into: string): Promise<void>;

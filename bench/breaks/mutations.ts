@@ -73,12 +73,9 @@ async function find(selectors: Selector[], { grammar: language, alsoReads }: Lan
   };
   const rules = selectors.map(ruleOf).join("\n---\n");
   const config = join(
-    await cached(`configs/${language}`, async (path) => {
+    await cached(`configs/${digest(alsoReads)}`, async (path) => {
       mkdirSync(path);
-      writeFileSync(
-        join(path, "sgconfig.yml"),
-        JSON.stringify({ ruleDirs: [], languageGlobs: alsoReads ? { [language]: [alsoReads] } : {} }),
-      );
+      writeFileSync(join(path, "sgconfig.yml"), JSON.stringify({ ruleDirs: [], languageGlobs: alsoReads ?? {} }));
     }),
     "sgconfig.yml",
   );

@@ -21,7 +21,7 @@ export default {
   ],
   download: (project, into) => gcc.download(project, into, KEPT[project.name] ?? /\.[ch]$/),
   compiler: (root) => gcc.compiler(root, "gcc", [...ERRORS.map((name) => `-Werror=${name}`), ...VERSION]),
-  alsoReads: "*.h",
+  alsoReads: { c: ["*.h"] },
   callables: [gcc.NAME],
   mutators: gcc.mutators,
 } satisfies Language;

@@ -22,7 +22,7 @@ export default {
   ],
   download: (project, into) => gcc.download(project, into, KEPT[project.name] ?? /\.(h|cc|cpp)$/),
   compiler: (root) => gcc.compiler(root, "g++", ["-std=c++11", "-DLEVELDB_PLATFORM_POSIX"]),
-  alsoReads: "*.h",
+  alsoReads: { cpp: ["*.h"] },
   callables: [gcc.NAME, METHOD, OUT_OF_LINE],
   mutators: {
     ...gcc.mutators,

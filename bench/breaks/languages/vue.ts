@@ -42,8 +42,6 @@ export default {
     rmSync(join(into, tarball));
     const compilerOptions = { strict: true, noEmit: true, skipLibCheck: true, target: "es2022", module: "preserve" };
     writeFileSync(join(into, "tsconfig.json"), JSON.stringify({ compilerOptions }));
-    // ast-grep reads the scripts in an HTML file.
-    writeFileSync(join(into, "sgconfig.yml"), "ruleDirs: []\nlanguageGlobs: { html: ['*.vue'] }\n");
   },
 
   /** A fresh run takes many times as long as a watcher's next round. */
@@ -75,6 +73,8 @@ export default {
     };
   },
 
+  // ast-grep reads the scripts in an HTML file.
+  alsoReads: { html: ["*.vue"] },
   callables: typescript.callables,
 
   mutators: {
