@@ -22,11 +22,11 @@ export async function switchBranches(box: Sandbox, count: number): Promise<numbe
   return storedKilobytes(box);
 }
 
-/** Kilobytes stored after this many rejected edits of one line in a file of 5,000. */
+/** Kilobytes stored after this many rejected edits of one line in a file of 2,000. */
 export async function rejectProposals(box: Sandbox, count: number): Promise<number> {
   const model = await startModelServer(box);
   box.configure({ model: { base_url: `${model.url}/v1` } });
-  const project = box.project({ "a.py": repeat(5, (part) => steps(1, part * 200)) });
+  const project = box.project({ "a.py": repeat(2, (part) => steps(1, part * 200)) });
   const { wire, stop } = await indexedHost(box, project.root);
   for (let n = 0; n < count; n++) {
     model.play([{ calls: [{ name: "rewrite_self", input: { source: step(n, 2) } }] }]);

@@ -203,8 +203,8 @@ export function openSwarm(options: SwarmOptions): Swarm {
       find: (text) => findAgent({ store, checkout, indexer }, session, text),
     });
   });
-  const isBusy = (): boolean => indexer.isIndexing || runner.isBusy;
-  const pruner: Pruner = new Pruner({ store, checkout, isBusy, notice, closing: closing.signal });
+  const isTurnRunning = (): boolean => runner.isBusy;
+  const pruner: Pruner = new Pruner({ store, checkout, indexer, isTurnRunning, notice, closing: closing.signal });
   const saves = new Map<string, Save>();
   const isCurrent = (): boolean => watch && whole && indexer.hasCaughtUp && !checkout.isMidOperation();
   const listener: ListenerParts = {

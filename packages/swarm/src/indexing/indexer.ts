@@ -184,6 +184,11 @@ export class Indexer {
     return this.#batches.run(() => {});
   }
 
+  /** Runs work between two batches, when every move has been joined and all mail is stored. */
+  between<T>(work: () => T): Promise<T> {
+    return this.#batches.run(work, this.#options.closing);
+  }
+
   async close(): Promise<void> {
     this.#watcher?.close();
     await this.idle();

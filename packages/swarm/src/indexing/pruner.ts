@@ -4,6 +4,7 @@ import type { Checkout } from "../files/checkout.ts";
 import { discardRemovedWorktrees } from "../store/discard.ts";
 import { pruneIndex } from "../store/prune.ts";
 import type { Store } from "../store/store.ts";
+import type { Indexer } from "./indexer.ts";
 
 /** A start has its own work to do first. After that, work is left to gather for a while. */
 const DELAY_MS = { first: 10_000, later: 5 * 60_000 };
@@ -11,8 +12,9 @@ const DELAY_MS = { first: 10_000, later: 5 * 60_000 };
 interface Needs {
   store: Store;
   checkout: Checkout;
-  /** Whether files are being indexed or a turn is running. Either may need an id that is about to go. */
-  isBusy(): boolean;
+  indexer: Indexer;
+  /** A turn may hold an id that is about to go. */
+  isTurnRunning(): boolean;
   notice(message: string): void;
   closing: AbortSignal;
 }
@@ -34,12 +36,14 @@ export class Pruner {
   }
 
   async prune(): Promise<void> {
-    const { store, checkout, isBusy, notice, closing } = this.#needs;
+    const { store, checkout, indexer, isTurnRunning, notice, closing } = this.#needs;
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    if (isBusy()) return this.nudge(DELAY_MS.first);
     try {
-      pruneIndex(store.db, store.notes.agentIds(), store.now());
+      await indexer.between(() => {
+        if (isTurnRunning()) this.nudge();
+        else pruneIndex(store.db, store.notes.agentIds(), store.now());
+      });
       for (const id of store.proposals.dueForTrimming()) {
         await breathe();
         store.proposals.trim(id);

@@ -30,7 +30,8 @@ it("keeps as many rows after many switches as after a few, and all that was writ
   await it.call("agent.clear_inbox");
   const rowsAfter = async (switches: number) => {
     for (let n = 1; n <= switches; n++) await it.save(sides[n % 2]);
-    await it.call("swarm.index");
+    // The second request keeps the indexer busy at the first one's end, as a watcher does.
+    await Promise.all([it.call("swarm.index"), it.call("swarm.sync", { paths: ["a.py"] })]);
     return ["events", "aliases", "agents"].map((table) =>
       column(it.storage.indexPath, `SELECT count(*) FROM ${table}`),
     );
