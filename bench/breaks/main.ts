@@ -15,6 +15,7 @@ const USAGE = `Usage: pnpm bench breaks [OPTIONS]
   --tuning         the projects to tune on, and not the held-out ones
   --language NAME  only this language; --project NAME and --kind NAME likewise. Each may be repeated
   --seed TEXT      another draw of mutations
+  --harmless N     how many harmless changes of each kind a project gives (3)
   --misses         list the breaks that were not caught
   --false-alarms   list the harmless changes that were reported
   --mutation ID    with --project: leave that mutation in a new repository, and print its path
@@ -29,6 +30,7 @@ const { values: options } = parseArgs({
     project: { type: "string", multiple: true },
     kind: { type: "string", multiple: true },
     seed: { type: "string", default: "1" },
+    harmless: { type: "string", default: "3" },
     misses: { type: "boolean" },
     "false-alarms": { type: "boolean" },
     mutation: { type: "string" },
@@ -42,8 +44,10 @@ if (options.help) {
   console.log(USAGE);
   process.exit(0);
 }
+for (const name of ["commits", "harmless"] as const) {
+  if (!/^[1-9]\d*$/.test(options[name])) refuse(`--${name} takes a number above 0, not "${options[name]}".`);
+}
 if (options.history) {
-  if (!/^[1-9]\d*$/.test(options.commits)) refuse(`--commits takes a number above 0, not "${options.commits}".`);
   await replay(resolve(options.history), Number(options.commits));
   process.exit(0);
 }
@@ -75,7 +79,7 @@ for (const { project, language, languageName } of chosen) {
     const repository = subject.checkOut(join(box.dir, "checked"));
     const count = { breaks: 0, harmless: 0 };
     for (const kind of kinds) {
-      for await (const { mutation, errors } of confirmed(subject, kind)) {
+      for await (const { mutation, errors } of confirmed(subject, kind, Number(options.harmless))) {
         count[errors.length > 0 ? "breaks" : "harmless"]++;
         if (options.prepare) continue;
         const seen = await whileMutated(repository.root, mutation, async () => ({

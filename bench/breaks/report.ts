@@ -41,7 +41,7 @@ export function describeTrial({ id, project, kind, diff, errors, answer }: Trial
 export function report(trials: Trial[]): string {
   const languages = [...new Set(trials.map(({ language }) => language))];
   const row = (label: string, cells: string[]): string =>
-    (label.padEnd(68) + cells.map((cell) => cell.padEnd(18)).join("")).trimEnd();
+    (label.padEnd(72) + cells.map((cell) => cell.padEnd(18)).join("")).trimEnd();
   const byLanguage = (label: string, chosen: Trial[], cell: (trials: Trial[]) => string): string => {
     const columns = [...languages.map((name) => chosen.filter(({ language }) => language === name)), chosen];
     return row(

@@ -7,8 +7,8 @@ import { BREAKING, type CompilerError, type Language, type Project } from "./lan
 import { listMutations, type Mutation } from "./mutations.ts";
 import { Oracle } from "./oracle.ts";
 
-/** How many confirmed mutations of each kind a project gives, if it has them. */
-const WANTED = { breaking: 6, harmless: 3 };
+/** How many confirmed breaks of each kind a project gives, if it has them. */
+const WANTED_BREAKS = 6;
 const TRIES_FOR_EACH = 3;
 
 export interface Subject {
@@ -43,9 +43,10 @@ export async function openSubject(language: Language, project: Project, seed: st
 export async function* confirmed(
   { mutations, oracle }: Subject,
   kind: string,
+  wantedHarmless: number,
 ): AsyncIterable<{ mutation: Mutation; errors: CompilerError[] }> {
   const breaking = kind in BREAKING;
-  let wanted = breaking ? WANTED.breaking : WANTED.harmless;
+  let wanted = breaking ? WANTED_BREAKS : wantedHarmless;
   for (const mutation of mutations.get(kind)?.slice(0, wanted * TRIES_FOR_EACH) ?? []) {
     const errors = await oracle.newErrors(mutation);
     if (errors.length > 0 !== breaking) continue;
