@@ -61,6 +61,24 @@ describe("a rename needs no model", () => {
           "package q;\nimport static p.A.‹LOW|MIN›;\nclass B extends p.A {\n  @Override public int ‹load|read›(int n) { return 0; }\n}\n",
         "p/C.java": 'package p;\nclass C {\n  int f(A a) { return a.‹load|read›(1) + A.‹LOW|MIN› + a.load(""); }\n}\n',
       },
+      "a Java class inside another, with its constructors": {
+        "p/A.java":
+          "package p;\npublic class A {\n  public static class «Box|Crate» {\n    public ‹Box|Crate›() {}\n    public ‹Box|Crate›(int n) {}\n    public int twice(int n) { return n * n + 2 * n; }\n  }\n}\n",
+        "q/B.java":
+          "package q;\nimport p.A.‹Box|Crate›;\nclass B {\n  int f() { ‹Box|Crate› b = new ‹Box|Crate›(1); return b.twice(2); }\n}\n",
+      },
+      "Java's static imports and fields": {
+        "p/A.java":
+          "package p;\npublic class A {\n  public int «count|total»;\n  public static final int «LOW|MIN» = 1;\n  public static int «load|read»(int n) { return n * n + 2 * n; }\n  int size() { return ‹count|total›; }\n}\n",
+        "q/B.java":
+          "package q;\nimport static p.A.‹LOW|MIN›;\nimport static p.A.‹load|read›;\nclass B {\n  int f(p.A a) { return ‹load|read›(‹LOW|MIN›) + a.‹count|total›; }\n}\n",
+      },
+      "a C++ class, with its constructors and its destructor": {
+        "a.h":
+          "class «Box|Crate» {\n public:\n  ‹Box|Crate›(int n) : n_(n) {}\n  ‹Box|Crate›();\n  ~‹Box|Crate›() {}\n  int twice(int n) { return n * n + 2 * n_; }\n  int n_;\n};\n",
+        "a.cpp":
+          '#include "a.h"\n‹Box|Crate›::‹Box|Crate›() : n_(0) {}\nint main() { ‹Box|Crate› b(1); return b.twice(2); }\n',
+      },
       "a keyword, a field and a constant": {
         "a.py":
           "«LIMIT|MOST» = 3\n\n\nclass Box:\n    def __init__(self):\n        self.«size|width» = 1\n\n\ndef load(path, «strict|exact»=False):\n    return path\n",

@@ -9,7 +9,7 @@ import { lackKey } from "../resolve/value.ts";
 import { changedNames } from "./changed-names.ts";
 import type { ConstructChange } from "./compare.ts";
 import { findContractSuspects, withContracts } from "./contracts/find-contract-suspects.ts";
-import { findLoneSignatures } from "./contracts/lone-signatures.ts";
+import { findMisdeclared } from "./contracts/misdeclared.ts";
 import { findCounterpartSuspects, isDefining } from "./counterparts.ts";
 import { isOtherKind } from "./judge-loss.ts";
 import { LostVariables } from "./lost-variables.ts";
@@ -41,7 +41,7 @@ export async function findSuspects(
   for (const site of sites) if (!isDefining(site)) await list.addNewSite(site, finders);
   const counterparts = findCounterpartSuspects(list.oldDefinitions, sites.filter(isDefining), after);
   const contracts = await findContractSuspects({ before, after, files }, finders);
-  return withContracts(list.all(), [...contracts, ...counterparts, ...findLoneSignatures(files)]);
+  return withContracts(list.all(), [...contracts, ...counterparts, ...findMisdeclared(files)]);
 }
 
 class SuspectList {

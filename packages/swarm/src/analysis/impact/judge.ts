@@ -5,7 +5,7 @@ import { MAX_DEPTH } from "../resolve/evaluator.ts";
 import { wordsOf } from "../text/words.ts";
 import { Hierarchy } from "./contracts/hierarchy.ts";
 import { judgeContract } from "./contracts/judge-contract.ts";
-import { judgeLoneSignature } from "./contracts/lone-signatures.ts";
+import { judgeMisdeclared } from "./contracts/misdeclared.ts";
 import { isDefining, judgeCounterpart } from "./counterparts.ts";
 import { type Fault, judgeCall } from "./judge-call.ts";
 import { judgeLoss } from "./judge-loss.ts";
@@ -59,7 +59,7 @@ export async function judge<S extends Suspect>(
         breaks.unshift(...(await judgeContract({ contract, knew, user }, snapshot, hierarchy)));
       if (user && suspect.counterpart && !unsure)
         breaks.unshift(...(await judgeCounterpart(suspect, user, snapshot, finder)));
-      if (user && suspect.isLoneSignature) breaks.push(...(await judgeLoneSignature(user, snapshot)));
+      if (user && suspect.isMisdeclared) breaks.push(...(await judgeMisdeclared(suspect, user, snapshot)));
       // A construct that is half typed may seem to have lost the use that it still has.
       const unread = user && breaks.length === 0 ? await syntaxErrorIn(user, snapshot) : undefined;
       verdicts.push({ suspect, breaks, unsure: unsure ?? unread });

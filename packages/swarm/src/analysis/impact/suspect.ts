@@ -20,7 +20,7 @@ export interface Suspect {
    * `listed`: it gives a record its fields, which `knew.shape` has as they were.
    */
   origin: "reached" | "bound" | "invented" | "listed";
-  /** The qualified name that a name which is no construct was renamed to. */
+  /** The qualified name that a name which is no construct was renamed to, or the name that a misdeclared user should take. */
   successor?: string;
   /** Each way that the user spells it. */
   written: string[];
@@ -38,8 +38,8 @@ export interface Suspect {
   contract?: Contract;
   /** What it knew is the prototype of the user, or else the user is a prototype and knew its definition. */
   counterpart?: "prototype" | "definition";
-  /** The user is an overload signature that has lost its function. What it knew is itself. */
-  isLoneSignature?: true;
+  /** The user is wrong in itself, as an overload signature that has lost its function is. What it knew is itself. */
+  isMisdeclared?: true;
 }
 
 export interface Contract {

@@ -143,7 +143,7 @@ function thatHold(fixes: Fix[], file: DraftFile, sites: Site[], isOwnVariable: (
       const leadsThere = ({ agent }: Site["reaches"][number]): boolean =>
         agent.id === target?.id ||
         (agent.name === to && (agent.type === "method" || agent.path === target?.path) && site.written !== to);
-      return target ? site.reaches.some((reach) => reach.certain && leadsThere(reach)) : site.name === to;
+      return target ? site.reaches.some((reach) => reach.certain && leadsThere(reach)) : lastWordOf(site.name) === to;
     });
   };
   for (const fix of fixes) if (holds(fix)) kept.add(fix);

@@ -30,14 +30,28 @@ export const LOOSE_CONTRACTS: ContractRules = { boundBy: "bases", parameters: "a
  * - `supplied` is there, though it is no construct and no outline lists it.
  * - `unshared` neither overrides nor is overridden, as a constructor or a private method.
  * - `bodiless` is a signature with no implementation after it, where one is needed.
+ * - `misnamed` is a constructor with another name than its class, where the two must agree.
+ * - `resultless` is the same or else a macro, which only its past tells apart.
  *
  * Of a type:
  * - `abstract` may leave its bases' abstract members to the types below it.
  * - `enforcing` makes its required members count, in a language that `owesOnceCreated`.
  * - `unshared` has no name of its own, and so no other declaration.
  * - `opaque` has other members than it spells out, as by a macro or `Partial<…>`.
+ * - `namesFile` must be in a file of its own name.
  */
-export type Mark = "required" | "override" | "supplied" | "unshared" | "bodiless" | "abstract" | "enforcing" | "opaque";
+export type Mark =
+  | "required"
+  | "override"
+  | "supplied"
+  | "unshared"
+  | "bodiless"
+  | "misnamed"
+  | "resultless"
+  | "abstract"
+  | "enforcing"
+  | "opaque"
+  | "namesFile";
 
 /** What one file says of contracts. Names are qualified, and trails are numbered as in `References`. */
 export interface ContractFacts {

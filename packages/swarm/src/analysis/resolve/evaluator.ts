@@ -356,7 +356,13 @@ export class Evaluator {
         );
     }
     const found = this.inherited(from, name);
-    if (!found) return this.lineage(from).some(({ kind }) => kind === "outside") ? OUTSIDE : NOTHING;
+    if (!found) {
+      if (this.lineage(from).some(({ kind }) => kind === "outside")) return OUTSIDE;
+      // An import can name what is inside a class, and whatever uses that import then lacks the same.
+      const isImportable = this.rules.importsMembers && from.kind === "class" && !from.isInstance;
+      const lack = isImportable && this.lackIn(from, name);
+      return lack ? lacking(lack) : NOTHING;
+    }
     return found.map((each) => (each.kind === "method" ? { ...each, isUnbound: !from.isInstance } : each));
   }
 

@@ -22,6 +22,8 @@ export interface ModuleRules {
   rootMembers?: ReadonlySet<string>;
   /** A class has only the members that it and its bases declare, so to ask for another is a mistake. */
   hasFixedMembers?: true;
+  /** An import can name a member of a class. */
+  importsMembers?: true;
   /** A build may write modules beside the project's own, so one that was never there is only a guess. */
   generatesModules?: true;
   /** Other files see only what a file exports. */

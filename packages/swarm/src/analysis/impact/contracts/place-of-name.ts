@@ -12,7 +12,7 @@ export interface Place {
 export async function placeOfName(user: CodeAgent, snapshot: CurrentSnapshot): Promise<Place> {
   const { path, name, nameLine: line, startLine, startColumn } = user;
   const text = (await snapshot.text(path))?.split("\n", line)[line - 1] ?? "";
-  const places = [...text.matchAll(/[\p{ID_Continue}$#]+/gu)]
+  const places = [...text.matchAll(/~?[\p{ID_Continue}$#]+/gu)]
     .filter(([word]) => word === name)
     .map(({ index }) => ({ index, column: new TextEncoder().encode(text.slice(0, index)).length }))
     .filter(({ column }) => line > startLine || column >= startColumn);

@@ -311,6 +311,7 @@ describe("breaks", () => {
 
   it.each([
     ["a copy", "struct Box { Box(int, int); };", "new Box(*other);"],
+    ["a macro among a class's members", "struct A { int n; «|ClassDef(A, n);» };", ""],
     ["an inherited constructor", "struct A { A(int); }; struct B : A { using A::A; B(int, int); };", "new B(1);"],
     ["a namesake in std", "using namespace std; int max(int, int, int);", "max(1, 2);"],
   ])("are not found in C++ for %s", async (_, header, body) => {

@@ -55,6 +55,9 @@ export function declareFunction(walk: Walk, node: Node, declarator: Declarator, 
     const className = owner.slice(owner.lastIndexOf(".") + 1);
     // A constructor and a destructor spell their class, and so follow its renames.
     if (isMethod && name.replace("~", "") === className) useType(walk, tree.lastLeaf(nameNode));
+    else if (isMember && !isFriend && tree.child(node, "type") === NONE && /^~?\w+$/.test(name)) {
+      walk.contracts.mark(own, "resultless");
+    }
     if (!isPrototype && shape.head && (holder || !isMethod)) {
       const declared = holder && holder !== UNKNOWN ? step(holder, name) : head(Head.entry + qualify(owner, name));
       // It chooses among overloads as a call with just its own types would.

@@ -33,9 +33,11 @@ export function declareType(walk: Walk, node: Node): undefined {
     declareLocalType(walk, place.name, step(definitionNamed(walk.owner), place.name));
   }
   const isTest = walk.inTestFile && /^Test|(Tests?|IT|TestCase)$/.test(place.name);
+  const namesFile = walk.current.type === "file" && hasModifier(tree, node, "public");
   walk.define({ type, kind: "class", isTest, ...place }, (own) =>
     walk.inScope("block", () => {
       walk.visit(tree.childOfType(node, "modifiers"));
+      if (namesFile) walk.contracts.mark(own, "namesFile");
       declareTypeParameters(walk, node);
       const superclass = tree.first(tree.child(node, "superclass"));
       const list = type === "interface" ? tree.childOfType(node, "extends_interfaces") : tree.child(node, "interfaces");

@@ -126,6 +126,18 @@ describe("breaks", () => {
       ["B.java:1:21 A() is now A(int n)"],
     ],
     [
+      "a constructor that was renamed without its class",
+      "class A { «A|Other»(int n) { System.out.println(n * n); } }",
+      "class B {}",
+      ["A.java:1:11 the constructor Other is not named after its class, A"],
+    ],
+    [
+      "a public class that was renamed without its file",
+      "public class «A|Other» { int f(int n) { return n * n; } }",
+      "public class Old { «|int n;» }",
+      ["A.java:1:14 Other is public, so its file must be named after it"],
+    ],
+    [
       "a first constructor",
       "class A { «|A(int n) {}» }",
       "class B { A a = new A(); }",

@@ -23,12 +23,14 @@ export function declareMethod(walk: Walk, node: Node): undefined {
   const isTest = annotations.some((name) => TEST.test(name));
   const isOfObject = OBJECT_OVERRIDES.includes(`${place.name}(${shape.overload})`);
   const isSupplied = isOfObject || table.dynamic.has(`${owner}.${place.name}`);
+  const isMisnamed = isConstructor && place.name !== walk.current.name;
 
   // A call through the class passes no receiver, so to the resolver it is a function.
   walk.define({ type: "method", kind: "function", shape, isTest, ...place }, (own) => {
     const isBodiless = tree.type(node) === "method_declaration" && place.body === NONE;
     if (isConstructor || ["static", "private"].some((it) => hasModifier(tree, node, it)))
       contracts.mark(own, "unshared");
+    if (isMisnamed) contracts.mark(own, "misnamed");
     if (overrides && !isSupplied) contracts.mark(own, "override");
     if (isBodiless && !isOfObject && !hasModifier(tree, node, "native")) contracts.mark(own, "required");
     walk.inScope("function", () => {

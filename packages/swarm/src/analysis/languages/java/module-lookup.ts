@@ -70,6 +70,7 @@ export function javaModules(project: Project): ModuleRules {
     namesakeConstructors: true,
     inheritsOverloads: true,
     hasFixedMembers: true,
+    importsMembers: true,
     generatesModules: true,
   };
 }
