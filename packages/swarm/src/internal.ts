@@ -2,4 +2,5 @@
 export { WHERE } from "./backends/failures.ts";
 export { listModels } from "./backends/openai.ts";
 export { apiPathAt } from "./backends/providers.ts";
-export { openDatabase } from "./store/open.ts";
+export { damageMark } from "./store/failures.ts";
+export { isDamaged, openDatabase } from "./store/open.ts";

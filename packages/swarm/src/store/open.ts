@@ -73,6 +73,20 @@ export function openForReading(path: string): Database {
   return new Database(connect(path, { readonly: true, timeout: BUSY_MS }));
 }
 
+/** Whether a host has found this database damaged, or SQLite does so now. It is only read. */
+export function isDamaged(path: string): boolean {
+  if (existsSync(damageMark(path))) return true;
+  const reader = connect(path, { readonly: true, timeout: BUSY_MS });
+  try {
+    return reader.pragma("quick_check(1)", { simple: true }) !== "ok";
+  } catch (error) {
+    if (isDamage(error)) return true;
+    throw explain(error, path);
+  } finally {
+    reader.close();
+  }
+}
+
 /** Holds the system's lock on a file until the result is called or the process ends. Undefined if another has it. */
 export function tryLock(path: string, { waitMs = 2000 } = {}): (() => void) | undefined {
   let lock: Sqlite.Database | undefined;

@@ -29,8 +29,9 @@ async function awaitFirstWord(config: ModelConfig, env: NodeJS.ProcessEnv, signa
   const messages = [{ role: "user" as const, content: "Say OK." }];
   try {
     for await (const event of backend.runTurn({ system: "Be brief.", messages, tools: [], maxSteps: 1, signal })) {
-      if (event.type !== "notice") return;
+      if (event.type === "tool_call" || ("text" in event && event.text.trim())) return;
     }
+    throw new Error(`${describeModel(config)} gave an empty answer`);
   } finally {
     await backend.close?.();
   }

@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { remora } from "@remora/test-kit/commands";
 import { startModelServer } from "@remora/test-kit/model-server";
@@ -9,8 +9,8 @@ import { expect, it } from "vitest";
 
 function start() {
   const box = sandbox();
-  const doctor = async (env = {}) => {
-    const { findings } = JSON.parse((await remora(box, ["doctor", "--json"], { env })).stdout);
+  const doctor = async (env = {}, cwd = undefined) => {
+    const { findings } = JSON.parse((await remora(box, ["doctor", "--json"], { env, cwd })).stdout);
     return (name) =>
       findings.flatMap(({ target, level, text }) => (target === name ? `${level}: ${text}` : [])).join("\n");
   };
@@ -41,6 +41,29 @@ it("tries the model, and the plugin in the user's own config", async () => {
   said = await doctor();
   expect(said("model")).toMatch(/^problem: .*127\.0\.0\.1/);
   expect(said("nvim")).toMatch(/^problem: your config quit/);
+});
+
+it("finds a damaged database of the project, and a model that answers nothing", async () => {
+  const { box, doctor } = start();
+  const model = await startModelServer(box, () => ({ text: "" }));
+  box.configure({ model: { base_url: `${model.url}/v1`, default_model: "scripted" } });
+  const { root } = box.project({ "a.py": "def f():\n    pass\n" });
+  const run = (...args) => remora(box, args, { cwd: root });
+  await run("note", "a.py::f", "Keep this");
+  let said = await doctor({}, root);
+  expect(said("database")).toMatch(/^ok: [^\n]*$/);
+  expect(said("model")).toMatch(/^problem: /);
+
+  await run("stop");
+  const data = join(box.home, ".local/share/remora/swarm");
+  const notes = join(data, readdirSync(data)[0], "notes.db");
+  writeFileSync(notes, readFileSync(notes).fill(7, 0, 100));
+  said = await doctor({}, root);
+  expect(said("database")).toContain(`problem: ${notes} is damaged`);
+
+  await run("index");
+  said = await doctor({}, root);
+  expect(said("database")).toMatch(/^ok: .*\nnote: .*notes\.db\.damaged-\d+ was damaged, and has been set aside$/);
 });
 
 it("says how to get a missing SQLite binary, in doctor and in a command that needs the host", async () => {

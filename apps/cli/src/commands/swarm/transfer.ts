@@ -51,6 +51,8 @@ export async function importState(file = STATE_FILE, options: CommonOptions & { 
     print(`Imported the state of ${plural(imported, "agent")}.`);
     if (left_deleted > 0) warn(`Left out ${plural(left_deleted, "note")}, deleted since. --restore undoes that.`);
     for (const selector of unmatched)
-      warn(`There is no ${selector} here. Any notes of it are under \`remora note --orphaned\`.`);
+      warn(
+        `There is no ${selector} here, so its chat and mail were left out. Any notes of it are under \`remora note --orphaned\`.`,
+      );
   });
 }
