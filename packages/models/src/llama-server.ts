@@ -14,7 +14,9 @@ import * as z from "zod";
 const LAUNCHER = 'exec "$@" </dev/null';
 const NOT_FOUND = [126, 127];
 const LOAD_SECONDS = 300;
-const propsSchema = z.object({ chat_template_caps: z.object({ supports_tools: z.boolean() }) });
+const propsSchema = z.object({
+  chat_template_caps: z.object({ supports_tools: z.boolean(), supports_tool_calls: z.boolean().optional() }),
+});
 
 export interface LocalOptions {
   config: ModelConfig;
@@ -84,9 +86,11 @@ export async function startLlamaServer(
     signal?.throwIfAborted();
     throw error;
   }
-  // The server drops the tools without a word when the model's template has no place for them.
+  // The server drops the tools without a word when the model's template has no place for them. It drops the
+  // model's earlier calls in the same way, and a model that cannot see a refused call makes it again.
   const props = propsSchema.safeParse(await (await get("/props"))?.json().catch(() => undefined)).data;
-  const tool_calls = props?.chat_template_caps.supports_tools === false ? "text" : config.tool_calls;
+  const { supports_tools, supports_tool_calls } = props?.chat_template_caps ?? {};
+  const tool_calls = supports_tools === false || supports_tool_calls === false ? "text" : config.tool_calls;
   // Reports of progress keep the connection alive while a slow machine reads a long prompt.
   const extra_body = { return_progress: true, ...config.extra_body };
   return { config: { ...config, base_url: `${origin}/v1`, api_key: key, tool_calls, extra_body }, exited, stop };

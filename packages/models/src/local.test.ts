@@ -79,8 +79,11 @@ it("downloads nothing for a turn, and uses what set-up has downloaded", async ()
   expect(await turn()).toBe("Done.");
 });
 
-it("describes the tools in the prompt for a model whose template has no place for them", async () => {
-  const { server, turn } = await setUp({ file: "plain.gguf" });
+it.each([
+  ["them", "plain.gguf"],
+  ["its earlier calls", "forgetful.gguf"],
+])("describes the tools in the prompt for a model whose template has no place for %s", async (_, file) => {
+  const { server, turn } = await setUp({ file });
   await turn();
   expect([server.requests[0].body.tools, server.requests[0].prompt]).toEqual([
     undefined,

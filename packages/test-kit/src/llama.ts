@@ -29,7 +29,8 @@ http.createServer((request, response) => {
   if (request.url === "/health") return response.end("{}");
   if (request.headers.authorization !== "Bearer " + process.env.LLAMA_API_KEY) return response.writeHead(401).end();
   const supports_tools = !value("--model").endsWith("plain.gguf");
-  if (request.url === "/props") return response.end(JSON.stringify({ chat_template_caps: { supports_tools } }));
+  const supports_tool_calls = !value("--model").endsWith("forgetful.gguf");
+  if (request.url === "/props") return response.end(JSON.stringify({ chat_template_caps: { supports_tools, supports_tool_calls } }));
   request.pipe(http.request(${JSON.stringify(server.url)} + request.url, { method: "POST" }, (reply) => {
     reply.pipe(response.writeHead(reply.statusCode, reply.headers));
   }));

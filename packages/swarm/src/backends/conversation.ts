@@ -92,10 +92,13 @@ export class Conversation {
   }
 }
 
+/** A result that has more to give names these itself. Each word of the guide costs a small model some of its attention. */
+const PAGING = ["page", "line"];
+
 function toolGuide(tools: Tool[]): string {
   const lines = tools.map(({ name, description, parameters: { properties = {}, required = [] } }) => {
-    const names = Object.keys(properties).map((key) => (required.includes(key) ? key : `${key}?`));
-    return `- ${name}(${names.join(", ")}): ${description}`;
+    const shown = Object.keys(properties).filter((key) => required.includes(key) || !PAGING.includes(key));
+    return `- ${name}(${shown.map((key) => (required.includes(key) ? key : `${key}?`)).join(", ")}): ${description}`;
   });
   // Small models copy the example, so it shows a real tool.
   const shown = tools.find(({ name }) => name === "remember") ?? tools[0];
