@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { type Credit, identify } from "../analysis/identity/identify.ts";
 import { kindOf } from "../analysis/identity/likeness.ts";
 import { LANGUAGES, parserVersionOf, readsReferences } from "../analysis/languages/index.ts";
@@ -96,6 +95,6 @@ export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHint
 }
 
 function differs(old: CodeAgent, agent: CodeAgent): boolean {
-  const stored: Record<string, unknown> = { ...old };
-  return Object.entries(agent).some(([key, value]) => !isDeepStrictEqual(stored[key], value));
+  const keys = Object.keys(agent) as (keyof CodeAgent)[];
+  return keys.some((key) => old[key] !== agent[key] && JSON.stringify(old[key]) !== JSON.stringify(agent[key]));
 }

@@ -7,6 +7,7 @@ import { AgentTable } from "../store/agent-table.ts";
 import type { Database } from "../store/database.ts";
 import type { EdgeRow } from "../store/edge-table.ts";
 import { FileTable } from "../store/file-table.ts";
+import type { Store } from "../store/store.ts";
 import { inWorkers } from "./worker-pool.ts";
 
 /** Of outline JSON. Past it the caches start again, so that memory does not grow with the repository. */
@@ -27,12 +28,12 @@ export interface LinkedFile extends LinkJob, Omit<Resolution, "edges"> {
 /** Works out these files' edges. What it gives holds only until the next file is committed. */
 export async function* linkFiles(
   root: string,
-  db: Database,
+  { db, files }: Store,
   jobs: LinkJob[],
   signal: AbortSignal,
 ): AsyncGenerator<LinkedFile> {
   if (jobs.length < MIN_FILES_FOR_WORKER) {
-    const linker = new Linker(root, db);
+    const linker = new Linker(root, db, files);
     for (const job of jobs) yield linker.link(job);
     return;
   }
@@ -57,9 +58,9 @@ export class Linker {
   #mostForOneFile = 0;
   #resolver: Resolver;
 
-  constructor(root: string, db: Database) {
+  constructor(root: string, db: Database, files = new FileTable(db)) {
     this.#root = root;
-    this.#files = new FileTable(db);
+    this.#files = files;
     this.#agents = new AgentTable(db);
     this.#resolver = this.#createResolver();
   }
@@ -69,10 +70,8 @@ export class Linker {
     if (this.#cachedCharacters > MAX_CACHED_CHARACTERS + this.#mostForOneFile) this.#forget();
     const cachedBefore = this.#cachedCharacters;
     await this.#resolver.load([path]);
-    const references = this.#files.references(path);
-    const found = references
-      ? this.#resolver.resolve(path, JSON.parse(references))
-      : { edges: [], lookups: [], barrels: [] };
+    const references = this.#files.parsedReferences(path);
+    const found = references ? this.#resolver.resolve(path, references) : { edges: [], lookups: [], barrels: [] };
     this.#mostForOneFile = Math.max(this.#mostForOneFile, this.#cachedCharacters - cachedBefore);
     const ids = found.edges.length > 0 ? this.#agents.idsIn(id) : [];
     const rows: EdgeRow[] = [];
@@ -112,7 +111,7 @@ export class Linker {
         if (!this.#outlines.has(path)) {
           const json = readsReferences(path) ? this.#files.outline(path) : undefined;
           this.#cachedCharacters += json?.length ?? path.length;
-          this.#outlines.set(path, json && JSON.parse(json));
+          this.#outlines.set(path, this.#files.parsedOutline(path, json));
         }
         return this.#outlines.get(path);
       },

@@ -93,7 +93,7 @@ export class Settler {
   async #link(jobs: LinkJob[], onSlice: () => void): Promise<void> {
     const { store, root, closing } = this.#needs;
     let sliceEnd = performance.now() + SLICE_MS;
-    for await (const { id, edges, lookups, barrels } of linkFiles(root, store.db, jobs, closing)) {
+    for await (const { id, edges, lookups, barrels } of linkFiles(root, store, jobs, closing)) {
       if (performance.now() > sliceEnd) {
         if (jobs.length > MIN_FILES_FOR_PROGRESS) onSlice();
         await breathe();

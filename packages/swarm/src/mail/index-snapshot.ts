@@ -82,8 +82,7 @@ export class IndexSnapshot implements CurrentSnapshot {
     if (!readsReferences(path)) return undefined;
     const fetching = this.#fetch(path);
     if (fetching) return fetching;
-    const json = this.store.files.outline(path);
-    return this.#outlines.set(path, json === undefined ? undefined : JSON.parse(json)).get(path);
+    return this.#outlines.set(path, this.store.files.parsedOutline(path)).get(path);
   }
 
   async file(path: string): Promise<FileFacts | undefined> {

@@ -14,9 +14,9 @@ interface AgentRow extends Omit<CodeAgent, "shape" | "isTest"> {
 const SELECT = "SELECT agents.*, files.path FROM agents JOIN files ON files.id = agents.fileId";
 const PLAIN_COLUMNS = `id position parentId name qualifiedName type startLine endLine nameLine startColumn endColumn
   ownHash bodyHash size sketch signature born orphaned`.split(/\s+/);
-const LIVE_AS_JSON = `SELECT json_group_array(json_object(${PLAIN_COLUMNS.map((name) => `'${name}', ${name}`)},
+const FILE_AS_JSON = `SELECT json_group_array(json_object(${PLAIN_COLUMNS.map((name) => `'${name}', ${name}`)},
   'shape', json(shape), 'isTest', json(iif(isTest, 'true', 'false')), 'path', ''))
-  FROM agents WHERE fileId = (SELECT id FROM files WHERE path = ?) AND orphaned IS NULL`;
+  FROM agents WHERE fileId = (SELECT id FROM files WHERE path = ?)`;
 const IS_MOVER = "(born > 0 OR orphaned IS NOT NULL)";
 const SEARCHED = "lower(files.path || '::' || qualifiedName)";
 
@@ -37,13 +37,16 @@ export class AgentTable {
 
   /** Orphans included. */
   everIn(path: string): CodeAgent[] {
-    return this.#select(`${SELECT} WHERE files.path = ? ORDER BY position`, path);
+    return this.#inFile(FILE_AS_JSON, path);
   }
 
   liveIn(path: string): CodeAgent[] {
-    // As one JSON text, which takes half the time of a row for each. Every caller's file is read so after a save.
-    const rows = this.#db.value<string>(LIVE_AS_JSON, path) ?? "[]";
-    const agents: CodeAgent[] = JSON.parse(rows);
+    return this.#inFile(`${FILE_AS_JSON} AND orphaned IS NULL`, path);
+  }
+
+  /** As one JSON text, which takes half the time of a row for each. Every caller's file is read so after a save. */
+  #inFile(sql: string, path: string): CodeAgent[] {
+    const agents: CodeAgent[] = JSON.parse(this.#db.value<string>(sql, path) ?? "[]");
     for (const agent of agents) agent.path = path;
     return agents.sort((a, b) => a.position - b.position);
   }

@@ -1,6 +1,6 @@
 import { LANGUAGES } from "../analysis/languages/index.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
-import { Head, type Outline } from "../analysis/model/facts.ts";
+import { Head } from "../analysis/model/facts.ts";
 import { folderOf } from "../analysis/model/paths.ts";
 import type { Database } from "./database.ts";
 import type { Neighbour } from "./edge-table.ts";
@@ -53,12 +53,14 @@ export class ContractTable {
     if (rules?.boundBy === "use") return this.#guess(method, limit, (own, other) => this.#fitsInterface(own, other));
     if (rules?.tablesAreTypes) return this.#guess(method, limit, (own, other) => this.#hasMetatable(own, other));
     const shape = JSON.stringify(method.shape);
+    // The index holds the qualified name, so the test by `instr` passes over most rows unread.
     const [declarations = [], implementations = []] = [ABOVE, BELOW].map((kin) =>
       this.db.all<Neighbour>(
         `${kin} SELECT ${METHOD}, 1 AS certain FROM kin CROSS JOIN agents AS types USING (id)
          CROSS JOIN agents AS methods INDEXED BY agents_by_file ON methods.fileId = types.fileId AND methods.parentId = types.id
          JOIN files ON files.id = methods.fileId
-         WHERE types.id != @own AND methods.name = @name AND methods.orphaned IS NULL AND ${SAME_PARAMETERS}
+         WHERE kin.id != @own AND instr(methods.qualifiedName, @name)
+         AND methods.name = @name AND methods.orphaned IS NULL AND ${SAME_PARAMETERS}
          ORDER BY methods.isTest, files.path, line LIMIT +@limit`,
         { types: JSON.stringify([method.parentId]), own: method.parentId, name: method.name, shape, limit },
       ),
@@ -102,7 +104,7 @@ export class ContractTable {
 
   /** Whether one method's table indexes the other's, or a module while its file requires the other's. */
   #hasMetatable(lower: Namesake, upper: Namesake): boolean {
-    const { types }: Pick<Outline, "types"> = JSON.parse(this.files.outline(lower.path) ?? '{"types":{}}');
+    const types = this.files.parsedOutline(lower.path)?.types ?? {};
     const heads = Object.hasOwn(types, typeOf(lower))
       ? (types[typeOf(lower)] ?? []).flatMap(([head]) => head ?? [])
       : [];

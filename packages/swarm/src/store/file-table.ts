@@ -1,5 +1,7 @@
 import { posix } from "node:path";
+import type { Outline, References } from "../analysis/model/facts.ts";
 import type { Database } from "./database.ts";
+import { RecentJson } from "./recent-json.ts";
 
 /** An index of format 1 does not say what it has read. */
 const FORMAT_1_VERSIONS = { python: 2, javascript: 2, typescript: 2, tsx: 2, go: 2, rust: 2, lua: 2 };
@@ -23,6 +25,8 @@ export interface FileRow {
 /** The index's files, with what the parser said of each. */
 export class FileTable {
   readonly #db: Database;
+  readonly #outlines = new RecentJson<Outline>();
+  readonly #references = new RecentJson<References>();
 
   constructor(db: Database) {
     this.#db = db;
@@ -121,6 +125,14 @@ export class FileTable {
 
   references(path: string): string | undefined {
     return this.#db.value("SELECT json FROM uses WHERE fileId = (SELECT id FROM files WHERE path = ?)", path);
+  }
+
+  parsedOutline(path: string, json = this.outline(path)): Outline | undefined {
+    return this.#outlines.parse(path, json);
+  }
+
+  parsedReferences(path: string): References | undefined {
+    return this.#references.parse(path, this.references(path));
   }
 
   putFacts(id: number, facts: { outline: string; references: string } | undefined): void {

@@ -95,10 +95,10 @@ export class Store {
 
   /** All that is stored of a file. Undefined for one that is gone or skipped. */
   factsOf(path: string, agents = this.agents.liveIn(path)): FileFacts | undefined {
-    const [outline, references] = [this.files.outline(path), this.files.references(path)];
+    const [outline, references] = [this.files.parsedOutline(path), this.files.parsedReferences(path)];
     if (outline === undefined || references === undefined) return undefined;
     const errorLine = this.files.get(path)?.errorLine ?? null;
-    return { path, agents, outline: JSON.parse(outline), references: JSON.parse(references), errorLine };
+    return { path, agents, outline, references, errorLine };
   }
 
   /** An agent's notes: the shared ones, then the private ones, each oldest first. */

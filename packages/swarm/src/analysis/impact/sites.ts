@@ -14,6 +14,9 @@ import type { FileFacts, Snapshot } from "./snapshot.ts";
 /** Stands among the wanted names for every use of a module as a whole. */
 export const ANY_MODULE = Head.module;
 
+/** Requests are answered between this many sites. */
+const SITES_AT_ONCE = 50;
+
 /** One place where a construct names something, with what that leads to. */
 export interface Site extends Omit<Use, "from" | "trail">, Absence {
   user: CodeAgent;
@@ -64,8 +67,9 @@ export class SiteFinder {
   async sitesIn(file: FileFacts, names: ReadonlySet<string>): Promise<FileSites> {
     const { references, agents } = file;
     const uses: Use[] = [];
-    const isWanted = references.steps.map((_, trail) => names.has(nameOf(references, trail)));
-    const isSpelled = references.words.map((word) => names.has(lastWordOf(word)));
+    const { ofTrails, ofWords } = namesIn(references);
+    const isWanted = ofTrails.map((name) => names.has(name));
+    const isSpelled = ofWords.map((name) => names.has(name));
     forEachUse(
       references,
       (trail, word) => Boolean(isWanted[trail] || isSpelled[word]),
@@ -76,16 +80,38 @@ export class SiteFinder {
     const resolved = await this.#inFile(file, (resolution) => resolve(resolution, uses, file.path, rules));
 
     const sites: Site[] = [];
-    for (const { from, trail, targets, definedFor, ...site } of resolved?.uses ?? []) {
-      await this.snapshot.giveWay?.();
+    for (const [at, found] of (resolved?.uses ?? []).entries()) {
+      const { use, absence, targets, definedFor } = found;
+      if (at % SITES_AT_ONCE === 0) await this.snapshot.giveWay?.();
       const reaches: Site["reaches"] = [];
       for (const target of targets) {
-        const agent = await this.agentAt(target.path, target.name);
-        if (agent) reaches.push({ ...target, agent });
+        const agent = (this.#byName.get(target.path) ?? (await this.#agentsIn(target.path))).get(target.name);
+        if (agent) reaches.push(Object.assign(target, { agent }));
       }
-      const user = agents[from];
-      const undeclaredIn = definedFor && (await this.agentAt(definedFor.path, definedFor.name));
-      if (user) sites.push({ ...site, user, undeclaredIn, name: nameOf(references, trail), reaches });
+      const user = agents[use.from];
+      if (!user) continue;
+      // Spelled out, since a file of tests has hundreds of these and spreading objects is slow.
+      sites.push({
+        user,
+        name: ofTrails[use.trail] ?? "",
+        written: use.written,
+        kind: use.kind,
+        line: use.line,
+        column: use.column,
+        call: use.call,
+        marks: use.marks,
+        lack: absence.lack,
+        isOpen: absence.isOpen,
+        isDynamic: absence.isDynamic,
+        isInvented: absence.isInvented,
+        isIncluded: absence.isIncluded === true,
+        reaches,
+        record: found.record,
+        isOnInstance: found.isOnInstance,
+        mayHaveMoreOverloads: found.mayHaveMoreOverloads,
+        isCutOff: found.isCutOff,
+        undeclaredIn: definedFor && (await this.agentAt(definedFor.path, definedFor.name)),
+      });
     }
     return { sites, modules: resolved?.modules ?? [] };
   }
@@ -119,12 +145,16 @@ export class SiteFinder {
   }
 
   async agentAt(path: string, qualifiedName: string): Promise<CodeAgent | undefined> {
+    return (await this.#agentsIn(path)).get(qualifiedName);
+  }
+
+  async #agentsIn(path: string): Promise<Map<string, CodeAgent>> {
     let agents = this.#byName.get(path);
     if (!agents) {
       agents = new Map((await this.snapshot.file(path))?.agents.map((agent) => [agent.qualifiedName, agent]));
       this.#byName.set(path, agents);
     }
-    return agents.get(qualifiedName);
+    return agents;
   }
 
   async #inFile<T>({ path, references }: FileFacts, work: (file: FileResolution) => T): Promise<T | undefined> {
@@ -136,6 +166,18 @@ export class SiteFinder {
       return resolution && work(resolution);
     });
   }
+}
+
+const NAMES = new WeakMap<References, { ofTrails: string[]; ofWords: string[] }>();
+
+/** The last name of each trail and of each word. One change asks for a file's several times. */
+function namesIn(references: References) {
+  const names = NAMES.get(references) ?? {
+    ofTrails: references.steps.map((_, trail) => nameOf(references, trail)),
+    ofWords: references.words.map(lastWordOf),
+  };
+  NAMES.set(references, names);
+  return names;
 }
 
 /** The last name of a trail. */
@@ -160,7 +202,7 @@ function resolve(file: FileResolution, uses: Use[], path: string, rules: ModuleR
     const mayHaveMoreOverloads = file.mayHaveMoreOverloads(use);
     const record = recordUseOf(file, use, rules);
     const definedFor = targets.length === 0 ? file.classDefinedFor(use) : undefined;
-    return { ...use, ...absence, targets, definedFor, isOnInstance, mayHaveMoreOverloads, isCutOff, record };
+    return { use, absence, targets, definedFor, isOnInstance, mayHaveMoreOverloads, isCutOff, record };
   });
   return { uses: resolved, modules: [...evaluator.modulesFound] };
 }

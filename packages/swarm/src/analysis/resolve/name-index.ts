@@ -1,10 +1,13 @@
+import type { Outline } from "../model/facts.ts";
 import { withoutOverload } from "../model/overloads.ts";
 import type { Project } from "./project.ts";
+
+/** An outline often outlives the resolver that asked for it. */
+const METHODS = new WeakMap<Outline, Map<string, string[]>>();
 
 /** Finds definitions by name within one file or one folder. Each table is made when it is first needed. */
 export class NameIndex {
   private readonly byFolder = new Map<string, Map<string, string[]>>();
-  private readonly byFile = new Map<string, Map<string, string[]>>();
 
   constructor(private readonly project: Project) {}
 
@@ -27,16 +30,17 @@ export class NameIndex {
 
   /** The qualified names of a file's methods that have this name. */
   methods(path: string, name: string): readonly string[] {
-    let table = this.byFile.get(path);
+    const outline = this.project.view.outline(path);
+    if (!outline) return [];
+    let table = METHODS.get(outline);
     if (!table) {
       table = new Map();
-      const definitions = this.project.view.outline(path)?.definitions ?? {};
-      for (const [qualifiedName, kind] of Object.entries(definitions)) {
+      for (const [qualifiedName, kind] of Object.entries(outline.definitions)) {
         const dot = qualifiedName.lastIndexOf(".");
         if (dot > 0 && (kind === "method" || kind === "function" || kind === "prototype"))
           add(table, withoutOverload(qualifiedName.slice(dot + 1)), qualifiedName);
       }
-      this.byFile.set(path, table);
+      METHODS.set(outline, table);
     }
     return table.get(name) ?? [];
   }
