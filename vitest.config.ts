@@ -11,7 +11,7 @@ export default defineConfig({
   test: {
     testTimeout: 90_000,
     hookTimeout: 90_000,
-    maxWorkers: 3,
+    maxWorkers: 2,
     expect: { requireAssertions: true, poll: { timeout: 30_000, interval: 20 } },
     projects: [
       { extends: true, test: { name: "main", include: ["**/*.test.ts"], ...usual } },
