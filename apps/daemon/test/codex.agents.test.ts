@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { installAgent } from "@remora/test-kit/agent-programs";
 import { configureCodex, openaiResponses } from "@remora/test-kit/codex";
 import { remora } from "@remora/test-kit/commands";
 import { startModelServer } from "@remora/test-kit/model-server";
@@ -66,7 +67,8 @@ it.each([true, false])(
     await interrupt();
     await leads("DO:fail", "waiting error");
 
-    const { findings } = JSON.parse((await remora(box, ["doctor", "--json"])).stdout);
+    const env = { PATH: `${await installAgent("codex")}:${box.env.PATH}` };
+    const { findings } = JSON.parse((await remora(box, ["doctor", "--json"], { env })).stdout);
     expect(findings.filter(({ target }) => target === "codex")).toMatchObject([{ level: "ok" }]);
     await leads("/quit", undefined);
   },
