@@ -7,8 +7,12 @@ import { startHost } from "./host.ts";
 setFlagsFromString("--heap-growing-percent=25");
 // Each parser thread compiles the same code. Deep inlining costs more CPU there than it saves.
 setFlagsFromString("--max-inlined-bytecode-size-cumulative=150");
-// So does optimising what is only warm. Later versions of V8 wait longer by themselves, and refuse this flag.
-if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=500000");
+// Later versions of V8 do both by themselves: they leave alone what is only warm, and they inline within WebAssembly.
+if (process.versions.node.startsWith("20.")) {
+  setFlagsFromString("--interrupt-budget=500000");
+  setFlagsFromString("--experimental-wasm-inlining");
+  setFlagsFromString("--wasm-inlining");
+}
 
 const options = {
   root: { type: "string", default: "." },

@@ -127,6 +127,22 @@ describe.each(LANGUAGES.all.filter(({ name }) => name in SAMPLES))("$name", (lan
     );
   });
 
+  it("has the same tree with its parse table spread out, in whole and in damaged text", async () => {
+    const { odd } = sample;
+    const [packed, spread] = [
+      await loadGrammar(language.grammar.file, SUPPLIES),
+      await loadGrammar(language.grammar.file, SUPPLIES),
+    ];
+    spread.prepareForMany();
+    const compare = (source) => void expect(byMemory(spread.parse(source))).toEqual(byMemory(packed.parse(source)));
+    compare(odd);
+    const offset = fc.nat(odd.length);
+    fc.assert(
+      fc.property(offset, offset, (from, to) => compare(odd.slice(0, from) + odd.slice(to))),
+      { seed: 5, numRuns: 30 },
+    );
+  });
+
   it("has the same tree after a run of edits as when parsed afresh", async () => {
     const grammar = await loadGrammar(language.grammar.file, SUPPLIES);
     const long = sample.odd.repeat(Math.ceil(9000 / sample.odd.length));

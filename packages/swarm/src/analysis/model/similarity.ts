@@ -20,10 +20,10 @@ export function similarity(sketchA: string, sketchB: string): number {
 }
 
 export function writeSketch(bins: Int32Array, offset: number): string {
-  const codes: number[] = [];
+  const codes = new Array<number>(BINS);
   for (let bin = 0; bin < BINS; bin++) {
     const least = bins[offset + bin] ?? EMPTY_BIN;
-    codes.push(least === EMPTY_BIN ? BLANK : LETTERS.charCodeAt(least & 63));
+    codes[bin] = least === EMPTY_BIN ? BLANK : LETTERS.charCodeAt(least & 63);
   }
   return String.fromCharCode(...codes);
 }

@@ -45,9 +45,10 @@ export function forEachUse(
 
 function readCall({ uses, words }: References, at: number): CallShape {
   const call: CallShape = { count: uses[at] ?? 0, hash: uses[at + 1] ?? 0 };
-  const word = uses[at + 2] ?? -1;
-  if (word < 0) return call;
-  const keywords = words[word]?.split(" ") ?? [];
+  const wordId = uses[at + 2] ?? -1;
+  if (wordId < 0) return call;
+  const word = words[wordId] ?? "";
+  const keywords = word.includes(" ") ? word.split(" ") : [word];
   if (keywords[0]?.startsWith("~")) call.types = keywords.shift()?.slice(1).replaceAll("~", " ").split(",");
   if (keywords[0]?.startsWith("=")) call.literals = keywords.shift()?.slice(1);
   if (keywords.at(-1) === "*") {

@@ -36,7 +36,8 @@ export class Evaluator {
   modulesFound = new Set<string>();
   private readonly trails = new Map<Trail, readonly Value[]>();
   private readonly compounds = new CompoundHeads(this);
-  private readonly lineages = new Map<string, Value[]>();
+  /** By path, then by name. */
+  private readonly lineages = new Map<string, Map<string, Value[]>>();
   private readonly outlines = new Map<string, Outline | undefined>();
   private readonly consulted = new Map<string, string>();
   private readonly unit: TranslationUnit | undefined;
@@ -471,11 +472,11 @@ export class Evaluator {
 
   /** A class and then its bases, each after all that derive from it. */
   lineage(type: Value): Value[] {
-    const key = `${type.path}\0${type.name}`;
-    let lineage = this.lineages.get(key);
+    const inFile = this.lineages.get(type.path) ?? new Map<string, Value[]>();
+    let lineage = inFile.get(type.name);
     if (lineage) return lineage;
     lineage = [value(type.kind, type.path, type.name)];
-    this.lineages.set(key, lineage);
+    this.lineages.set(type.path, inFile.set(type.name, lineage));
     if (type.kind === "function" || type.kind === "method") return lineage;
 
     const inherited = this.basesOf(type)

@@ -1,6 +1,6 @@
 import type { Construct } from "../model/construct.ts";
 import type { Lines } from "../text/lines.ts";
-import { fingerprint } from "./fingerprints.ts";
+import { Fingerprints } from "./fingerprints.ts";
 import type { SyntaxTree } from "./syntax-tree.ts";
 import type { Draft, Walk } from "./walk.ts";
 
@@ -10,7 +10,7 @@ const MAX_SIGNATURE = 400;
 export function collectConstructs(walk: Walk, lines: Lines): { constructs: Construct[]; order: number[] } {
   const { tree, drafts } = walk;
   for (const { children } of drafts) if (children.length > 1) children.sort((a, b) => a.first - b.first);
-  const prints = fingerprint(drafts, walk.tokens);
+  const prints = new Fingerprints(drafts, walk.tokens);
   const order = new Array<number>(drafts.length);
   const constructs: Construct[] = [];
 
@@ -23,7 +23,7 @@ export function collectConstructs(walk: Walk, lines: Lines): { constructs: Const
     const startLine = lines.lineAt(start);
     const endLine = lines.lineAt(last);
     const headStart = isFile ? 0 : tree.start(draft.head);
-    const print = prints[draft.index];
+    const print = prints.of(draft);
     order[draft.index] = constructs.length;
     constructs.push({
       name: draft.name,
@@ -38,10 +38,10 @@ export function collectConstructs(walk: Walk, lines: Lines): { constructs: Const
       nameLine: lines.lineAt(draft.nameNode < 0 ? headStart : tree.start(draft.nameNode)),
       startColumn: lines.columnAt(start, startLine),
       endColumn: lines.columnAt(last, endLine),
-      ownHash: print?.ownHash ?? 0,
-      bodyHash: print?.bodyHash ?? 0,
-      size: print?.size ?? 0,
-      sketch: print?.sketch ?? "",
+      ownHash: print.ownHash,
+      bodyHash: print.bodyHash,
+      size: print.size,
+      sketch: print.sketch,
       signature: isFile ? "" : signatureOf(tree, draft, end),
       shape: draft.shape,
       isTest: draft.isTest,

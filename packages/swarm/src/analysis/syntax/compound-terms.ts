@@ -1,6 +1,6 @@
 // Terms that are made of several others, and the steps that only a value's type can decide.
 import { Head, Step } from "../model/facts.ts";
-import { OUTSIDE, step, type Term, UNKNOWN } from "./scope.ts";
+import { newTerm, OUTSIDE, step, type Term, UNKNOWN } from "./scope.ts";
 
 const MAX_PARTS = 16;
 const MAX_SIDES = 8;
@@ -35,5 +35,5 @@ function compound(head: string, all: [string, Term][]): Term {
   const parts = all.filter(([, term]) => term !== UNKNOWN && term !== OUTSIDE).slice(0, MAX_PARTS);
   if (parts.length === 0) return UNKNOWN;
   const length = 1 + Math.max(...parts.map(([, term]) => term.length));
-  return { base: undefined, step: head, length, scope: undefined, parts };
+  return newTerm(head, length, undefined, undefined, parts);
 }

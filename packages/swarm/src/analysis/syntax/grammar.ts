@@ -1,5 +1,6 @@
 import { RemoraError } from "@remora/protocol";
 import { Language, Parser, type Tree } from "web-tree-sitter";
+import { spreadParseTable, type WasmMemory } from "./parse-table.ts";
 import { Probe } from "./probe.ts";
 import { RecentTrees } from "./recent-trees.ts";
 import type { ParserSupplies } from "./supplies.ts";
@@ -9,11 +10,6 @@ import { copyTree } from "./tree-memory.ts";
 
 const LONG_CHUNK = 4096;
 const SHORT_CHUNK = 128;
-
-/** web-tree-sitter's memory. An allocation can replace the view. */
-interface WasmMemory {
-  HEAP32: Int32Array;
-}
 
 /** web-tree-sitter starts once in a thread, and keeps a view of its memory on the options that started it. */
 const RUNTIME: Partial<WasmMemory> & { wasmBinary?: Uint8Array; started?: Promise<void> } = {};
@@ -25,6 +21,8 @@ export interface Grammar {
   parse(text: string, path?: string): SyntaxTree;
   /** The caller closes it. */
   probe(text: string): Probe;
+  /** Spends some milliseconds and megabytes to make each later parse faster. */
+  prepareForMany(): void;
 }
 
 /** Starts web-tree-sitter. Two starts at once would make two instances, of which only one is used. */
@@ -87,7 +85,13 @@ export async function loadGrammar(
   const probe = (text: string): Probe =>
     new Probe(parser, (tried, earlier, stop) => parseUntil(parser, tried, earlier, stop, supplies), text);
 
-  return { language, vocabulary, parse, probe };
+  const prepareForMany = (): void => {
+    const empty = parseInTime(parser, "", undefined, supplies);
+    spreadParseTable(memory, empty.rootNode.id);
+    empty.delete();
+  };
+
+  return { language, vocabulary, parse, probe, prepareForMany };
 }
 
 function hasMemory(runtime: Partial<WasmMemory>): runtime is WasmMemory {

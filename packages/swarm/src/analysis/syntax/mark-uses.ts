@@ -1,20 +1,18 @@
 import { Mark } from "../model/facts.ts";
-import type { Scope, Term } from "./scope.ts";
+import { NOT_YET, type Scope, type Term } from "./scope.ts";
 import type { Use, Walk } from "./walk.ts";
 
 /** Gives uses the marks that depend on the rest of the file, and returns those that tell anything new. */
-export function markUses({ uses, guards, tree }: Walk): Use[] {
-  /** The use that spells each member. A variable that holds the member has the very same term. */
-  const origins = new Map<Term, Use>();
-  const [guardsImport, guardsOther] = [coveredBy(guards), coveredBy(guards.filter(({ onlyImports }) => !onlyImports))];
-  for (const use of uses) {
-    const at = use.text?.start ?? tree.start(use.node);
-    if ((use.kind === "import" ? guardsImport : guardsOther)(at)) use.marks |= Mark.guarded;
-    if (!use.term.scope && (use.term.base || use.kind === "import") && !origins.has(use.term))
-      origins.set(use.term, use);
-  }
+export function markUses(walk: Walk): Use[] {
+  const { uses } = walk;
+  if (walk.guards.length > 0) markGuarded(walk);
+  // A variable that holds a member has the very same term as the use that spells it.
+  uses.forEach(({ term, kind }, index) => {
+    if (term.firstUse === NOT_YET && (term.base || (kind === "import" && !term.scope))) term.firstUse = index;
+  });
   return uses.filter((use) => {
-    const origin = origins.get(use.term.scope ? (boundIn(use.term.scope, use.term.step) ?? use.term) : use.term);
+    const { firstUse } = use.term.scope ? (boundIn(use.term.scope, use.term.step) ?? use.term) : use.term;
+    const origin = firstUse === NOT_YET ? undefined : uses[firstUse];
     if (!origin || origin === use) return true;
     if (origin.kind === "import") {
       use.marks |= origin.marks & Mark.guarded;
@@ -22,6 +20,14 @@ export function markUses({ uses, guards, tree }: Walk): Use[] {
     }
     use.marks |= Mark.indirect;
     return use.kind !== "use" || use.from !== origin.from;
+  });
+}
+
+function markGuarded({ uses, guards, tree }: Walk): void {
+  const [guardsImport, guardsOther] = [coveredBy(guards), coveredBy(guards.filter(({ onlyImports }) => !onlyImports))];
+  uses.forEach((use) => {
+    const at = use.text?.start ?? tree.start(use.node);
+    if (use.kind === "import" ? guardsImport(at) : guardsOther(at)) use.marks |= Mark.guarded;
   });
 }
 
@@ -34,22 +40,21 @@ export function guardLines({ tree: { text }, guards }: Walk, comment: RegExp, be
   }
 }
 
-/** Tells whether an offset lies in any of these ranges, by bisection: a file of tests has thousands. */
+/** Tells whether an offset lies in any of these ranges. A file of tests has thousands, and asks nearly in order. */
 function coveredBy(ranges: { start: number; end: number }[]): (offset: number) => boolean {
   const sorted = ranges.toSorted((a, b) => a.start - b.start);
+  const starts = Int32Array.from(sorted, ({ start }) => start);
   let furthest = 0;
-  const reaches = sorted.map(({ end }) => {
+  const reaches = Int32Array.from(sorted, ({ end }) => {
     furthest = Math.max(furthest, end);
     return furthest;
   });
+  /** How many ranges start at or before the last offset. */
+  let passed = 0;
   return (offset) => {
-    let [low, high] = [0, sorted.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((sorted[middle]?.start ?? 0) <= offset) low = middle + 1;
-      else high = middle;
-    }
-    return low > 0 && offset < (reaches[low - 1] ?? 0);
+    while (passed < starts.length && (starts[passed] ?? 0) <= offset) passed++;
+    while (passed > 0 && (starts[passed - 1] ?? 0) > offset) passed--;
+    return passed > 0 && offset < (reaches[passed - 1] ?? 0);
   };
 }
 

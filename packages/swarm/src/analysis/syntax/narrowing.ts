@@ -23,6 +23,7 @@ export class Narrowings {
   }
 
   at(name: string, scope: Scope, node: Node): Term | undefined {
+    if (this.byName.size === 0) return undefined;
     const found = this.byName.get(name)?.findLast(({ stretch: [from, to] }) => from <= node && node < to);
     return found && found.holder === scope.holderOf(name) ? found.term : undefined;
   }

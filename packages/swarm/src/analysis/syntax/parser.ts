@@ -63,6 +63,7 @@ interface Prepared {
 async function createReader(language: ReadableLanguage, supplies: ParserSupplies, bulk: boolean): Promise<Reader> {
   const rules = await language.rules();
   const grammar = await loadGrammar(language.grammar.file, supplies, rules.comments, rules.query);
+  if (bulk) grammar.prepareForMany();
   const byType = new Map(Object.entries(rules.handlers));
   const handlers = grammar.vocabulary.types.map((type) => (rules.query ? defineTags : byType.get(type)));
   const tokenize = createTokenizer(rules.tokens, grammar.vocabulary);

@@ -1,6 +1,6 @@
 // Just enough of types to tell that a string is passed for a number, or a number for a string.
 import { Primitive } from "../model/parameter.ts";
-import type { Node, SyntaxTree } from "./syntax-tree.ts";
+import { NONE, type Node, type SyntaxTree } from "./syntax-tree.ts";
 
 /** How a language spells its built-in types. */
 export interface PrimitiveTypes {
@@ -9,8 +9,7 @@ export interface PrimitiveTypes {
   boolean?: RegExp;
 }
 
-const TEXT_LITERAL = /string(_literal)?$/;
-const NUMBER_LITERAL = /^(number|integer|float|(int|integer|float)_literal)$/;
+const NUMBER_LITERALS = new Set(["number", "integer", "float", "int_literal", "integer_literal", "float_literal"]);
 
 /** What a declared type takes, if it is built in. */
 export function primitiveOf(type: string, { text, number, boolean }: PrimitiveTypes): Primitive | undefined {
@@ -21,10 +20,12 @@ export function primitiveOf(type: string, { text, number, boolean }: PrimitiveTy
 
 /** As `CallShape.literals` has them. */
 export function literalsOf(tree: SyntaxTree, positional: Node[]): string | undefined {
-  const kinds = positional.map((argument) => {
-    const type = tree.type(argument);
-    if (TEXT_LITERAL.test(type)) return Primitive.text;
-    return NUMBER_LITERAL.test(type) ? Primitive.number : " ";
-  });
-  return kinds.join("").trimEnd().replaceAll(" ", "_") || undefined;
+  let letters = "";
+  for (let at = 0; at < positional.length; at++) {
+    const type = tree.type(positional[at] ?? NONE);
+    const isText = type.endsWith("string") || type.endsWith("string_literal");
+    if (isText || NUMBER_LITERALS.has(type))
+      letters = letters.padEnd(at, "_") + (isText ? Primitive.text : Primitive.number);
+  }
+  return letters || undefined;
 }

@@ -11,11 +11,23 @@ export interface Term {
   /** If set, `step` is a name as this scope sees it once the whole file is read. */
   readonly scope: Scope | undefined;
   /** What a compound head is made of. */
-  readonly parts?: readonly [key: string, term: Term][];
+  readonly parts: readonly [key: string, term: Term][] | undefined;
+  /** The index of the first use that spells it, which `markUses` notes here because a map of all terms is slow. */
+  firstUse: number;
+  /** Its number among the terms whose meaning `SettledTerms` remembers. */
+  answer: number;
+}
+
+/** In `firstUse` and `answer`, until the walk has ended. */
+export const NOT_YET = -1;
+
+/** Every term is made here, so that V8 sees one layout. */
+export function newTerm(step: string, length: number, base?: Term, scope?: Scope, parts?: Term["parts"]): Term {
+  return { base, step, length, scope, parts, firstUse: NOT_YET, answer: NOT_YET };
 }
 
 export function head(step: string): Term {
-  return { base: undefined, step, length: 1, scope: undefined };
+  return newTerm(step, 1);
 }
 
 export const UNKNOWN = head(Head.unknown);
@@ -24,7 +36,7 @@ export const OUTSIDE = head(Head.outside);
 export function step(base: Term, name: string): Term {
   if (base === OUTSIDE) return staysOutside(name) ? OUTSIDE : UNKNOWN;
   if (base.length >= MAX_STEPS) return UNKNOWN;
-  return { base, step: name, length: base.length + 1, scope: undefined };
+  return newTerm(name, base.length + 1, base);
 }
 
 export const moduleNamed = (specifier: string): Term => head(Head.module + specifier);
@@ -94,7 +106,7 @@ export class Scope {
     this.waiting ??= new Map();
     let term = this.waiting.get(name);
     if (!term) {
-      term = { base: undefined, step: name, length: 1, scope: this };
+      term = newTerm(name, 1, undefined, this);
       this.waiting.set(name, term);
     }
     return term;

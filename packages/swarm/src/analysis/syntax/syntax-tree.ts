@@ -41,6 +41,7 @@ export class SyntaxTree {
   mask: Mask | undefined;
   /** Empty unless the language has a tags query. */
   tags: Tag[] = [];
+  private readonly matches = new Map<RegExp, boolean>();
 
   constructor(
     public text: string,
@@ -65,6 +66,7 @@ export class SyntaxTree {
   /** Lays the tree over another text. */
   moveTo(text: string, move: (offset: number) => number): void {
     this.text = text;
+    this.matches.clear();
     this.starts.set(this.starts.map(move));
     this.ends.set(this.ends.map(move));
   }
@@ -184,6 +186,13 @@ export class SyntaxTree {
   is(node: Node, text: string): boolean {
     const start = this.start(node);
     return this.end(node) - start === text.length && this.text.startsWith(text, start);
+  }
+
+  /** Whether a pattern matches anywhere in the text. Each pattern reads it once, however many nodes ask. */
+  mentions(pattern: RegExp): boolean {
+    const found = this.matches.get(pattern) ?? pattern.test(this.text);
+    this.matches.set(pattern, found);
+    return found;
   }
 
   isComment(node: Node): boolean {

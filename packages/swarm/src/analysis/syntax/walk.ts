@@ -380,7 +380,8 @@ export class Walk {
   /** The shape of a call whose arguments are all given by position. */
   callShape(list: Node, count: number, spread: boolean): CallShape {
     const hash = this.hash(list) ?? 0;
-    return spread ? { count, spread, hash } : { count, hash };
+    // With every key from the start, all shapes have one layout in V8.
+    return { count, hash, spread: spread || undefined, keywords: undefined, literals: undefined, types: undefined };
   }
 
   /** Counts a level of nesting around `handler`. Rules that recurse by themselves go through this too. */

@@ -11,6 +11,8 @@ import { readValue } from "./values.ts";
 export const CLASS = "(class)";
 export const RECEIVER = "(self)";
 
+const GROWS_LISTED = /__all__\.(extend|append)\(/;
+
 export function assignment(walk: Walk, node: Node): Term {
   const { tree } = walk;
   const type = tree.child(node, "type");
@@ -31,7 +33,7 @@ export function noteListed({ tree, scope, outline }: Walk, node: Node): undefine
   const items = tree.children(right);
   const isPlain =
     /^(list|tuple|expression_list)$/.test(tree.type(right)) && items.every((item) => tree.type(item) === "string");
-  const isGrown = /__all__\.(extend|append)\(/.test(tree.text);
+  const isGrown = tree.mentions(GROWS_LISTED);
   const earlier = tree.type(node) === "assignment" ? [] : outline.listed;
   const names = items.map((item) => tree.source(item).slice(1, -1));
   outline.listed = isPlain && !isGrown && earlier ? [...earlier, ...names] : undefined;

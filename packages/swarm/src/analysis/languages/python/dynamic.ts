@@ -82,9 +82,9 @@ export function ifStatement(walk: Walk, node: Node): undefined {
 }
 
 /** `assertRaises(TypeError, lambda: f())` */
-export function guardArguments(walk: Walk, callee: Node, list: Node): void {
+export function guardArguments(walk: Walk, calleeName: string, list: Node): void {
   const { tree } = walk;
-  if (/^(assertRaises|raises$)/.test(tree.source(tree.lastLeaf(callee))))
+  if (calleeName.startsWith("assertRaises") || calleeName === "raises")
     guardAgainst(walk, tree.source(tree.first(list)), list);
 }
 

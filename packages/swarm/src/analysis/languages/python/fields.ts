@@ -9,6 +9,7 @@ const DATACLASS = /^@\s*(dataclasses\.)?dataclass\b/;
 /** These take their fields as keywords too, but by rules of their own. */
 const LIBRARY_DECORATOR = /^@\s*(\w+\.)*(dataclass|define|frozen|mutable|attrs?\.s)\b/;
 const LIBRARY_BASE = /^(\w+\.)*(BaseModel|BaseSettings|TypedDict|Struct)$/;
+const LIBRARY_IMPORT = /from (pydantic|flax)/;
 const NAMED_TUPLE = /^(\w+\.)?NamedTuple$/;
 const PLAIN_BASE = /^(\w+\.)?(object|ABC|Generic|Protocol|NamedTuple)(\[|$)/;
 
@@ -23,7 +24,7 @@ export function recordOf(tree: SyntaxTree, node: Node, decorators: Node[]): Reco
       : undefined;
   }
   const isAltered = marks.some((mark) => mark !== dataclass && !/\b(final|total_ordering)$/.test(mark));
-  if (isAltered || /\binit\s*=|\*\*/.test(dataclass ?? "") || /from (pydantic|flax)/.test(tree.text)) return {};
+  if (isAltered || /\binit\s*=|\*\*/.test(dataclass ?? "") || tree.mentions(LIBRARY_IMPORT)) return {};
 
   const fields: Parameter[] = [];
   let isByKeyword = /kw_only\s*=\s*True/.test(dataclass ?? "");

@@ -150,16 +150,18 @@ function call(walk: Walk, node: Node): Term {
     else if (type === "list_splat" || type === "dictionary_splat") shape.spread = true;
     else shape.count++;
   }
+  const name = tree.source(tree.lastLeaf(callee));
   // `__new__` is given its class by hand, however it is reached.
-  if (shape.count > 0 && tree.is(tree.lastLeaf(callee), "__new__")) shape.count--;
+  if (shape.count > 0 && name === "__new__") shape.count--;
   else shape.literals = literalsOf(tree, given);
   const term = walk.visitCallee(callee, shape);
   if (shape.keywords) useKeywords(walk, callee, term, list);
-  guardArguments(walk, callee, list);
-  const items = given.map((argument) => walk.visitAs("use", argument));
-  return tree.is(callee, "super")
-    ? instanceOf(baseOf(items[0] ?? walk.scope.find(CLASS)))
-    : callResult(walk, node, term, items);
+  guardArguments(walk, name, list);
+  const first = walk.visitAs("use", given.at(0) ?? NONE);
+  const second = walk.visitAs("use", given.at(1) ?? NONE);
+  for (let at = 2; at < given.length; at++) walk.visitAs("use", given[at] ?? NONE);
+  if (tree.is(callee, "super")) return instanceOf(baseOf(given.length > 0 ? first : walk.scope.find(CLASS)));
+  return callResult(walk, node, { callee: term, name, first, second });
 }
 
 function subscript(walk: Walk, node: Node): Term {

@@ -13,6 +13,8 @@ const COPIES = /^(list|tuple|set|frozenset|sorted|reversed|iter)$/;
 /** Reads an expression whose value is kept. That of `a or b` or `a if test else b` may be either side. */
 export function readValue(walk: Walk, node: Node): Term {
   const { tree } = walk;
+  const outermost = tree.type(node);
+  if (outermost !== "conditional_expression" && outermost !== "boolean_operator") return walk.visit(node);
   const terms: Term[] = [];
   const pending = [node];
   // A long chain is as deep as it is long, so it is read in a loop.
@@ -30,10 +32,17 @@ export function readValue(walk: Walk, node: Node): Term {
   return anyOf(terms);
 }
 
-/** What a call gives. `callee` and its arguments have been read. */
-export function callResult(walk: Walk, call: Node, callee: Term, [first = UNKNOWN, second = UNKNOWN]: Term[]): Term {
+/** A call that has been read: what is called and its last word, and its first two arguments. */
+interface ReadCall {
+  callee: Term;
+  name: string;
+  first: Term;
+  second: Term;
+}
+
+/** What a call gives. */
+export function callResult(walk: Walk, call: Node, { callee, name, first, second }: ReadCall): Term {
   const { tree } = walk;
-  const name = tree.source(tree.lastLeaf(tree.first(call)));
   if (tree.type(tree.first(call)) === "attribute" && name !== "cast") {
     if (TAKES_ELEMENT.test(name)) return takenBy(callee);
     return KEEPS_ELEMENTS.test(name) ? keptBy(callee) : resultOf(callee);
@@ -43,7 +52,7 @@ export function callResult(walk: Walk, call: Node, callee: Term, [first = UNKNOW
     const isOneClass = tree.type(tree.children(tree.parent(variable))[1] ?? NONE) !== "tuple";
     if (isOneClass) walk.narrowings.add(tree.source(variable), walk.scope, guardedBy(tree, call), instanceOf(second));
   }
-  if (/^((t|typing)\.)?cast$/.test(tree.source(tree.first(call)))) return instanceOf(first);
+  if (name === "cast" && /^((t|typing)\.)?cast$/.test(tree.source(tree.first(call)))) return instanceOf(first);
   if (walk.scope.holderOf(name)) return resultOf(callee);
   if (name === "next") return elementOf(first);
   return COPIES.test(name) && first !== UNKNOWN ? collectionOf(elementOf(first)) : resultOf(callee);

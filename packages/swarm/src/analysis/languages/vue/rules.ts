@@ -11,6 +11,8 @@ import { INSTANCE, lazyComponent, readOptions } from "./options.ts";
 import { readMacro } from "./props.ts";
 import { readVueTemplate } from "./template.ts";
 
+const MAKES_REF = /\b(ref|shallowRef|computed)[<(]/;
+
 /** The component of each walk, for the handlers that meet its macros. */
 const components = new WeakMap<Walk, Component>();
 
@@ -76,7 +78,7 @@ function readComponent(program: Program): void {
     const bound = scope.holderOf(name)?.hoisted?.get(name);
     // A template takes the value out of a ref.
     const [, value] = (bound?.step === Head.inline && bound.parts?.find(([key]) => key === "value")) || [];
-    if (value?.step === Step.instance && /\b(ref|shallowRef|computed)[<(]/.test(tree.text)) scope.hoist(name, value);
+    if (value?.step === Step.instance && tree.mentions(MAKES_REF)) scope.hoist(name, value);
     else if (!bound && !walk.rules.builtins.has(name) && !name.startsWith("$")) scope.hoist(name, step(instance, name));
   }
   const scripts = walk.scope;
