@@ -184,7 +184,7 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
       const path = checkout.canonical(given);
       const text = session.bufferAgents(path) && textOnDisk(checkout, path);
       if (typeof text === "string") parts.saves.set(path, { time: Date.now(), text });
-      await indexer.sync([path]);
+      await indexer.syncSaved(path);
       parts.checks.noteSave(path);
       return { agents_notified: checkout.isMidOperation() ? 0 : (store.files.get(path)?.notified ?? 0) };
     },

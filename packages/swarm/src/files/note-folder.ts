@@ -82,7 +82,7 @@ export class NoteFolder {
   #change(file: string, work: (absolute: string) => void): void {
     this.#listing = undefined;
     try {
-      this.#refuseLinks();
+      this.#checkFolder();
       work(join(this.root, file));
     } catch (error) {
       throw new RemoraError("write_failed", `Cannot write ${file}: ${errorMessage(error)}.`);
@@ -92,7 +92,7 @@ export class NoteFolder {
   #list(): NoteListing {
     let names: string[];
     try {
-      this.#refuseLinks();
+      if (!this.#checkFolder()) return { notes: [], skipped: [] };
       names = readdirSync(join(this.root, NOTES_FOLDER), { withFileTypes: true })
         .filter((entry) => !/^(\.|readme\.md$)/i.test(entry.name) && (/\.md$/i.test(entry.name) || entry.isDirectory()))
         .map(({ name }) => name)
@@ -128,11 +128,13 @@ export class NoteFolder {
     }
   }
 
-  #refuseLinks(): void {
-    for (const folder of [".remora", NOTES_FOLDER]) {
+  /** Says whether the folder is there, and throws if a link or a file stands in its place. */
+  #checkFolder(): boolean {
+    return [".remora", NOTES_FOLDER].every((folder) => {
       const stats = lstatSync(join(this.root, folder), { throwIfNoEntry: false });
       if (stats && !stats.isDirectory()) throw new Error(`${folder} is a link or a file, and must be a folder`);
-    }
+      return stats !== undefined;
+    });
   }
 }
 

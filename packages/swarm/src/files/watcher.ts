@@ -39,6 +39,7 @@ export class Watcher {
   #ignored = new Set<string>();
   #changed: Set<string> | "all" = new Set();
   #wasMidOperation: boolean;
+  #gitHeardAt = Number.NEGATIVE_INFINITY;
   #waitingSince: number | undefined;
   #timer: NodeJS.Timeout | undefined;
   #poll: NodeJS.Timeout | undefined;
@@ -48,6 +49,11 @@ export class Watcher {
     this.#checkout = checkout;
     this.#hooks = hooks;
     this.#wasMidOperation = checkout.isMidOperation();
+  }
+
+  /** Whether it is certain that git has not written any file that has yet to be handed on. */
+  get isGitQuiet(): boolean {
+    return this.#gitWatcher !== undefined && !this.#poll && Date.now() - this.#gitHeardAt > MAX_DELAY_MS;
   }
 
   /** Brings the watches in line with the folders that there are now. */
@@ -136,6 +142,7 @@ export class Watcher {
   }
 
   #onGitEvent(): void {
+    this.#gitHeardAt = Date.now();
     const isMidOperation = this.#checkout.isMidOperation();
     if (this.#wasMidOperation && !isMidOperation) this.#add("all");
     this.#wasMidOperation = isMidOperation;

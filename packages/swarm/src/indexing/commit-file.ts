@@ -7,6 +7,7 @@ import { changedLookups } from "../analysis/resolve/lookups.ts";
 import type { AgentChange } from "../store/pending-table.ts";
 import type { Store } from "../store/store.ts";
 import type { LoadedFile } from "./load-file.ts";
+import { unpackConstructs } from "./packed-constructs.ts";
 
 export interface IdentityHints {
   unsaved: CodeAgent[] | undefined;
@@ -39,7 +40,7 @@ export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHint
   const known = stored ? store.agents.everIn(path) : [];
   const born = isIndexed ? store.now() : 0;
   const evidence = { known, ...hints, newId: store.newAgentId, born };
-  const agents = parsed ? identify(path, JSON.parse(parsed.constructs), evidence) : [];
+  const agents = parsed ? identify(path, unpackConstructs(parsed.constructs), evidence) : [];
   // A new parser's hashes, and a worktree's differences from the index that it was copied from, are nobody's edits.
   const isQuiet = stored ? stored.parser !== parser || store.flag("seeded") : !isIndexed || store.flag("seeded");
   if (!isQuiet && readsReferences(path)) {
@@ -87,7 +88,7 @@ export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHint
 
   for (const old of before.values()) {
     if (old.orphaned !== null) continue;
-    store.agents.orphan(old.id, store.now());
+    store.agents.orphan(old, store.now());
     store.edges.invalidateCallers(old.id);
     record("vanished", old);
   }

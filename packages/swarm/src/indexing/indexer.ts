@@ -137,6 +137,12 @@ export class Indexer {
     this.#inBackground(this.#batch(async () => {}));
   }
 
+  /** The same for a file that an editor has just written. The watcher has already taken in what git wrote before that. */
+  syncSaved(path: string): Promise<void> {
+    const sync = (): Promise<void> => this.sync([path]);
+    return this.#watcher?.isGitQuiet && this.hasCaughtUp ? this.#postman.asSaved(path, sync) : sync();
+  }
+
   /** Judges every use that is open afresh, and gives those that are broken or cannot be told. */
   async review(): Promise<OpenVerdict[]> {
     const early = await this.beforeFirstIndex(async (reach) => {

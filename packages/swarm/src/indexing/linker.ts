@@ -38,7 +38,7 @@ export async function* linkFiles(
     return;
   }
   db.commitBulk();
-  // One is enough, since it links about as fast as the main thread stores.
+  // Just one, since each would read the same outlines again.
   const workerData = { root, indexPath: db.path };
   yield* inWorkers<LinkJob, LinkedFile>(
     { script: "link-worker.js", workerData, size: 1, endsGently: true, signal },
@@ -58,7 +58,8 @@ export class Linker {
   #mostForOneFile = 0;
   #resolver: Resolver;
 
-  constructor(root: string, db: Database, files = new FileTable(db)) {
+  /** By default it keeps no file's references, since it reads each once. */
+  constructor(root: string, db: Database, files = new FileTable(db, 0)) {
     this.#root = root;
     this.#files = files;
     this.#agents = new AgentTable(db);
@@ -109,9 +110,9 @@ export class Linker {
       readFile: (path) => readOrNot(join(this.#root, path)),
       outline: (path) => {
         if (!this.#outlines.has(path)) {
-          const json = readsReferences(path) ? this.#files.outline(path) : undefined;
-          this.#cachedCharacters += json?.length ?? path.length;
-          this.#outlines.set(path, this.#files.parsedOutline(path, json));
+          const outline = readsReferences(path) ? this.#files.sizedOutline(path) : undefined;
+          this.#cachedCharacters += outline?.size ?? path.length;
+          this.#outlines.set(path, outline?.value);
         }
         return this.#outlines.get(path);
       },

@@ -3,6 +3,8 @@ import { RemoraError } from "@remora/protocol";
 import type { SourceParser } from "../analysis/syntax/parser.ts";
 import type { OwnLanguages } from "../files/own-languages.ts";
 import { readSourceFile } from "../files/source-file.ts";
+import { type PackedReferences, packReferences } from "../store/packed-references.ts";
+import { packConstructs } from "./packed-constructs.ts";
 import { inWorkers } from "./worker-pool.ts";
 
 const MAX_WORKERS = 6;
@@ -23,10 +25,10 @@ export type LoadedFile = { path: string } & (
       stamp: string;
       hash: string;
       errorLine: number | null;
-      /** These three are JSON, which crosses from a worker faster than a structured clone does. */
+      /** These three are mostly JSON, which crosses from a worker faster than a structured clone does. */
       constructs: string;
       outline: string;
-      references: string;
+      references: PackedReferences;
     }
 );
 
@@ -56,10 +58,10 @@ export async function loadFile(root: string, { path, hash }: LoadJob, parser: So
       state: "parsed",
       stamp,
       hash: newHash,
-      constructs: JSON.stringify(constructs),
+      constructs: packConstructs(constructs),
       errorLine: firstErrorLine ?? null,
       outline: JSON.stringify(outline),
-      references: JSON.stringify(references),
+      references: packReferences(references),
     };
   } catch (error) {
     if (error instanceof RemoraError) return { path, state: "skipped", stamp, reason: error.message };

@@ -23,6 +23,7 @@ export type OpenVerdict = Verdict<StoredSuspect>;
 /** Has the analyser judge what the index has taken in, and keeps the inboxes true to its verdicts. */
 export class Postman {
   readonly #rounds = new Gate();
+  readonly #saved = new Set<string>();
 
   constructor(
     private readonly store: Store,
@@ -45,6 +46,12 @@ export class Postman {
         for (const [path, ids] of notified) this.store.files.setNotified(path, ids.size);
       });
     });
+  }
+
+  /** During `work`, this file's new text is known to be an editor's, so nothing waits to ask git whether a commit brought it. */
+  async asSaved(path: string, work: () => Promise<unknown>): Promise<void> {
+    this.#saved.add(path);
+    await work().finally(() => this.#saved.delete(path));
   }
 
   /** Judges everything that is open afresh, and gives what is still broken or cannot be told. */
@@ -94,7 +101,10 @@ export class Postman {
     notified: Notified,
   ): Promise<OpenVerdict[] | undefined> {
     const { store, checkout } = this;
-    const committed = await checkout.committed([...new Set(verdicts.filter(dependsOnCommits).flatMap(causesOf))]);
+    const causes = new Set(verdicts.filter(dependsOnCommits).flatMap(causesOf));
+    const committed = await checkout.committed(
+      [...causes].filter((path) => !(judged.includes(path) && this.#saved.has(path))),
+    );
     if (store.pending.supersessions !== supersessions) return undefined;
     return store.db.transaction(() => {
       store.pending.dropSuperseded(judged);

@@ -4,6 +4,7 @@ import type { Move } from "../analysis/identity/plan-moves.ts";
 import type { CodeAgent } from "../analysis/model/code-agent.ts";
 import { parseSelector } from "../analysis/model/selector.ts";
 import type { Database } from "./database.ts";
+import { RecentValues } from "./recent-values.ts";
 
 interface AgentRow extends Omit<CodeAgent, "shape" | "isTest"> {
   /** JSON. */
@@ -20,8 +21,13 @@ const FILE_AS_JSON = `SELECT json_group_array(json_object(${PLAIN_COLUMNS.map((n
 const IS_MOVER = "(born > 0 OR orphaned IS NOT NULL)";
 const SEARCHED = "lower(files.path || '::' || qualifiedName)";
 
+/** Enough for a saved file and its callers. */
+const RECENT_AGENTS = 4000;
+
 export class AgentTable {
   readonly #db: Database;
+  /** By path. Every write to a live agent drops its file, or all of them. */
+  readonly #recent = new RecentValues<CodeAgent[]>(RECENT_AGENTS);
 
   constructor(db: Database) {
     this.#db = db;
@@ -37,11 +43,17 @@ export class AgentTable {
 
   /** Orphans included. */
   everIn(path: string): CodeAgent[] {
-    return this.#inFile(FILE_AS_JSON, path);
+    const orphans = this.#inFile(`${FILE_AS_JSON} AND orphaned IS NOT NULL`, path);
+    return [...this.liveIn(path), ...orphans].sort((a, b) => a.position - b.position);
   }
 
+  /** The agents are shared with other callers, so nobody may change them. */
   liveIn(path: string): CodeAgent[] {
-    return this.#inFile(`${FILE_AS_JSON} AND orphaned IS NULL`, path);
+    const recent = this.#recent.get(path, String(this.#db.rollbacks), () => {
+      const value = this.#inFile(`${FILE_AS_JSON} AND orphaned IS NULL`, path);
+      return { value, size: value.length + 1 };
+    });
+    return [...(recent?.value ?? [])];
   }
 
   /** As one JSON text, which takes half the time of a row for each. Every caller's file is read so after a save. */
@@ -123,6 +135,7 @@ export class AgentTable {
   }
 
   put(fileId: number, row: CodeAgent): void {
+    this.#recent.drop(row.path);
     this.#db.run(
       "INSERT OR REPLACE INTO agents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
       row.id,
@@ -148,12 +161,14 @@ export class AgentTable {
     );
   }
 
-  orphan(id: string, time: number): void {
+  orphan({ id, path }: CodeAgent, time: number): void {
+    this.#recent.drop(path);
     this.#db.run("UPDATE agents SET orphaned = ? WHERE id = ?", time, id);
   }
 
   /** Gives each newcomer's place, and all that it has gathered, to the orphan that it turned out to be. */
   merge(moves: Move[]): void {
+    if (moves.length > 0) this.#recent.clear();
     for (const move of moves) this.#merge(move);
     // Once for each file, since no index leads from a parent to its children.
     for (const [path, some] of groupBy(moves, ({ newcomer }) => newcomer.path)) {

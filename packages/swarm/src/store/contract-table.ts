@@ -29,9 +29,14 @@ const SAME_PARAMETERS = `(@shape ->> 'overload' IS NULL OR @shape ->> 'overload'
     WHERE value ->> 'type' != methods.shape -> 'parameters' -> key ->> 'type')))`;
 const BELOW = `WITH RECURSIVE kin(id) AS (SELECT value FROM json_each(@types)
   UNION SELECT fromId FROM kin JOIN edges ON toId = kin.id AND kind = 'inherit')`;
-const ABOVE = `WITH RECURSIVE kin(id) AS (SELECT value FROM json_each(@types)
-  UNION SELECT toId FROM kin JOIN agents USING (id)
-  JOIN edges ON edges.fileId = agents.fileId AND fromId = kin.id AND kind = 'inherit')`;
+/** `Type.name`, perhaps with a `#2` or an overload's brackets after it. The index leads straight to those. */
+const IS_MEMBER_NAME =
+  "methods.qualifiedName BETWEEN types.qualifiedName || '.' || @name AND types.qualifiedName || '.' || @name || ')'";
+/** A method in a block, as in Rust, is not named after the block. The index still passes over most rows unread. */
+const HOLDS_NAME = "instr(methods.qualifiedName, @name)";
+const HEIRS = "SELECT fromId FROM edges WHERE toId = @id AND kind = 'inherit'";
+const BASES = `SELECT toId FROM edges
+  WHERE fileId = (SELECT fileId FROM agents WHERE id = @id) AND fromId = @id AND kind = 'inherit'`;
 
 /** Reads overrides and implementations off the reference graph. It stores nothing of its own. */
 export class ContractTable {
@@ -52,20 +57,31 @@ export class ContractTable {
     if (method.type !== "method" || rules?.exempt?.test(method.name)) return { declarations: [], implementations: [] };
     if (rules?.boundBy === "use") return this.#guess(method, limit, (own, other) => this.#fitsInterface(own, other));
     if (rules?.tablesAreTypes) return this.#guess(method, limit, (own, other) => this.#hasMetatable(own, other));
-    const shape = JSON.stringify(method.shape);
-    // The index holds the qualified name, so the test by `instr` passes over most rows unread.
-    const [declarations = [], implementations = []] = [ABOVE, BELOW].map((kin) =>
-      this.db.all<Neighbour>(
-        `${kin} SELECT ${METHOD}, 1 AS certain FROM kin CROSS JOIN agents AS types USING (id)
-         CROSS JOIN agents AS methods INDEXED BY agents_by_file ON methods.fileId = types.fileId AND methods.parentId = types.id
-         JOIN files ON files.id = methods.fileId
-         WHERE kin.id != @own AND instr(methods.qualifiedName, @name)
-         AND methods.name = @name AND methods.orphaned IS NULL AND ${SAME_PARAMETERS}
-         ORDER BY methods.isTest, files.path, line LIMIT +@limit`,
-        { types: JSON.stringify([method.parentId]), own: method.parentId, name: method.name, shape, limit },
-      ),
+    const among = (types: string[]): Neighbour[] => this.#namesakesIn(types, method, limit);
+    return {
+      declarations: among(this.#kinOf(method.parentId, BASES)),
+      implementations: among(this.#kinOf(method.parentId, HEIRS)),
+    };
+  }
+
+  /** The types that `step` leads to from this one, in any number of steps. Most types have none, so that costs one look. */
+  #kinOf(type: string | null, step: string): string[] {
+    const kin = new Set([type]);
+    for (const id of kin) for (const next of this.db.column<string>(step, { id })) kin.add(next);
+    return [...kin].slice(1).filter((id) => id !== null);
+  }
+
+  #namesakesIn(types: string[], { name, shape, path }: CodeAgent, limit: number): Neighbour[] {
+    if (types.length === 0) return [];
+    const isNamed = LANGUAGES.of(path)?.contracts?.boundBy === "block" ? HOLDS_NAME : IS_MEMBER_NAME;
+    return this.db.all<Neighbour>(
+      `SELECT ${METHOD}, 1 AS certain FROM json_each(@types) AS kin CROSS JOIN agents AS types ON types.id = kin.value
+       CROSS JOIN agents AS methods INDEXED BY agents_by_file ON methods.fileId = types.fileId AND ${isNamed}
+       CROSS JOIN files ON files.id = methods.fileId
+       WHERE methods.parentId = types.id AND methods.name = @name AND methods.orphaned IS NULL AND ${SAME_PARAMETERS}
+       ORDER BY methods.isTest, files.path, line LIMIT +@limit`,
+      { types: JSON.stringify(types), name, shape: JSON.stringify(shape), limit },
     );
-    return { declarations, implementations };
   }
 
   /** Where no edge leads from a type to its base, the relatives are guessed among the methods of the same name. */

@@ -4,7 +4,7 @@ import type Sqlite from "better-sqlite3";
 import { damageMark, explain, isDamage } from "./failures.ts";
 
 /** Long enough to write each page of an index once for many files, and short enough to commit without a stall. */
-const BULK_MS = 30;
+const BULK_MS = 200;
 const QUIET_MS = 500;
 /** SQLite's own default, and the most that bulk work may leave in the log. A checkpoint waits for the disk. */
 const CHECKPOINT_PAGES = { usual: 1000, bulk: 50_000 };
@@ -22,6 +22,8 @@ export interface DatabaseHooks {
  */
 export class Database {
   readonly path: string;
+  /** Rises with each rollback, after which what was read in that transaction may be untrue. */
+  rollbacks = 0;
   readonly #sqlite: Sqlite.Database;
   readonly #statements = new Map<string, Sqlite.Statement>();
   readonly #hooks: DatabaseHooks;
@@ -138,12 +140,15 @@ export class Database {
   #commit(): void {
     try {
       this.#guard(() => this.#sqlite.inTransaction && this.#prepare("COMMIT").run());
-    } finally {
+      this.#bulkSince = undefined;
+    } catch (error) {
       this.#rollBack();
+      throw error;
     }
   }
 
   #rollBack(): void {
+    this.rollbacks++;
     this.#bulkSince = undefined;
     if (this.#sqlite.inTransaction) this.#prepare("ROLLBACK").run();
   }

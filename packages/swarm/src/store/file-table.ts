@@ -1,10 +1,18 @@
-import { posix } from "node:path";
 import type { Outline, References } from "../analysis/model/facts.ts";
+import { folderOf } from "../analysis/model/paths.ts";
 import type { Database } from "./database.ts";
-import { RecentJson } from "./recent-json.ts";
+import { type PackedReferences, unpackReferences } from "./packed-references.ts";
+import { RecentValues, type Sized } from "./recent-values.ts";
 
 /** An index of format 1 does not say what it has read. */
 const FORMAT_1_VERSIONS = { python: 2, javascript: 2, typescript: 2, tsx: 2, go: 2, rust: 2, lua: 2 };
+
+/** Enough for a saved file, its callers and what they import. */
+const RECENT_BYTES = 1_500_000;
+const BYTES_PER_PATH = 100;
+
+/** The files directly in a folder. `present` also has those that are skipped. */
+type Listing = Record<"present" | "parsed", readonly string[]>;
 
 export interface FileRow {
   id: number;
@@ -25,11 +33,15 @@ export interface FileRow {
 /** The index's files, with what the parser said of each. */
 export class FileTable {
   readonly #db: Database;
-  readonly #outlines = new RecentJson<Outline>();
-  readonly #references = new RecentJson<References>();
+  readonly #outlines: RecentValues<Outline>;
+  readonly #references: RecentValues<References>;
+  readonly #listings: RecentValues<Listing>;
 
-  constructor(db: Database) {
+  constructor(db: Database, recentBytes = RECENT_BYTES) {
     this.#db = db;
+    this.#outlines = new RecentValues(recentBytes);
+    this.#references = new RecentValues(recentBytes);
+    this.#listings = new RecentValues(recentBytes);
   }
 
   get(path: string): FileRow | undefined {
@@ -57,16 +69,13 @@ export class FileTable {
     return this.#db.column("SELECT path FROM files WHERE hash IS NOT NULL ORDER BY path");
   }
 
-  inFolder(folder: string): string[] {
-    return this.#db.column("SELECT path FROM files WHERE folder = ? AND hash IS NOT NULL ORDER BY path", folder);
+  inFolder(folder: string): readonly string[] {
+    return this.#listing(folder).parsed;
   }
 
   /** With the files that are skipped. */
-  presentIn(folder: string): string[] {
-    return this.#db.column(
-      "SELECT path FROM files WHERE folder = ? AND coalesce(hash, skipped) IS NOT NULL ORDER BY path",
-      folder,
-    );
+  presentIn(folder: string): readonly string[] {
+    return this.#listing(folder).present;
   }
 
   skipped(): { path: string; reason: string }[] {
@@ -95,12 +104,15 @@ export class FileTable {
 
   /** Stores a new text's row, which then needs linking, and gives its id. */
   put(file: Omit<FileRow, "id" | "notified">): number {
-    const known = this.#db.value<number>("SELECT id FROM files WHERE path = ?", file.path);
+    const known = this.get(file.path);
+    const folder = folderOf(file.path);
+    // Most puts only give a parsed file another text.
+    if (!known?.hash || !file.hash) this.#listings.drop(folder);
     const { lastInsertRowid } = this.#db.run(
       "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0)",
-      known ?? null,
+      known?.id ?? null,
       file.path,
-      posix.dirname(file.path).replace(/^\.$/, ""),
+      folder,
       file.hash,
       file.stamp,
       file.skipped,
@@ -123,22 +135,34 @@ export class FileTable {
     return this.#db.value("SELECT json FROM outlines WHERE fileId = (SELECT id FROM files WHERE path = ?)", path);
   }
 
+  /** The JSON of a file's references, for finding a word in it. */
   references(path: string): string | undefined {
     return this.#db.value("SELECT json FROM uses WHERE fileId = (SELECT id FROM files WHERE path = ?)", path);
   }
 
-  parsedOutline(path: string, json = this.outline(path)): Outline | undefined {
-    return this.#outlines.parse(path, json);
+  parsedOutline(path: string): Outline | undefined {
+    return this.sizedOutline(path)?.value;
+  }
+
+  sizedOutline(path: string): Sized<Outline> | undefined {
+    return this.#outlines.get(path, this.#versionOf(path), () => {
+      const json = this.outline(path);
+      return json === undefined ? undefined : { value: JSON.parse(json), size: json.length };
+    });
   }
 
   parsedReferences(path: string): References | undefined {
-    return this.#references.parse(path, this.references(path));
+    return this.#references.get(path, this.#versionOf(path), () => {
+      const sql = "SELECT json, rows FROM uses WHERE fileId = (SELECT id FROM files WHERE path = ?)";
+      const packed = this.#db.get<PackedReferences>(sql, path);
+      return packed && { value: unpackReferences(packed), size: packed.json.length + (packed.rows?.length ?? 0) };
+    })?.value;
   }
 
-  putFacts(id: number, facts: { outline: string; references: string } | undefined): void {
+  putFacts(id: number, facts: { outline: string; references: PackedReferences } | undefined): void {
     if (facts) {
       this.#db.run("INSERT OR REPLACE INTO outlines VALUES (?, ?)", id, facts.outline);
-      this.#db.run("INSERT OR REPLACE INTO uses VALUES (?, ?)", id, facts.references);
+      this.#db.run("INSERT OR REPLACE INTO uses VALUES (?, ?, ?)", id, facts.references.json, facts.references.rows);
     } else {
       this.#db.run("DELETE FROM outlines WHERE fileId = ?", id);
       this.#db.run("DELETE FROM uses WHERE fileId = ?", id);
@@ -155,5 +179,21 @@ export class FileTable {
     if (hash) this.#db.run("INSERT OR REPLACE INTO resolver_configs VALUES (?, ?)", path, hash);
     else this.#db.run("DELETE FROM resolver_configs WHERE path = ?", path);
     return true;
+  }
+
+  #listing(folder: string): Listing {
+    const sql = "SELECT path, hash FROM files WHERE folder = ? AND coalesce(hash, skipped) IS NOT NULL ORDER BY path";
+    const recent = this.#listings.get(folder, String(this.#db.rollbacks), () => {
+      const rows = this.#db.all<Pick<FileRow, "path" | "hash">>(sql, folder);
+      const present = rows.map(({ path }) => path);
+      const parsed = present.filter((_, at) => rows[at]?.hash);
+      return { value: { present, parsed }, size: (rows.length + 1) * BYTES_PER_PATH };
+    });
+    return recent?.value ?? { present: [], parsed: [] };
+  }
+
+  /** One text, read by one parser, always has the same facts. */
+  #versionOf(path: string): string | undefined {
+    return this.#db.value("SELECT hash || ' ' || parser FROM files WHERE path = ? AND hash IS NOT NULL", path);
   }
 }

@@ -109,6 +109,14 @@ export const INDEX_MIGRATIONS = [
   -- Whether its changes have been cut down from whole files to the lines around each edit.
   ALTER TABLE proposals ADD COLUMN trimmed INTEGER NOT NULL DEFAULT 0;
   `,
+  `
+  -- See PackedReferences.
+  ALTER TABLE uses ADD COLUMN rows BLOB;
+  -- With these columns, linking finds an agent's id without reading its row.
+  DROP INDEX agents_by_file;
+  CREATE INDEX agents_by_file ON agents (fileId, qualifiedName, orphaned, position);
+  CREATE INDEX heirs ON edges (toId) WHERE kind = 'inherit';
+  `,
 ];
 
 export const NOTES_MIGRATIONS = [

@@ -59,6 +59,8 @@ export function openMigrated(path: string, migrations: readonly string[], hooks?
     // A plain fsync on macOS leaves the data in the drive's cache. Other systems ignore this.
     sqlite.pragma("fullfsync = ON");
     sqlite.pragma("cache_size = -8000");
+    // A statement that writes many rows keeps a journal of its own, which would otherwise spill into a file.
+    sqlite.pragma("temp_store = MEMORY");
     sqlite.pragma("journal_size_limit = 8388608");
     if (versionOf(sqlite) < migrations.length) migrate.immediate();
   } catch (error) {

@@ -9,6 +9,8 @@ export class PendingTable {
   /** Rises with each text that is superseded, so that a reader can tell that the index has moved under it. */
   supersessions = 0;
   readonly #db: Database;
+  /** A save reads back at once what it has superseded, and need not parse that. */
+  #latest: { json: string | null; facts: FileFacts | undefined } | undefined;
 
   constructor(db: Database) {
     this.#db = db;
@@ -32,16 +34,22 @@ export class PendingTable {
   /** Keeps a file as it was, until what its change broke has been found. An older version that still waits stays. */
   supersede(path: string, facts: FileFacts | undefined): void {
     this.supersessions++;
-    this.#db.run("INSERT OR IGNORE INTO superseded VALUES (?, ?)", path, facts ? JSON.stringify(facts) : null);
+    const json = facts ? JSON.stringify(facts) : null;
+    this.#db.run("INSERT OR IGNORE INTO superseded VALUES (?, ?)", path, json);
+    this.#latest = { json, facts };
   }
 
   superseded(limit: number): { path: string; facts: FileFacts | undefined }[] {
     return this.#db
       .all<{ path: string; facts: string | null }>("SELECT * FROM superseded ORDER BY path LIMIT +?", limit)
-      .map(({ path, facts }) => ({ path, facts: facts === null ? undefined : JSON.parse(facts) }));
+      .map(({ path, facts }) => ({
+        path,
+        facts: facts === this.#latest?.json ? this.#latest.facts : (JSON.parse(facts ?? "null") ?? undefined),
+      }));
   }
 
   dropSuperseded(paths: string[]): void {
+    this.#latest = undefined;
     for (const path of paths) this.#db.run("DELETE FROM superseded WHERE path = ?", path);
   }
 }

@@ -29,7 +29,8 @@ export function pruneIndex(db: Database, noted: string[], now: number): void {
   db.transaction(() => {
     const gone = db.column<string>(
       `DELETE FROM agents WHERE id IN (
-         SELECT id FROM (SELECT id, orphaned, row_number() OVER (ORDER BY orphaned DESC) AS rank FROM agents WHERE orphaned IS NOT NULL)
+         SELECT id FROM (SELECT id, orphaned, row_number() OVER (ORDER BY orphaned DESC) AS rank
+           FROM agents INDEXED BY movers_by_name WHERE orphaned IS NOT NULL)
          WHERE orphaned < @before OR rank > ${MAX_ORPHANS}
        ) AND id NOT IN (${withOwners(IN_USE)}) RETURNING id`,
       { ...params, before: now - ORPHAN_DAYS * DAY_SECONDS },

@@ -1,13 +1,13 @@
 import { expect, it } from "vitest";
-import { RecentJson } from "./recent-json.ts";
+import { RecentValues } from "./recent-values.ts";
 
-it("shares a value only while its text is the same, and forgets the oldest when it is full", () => {
-  const recent = new RecentJson();
-  const first = recent.parse("a", "[1]");
-  expect(recent.parse("a", "[1]")).toBe(first);
-  const second = recent.parse("a", "[2]");
-  expect(second).toEqual([2]);
-  recent.parse("b", JSON.stringify("x".repeat(2_000_000)));
-  expect(recent.parse("a", "[2]")).not.toBe(second);
-  expect(recent.parse("a", undefined)).toBeUndefined();
+it("shares a value only while its version is the same, and forgets the oldest when it is full", () => {
+  const recent = new RecentValues(10);
+  const get = (key, version, value, size = 4) => recent.get(key, version, () => ({ value, size }))?.value;
+  expect(get("a", "1", "first")).toBe("first");
+  expect(get("a", "1", "unread")).toBe("first");
+  expect(get("a", "2", "second")).toBe("second");
+  get("b", "1", "large", 7);
+  expect(get("a", "2", "read again")).toBe("read again");
+  expect(get("a", undefined, "unread")).toBeUndefined();
 });
