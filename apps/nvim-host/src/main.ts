@@ -5,6 +5,8 @@ import { startHost } from "./host.ts";
 
 // With memory to spare, V8 lets garbage grow to several times the live heap. A host sits there all day.
 setFlagsFromString("--heap-growing-percent=25");
+// This reaches only the worker threads, which would otherwise collect garbage often until their heaps have grown.
+setFlagsFromString("--min-semi-space-size=8");
 // Each parser thread compiles the same code. Deep inlining costs more CPU there than it saves.
 setFlagsFromString("--max-inlined-bytecode-size-cumulative=150");
 // Later versions of V8 do both by themselves: they leave alone what is only warm, and they inline within WebAssembly.

@@ -121,7 +121,10 @@ export function createHandlers(parts: Parts, session: Session): SwarmHandlers {
       return importStates(store, states, restore);
     },
 
-    "agent.select": async ({ agent_id }) => describeInDetail(store, scheduler.status, session, await find(agent_id)),
+    "agent.select": async ({ agent_id }) => {
+      const agent = await find(agent_id);
+      return store.db.reading(() => describeInDetail(store, scheduler.status, session, agent));
+    },
     "agent.read": async ({ agent_id }) => {
       const found = await find(agent_id);
       const { agents, text } = await session.view(found.path);

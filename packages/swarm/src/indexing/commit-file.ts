@@ -65,6 +65,7 @@ export function commitFile(store: Store, loaded: LoadedFile, hints: IdentityHint
     );
   }
   store.files.putFacts(fileId, parsed);
+  store.contracts.prepareFor(path);
 
   const record = (change: AgentChange, { id }: CodeAgent): void => store.pending.note(change, id);
   const ownEdits = new Set(hints.credits?.map(({ id, ownHash }) => `${id} ${ownHash}`));

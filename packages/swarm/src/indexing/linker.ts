@@ -20,9 +20,10 @@ export interface LinkJob {
   path: string;
 }
 
-export interface LinkedFile extends LinkJob, Omit<Resolution, "edges"> {
-  /** JSON, which SQLite reads by itself. */
+export interface LinkedFile extends LinkJob, Pick<Resolution, "barrels"> {
+  /** These two are JSON, which SQLite reads by itself. */
   edges: string;
+  lookups: string;
 }
 
 /** Works out these files' edges. What it gives holds only until the next file is committed. */
@@ -49,11 +50,12 @@ export async function* linkFiles(
 /** Turns a file's stored references into edges between ids. It only reads, and remembers what it has read. */
 export class Linker {
   readonly #root: string;
+  readonly #db: Database;
   readonly #files: FileTable;
   readonly #agents: AgentTable;
   readonly #outlines = new Map<string, Outline | undefined>();
-  /** By path, then by qualified name. */
-  readonly #ids = new Map<string, Map<string, string | undefined>>();
+  /** By path, then by qualified name. Empty where there is no such agent. */
+  readonly #ids = new Map<string, Map<string, string>>();
   #cachedCharacters = 0;
   #mostForOneFile = 0;
   #resolver: Resolver;
@@ -61,16 +63,21 @@ export class Linker {
   /** By default it keeps no file's references, since it reads each once. */
   constructor(root: string, db: Database, files = new FileTable(db, 0)) {
     this.#root = root;
+    this.#db = db;
     this.#files = files;
     this.#agents = new AgentTable(db);
     this.#resolver = this.#createResolver();
   }
 
-  async link({ id, path }: LinkJob): Promise<LinkedFile> {
+  async link(job: LinkJob): Promise<LinkedFile> {
     // What one file needs, such as all that lies behind a barrel, the next will likely need again.
     if (this.#cachedCharacters > MAX_CACHED_CHARACTERS + this.#mostForOneFile) this.#forget();
+    await this.#resolver.load([job.path]);
+    return this.#db.reading(() => this.#link(job));
+  }
+
+  #link({ id, path }: LinkJob): LinkedFile {
     const cachedBefore = this.#cachedCharacters;
-    await this.#resolver.load([path]);
     const references = this.#files.parsedReferences(path);
     const found = references ? this.#resolver.resolve(path, references) : { edges: [], lookups: [], barrels: [] };
     this.#mostForOneFile = Math.max(this.#mostForOneFile, this.#cachedCharacters - cachedBefore);
@@ -82,7 +89,7 @@ export class Linker {
       if (!fromId || !toId) continue;
       rows.push([fromId, toId, kind, Number(certain), line, kind === "import" ? written : ""]);
     }
-    return { ...found, id, path, edges: JSON.stringify(rows) };
+    return { id, path, edges: JSON.stringify(rows), lookups: JSON.stringify(found.lookups), barrels: found.barrels };
   }
 
   #forget(): void {
@@ -92,14 +99,18 @@ export class Linker {
     this.#resolver = this.#createResolver();
   }
 
-  #idOf(path: string, qualifiedName: string): string | undefined {
+  #idOf(path: string, qualifiedName: string): string {
     let ids = this.#ids.get(path);
     if (!ids) {
       ids = new Map();
       this.#ids.set(path, ids);
     }
-    if (!ids.has(qualifiedName)) ids.set(qualifiedName, this.#agents.idAt(path, qualifiedName));
-    return ids.get(qualifiedName);
+    let id = ids.get(qualifiedName);
+    if (id === undefined) {
+      id = this.#agents.idAt(path, qualifiedName) ?? "";
+      ids.set(qualifiedName, id);
+    }
+    return id;
   }
 
   #createResolver(): Resolver {

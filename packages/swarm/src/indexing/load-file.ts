@@ -3,7 +3,7 @@ import { RemoraError } from "@remora/protocol";
 import type { SourceParser } from "../analysis/syntax/parser.ts";
 import type { OwnLanguages } from "../files/own-languages.ts";
 import { readSourceFile } from "../files/source-file.ts";
-import { type PackedReferences, packReferences } from "../store/packed-references.ts";
+import { type PackedReferences, packReferences } from "../store/packed-facts.ts";
 import { packConstructs } from "./packed-constructs.ts";
 import { inWorkers } from "./worker-pool.ts";
 

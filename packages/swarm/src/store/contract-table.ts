@@ -38,7 +38,7 @@ const HEIRS = "SELECT fromId FROM edges WHERE toId = @id AND kind = 'inherit'";
 const BASES = `SELECT toId FROM edges
   WHERE fileId = (SELECT fileId FROM agents WHERE id = @id) AND fromId = @id AND kind = 'inherit'`;
 
-/** Reads overrides and implementations off the reference graph. It stores nothing of its own. */
+/** Reads overrides and implementations off the reference graph. */
 export class ContractTable {
   constructor(
     private readonly db: Database,
@@ -49,6 +49,13 @@ export class ContractTable {
   filesBelow(types: string[]): string[] {
     const sql = `${BELOW} SELECT DISTINCT path FROM kin JOIN agents USING (id) JOIN files ON files.id = fileId`;
     return this.db.column(sql, { types: JSON.stringify(types) });
+  }
+
+  /** Call it for each file that is stored. The index that guessing needs is a cost that most projects can do without. */
+  prepareFor(path: string): void {
+    const rules = LANGUAGES.of(path)?.contracts;
+    if (rules?.boundBy !== "use" && !rules?.tablesAreTypes) return;
+    this.db.run("CREATE INDEX IF NOT EXISTS methods_by_name ON agents (name) WHERE type = 'method'");
   }
 
   /** At most `limit` of each kind. */

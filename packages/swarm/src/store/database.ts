@@ -69,6 +69,17 @@ export class Database {
     return this.#guard(() => this.#prepare(sql).run(...params));
   }
 
+  /** Takes the database's lock once for all that `work` reads. By itself, each statement takes it and gives it back. */
+  reading<T>(work: () => T): T {
+    if (this.#sqlite.inTransaction) return work();
+    this.#guard(() => this.#prepare("BEGIN").run());
+    try {
+      return work();
+    } finally {
+      this.#guard(() => this.#sqlite.inTransaction && this.#prepare("COMMIT").run());
+    }
+  }
+
   /** Inside another, it is part of that one. */
   transaction<T>(work: () => T): T {
     if (this.#isWriting) return work();

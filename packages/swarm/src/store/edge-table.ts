@@ -104,8 +104,8 @@ export class EdgeTable {
     this.#db.run("UPDATE files SET linked = 0 WHERE id IN (SELECT fileId FROM edges WHERE toId = ?) AND linked", id);
   }
 
-  /** Writes only what differs from the file's stored edges. `edges` is a JSON list of `EdgeRow`s. */
-  replace(fileId: number, edges: string, lookups: string[]): void {
+  /** Writes only what differs from the file's stored edges. `edges` is a JSON list of `EdgeRow`s, and `lookups` one of keys. */
+  replace(fileId: number, edges: string, lookups: string): void {
     const [params, rows] = [{ fileId, edges }, "FROM jsonb_each(@edges)"];
     if (this.#db.value("SELECT 1 FROM edges WHERE fileId = ?", fileId)) {
       const kept = `SELECT (value ->> 0) || ' ' || (value ->> 1) ${rows}`;
@@ -118,7 +118,7 @@ export class EdgeTable {
        WHERE (kind, certain, line, written) != (excluded.kind, excluded.certain, excluded.line, excluded.written)`,
       params,
     );
-    const keys = { fileId, keys: JSON.stringify(lookups) };
+    const keys = { fileId, keys: lookups };
     this.#db.run(
       "DELETE FROM lookups WHERE fileId = @fileId AND key NOT IN (SELECT value FROM json_each(@keys))",
       keys,

@@ -1,7 +1,7 @@
 import type { Outline, References } from "../analysis/model/facts.ts";
 import { folderOf } from "../analysis/model/paths.ts";
 import type { Database } from "./database.ts";
-import { type PackedReferences, unpackReferences } from "./packed-references.ts";
+import { type PackedReferences, unpackOutline, unpackReferences } from "./packed-facts.ts";
 import { RecentValues, type Sized } from "./recent-values.ts";
 
 /** An index of format 1 does not say what it has read. */
@@ -147,7 +147,7 @@ export class FileTable {
   sizedOutline(path: string): Sized<Outline> | undefined {
     return this.#outlines.get(path, this.#versionOf(path), () => {
       const json = this.outline(path);
-      return json === undefined ? undefined : { value: JSON.parse(json), size: json.length };
+      return json === undefined ? undefined : { value: unpackOutline(json), size: json.length };
     });
   }
 

@@ -116,6 +116,8 @@ export const INDEX_MIGRATIONS = [
   DROP INDEX agents_by_file;
   CREATE INDEX agents_by_file ON agents (fileId, qualifiedName, orphaned, position);
   CREATE INDEX heirs ON edges (toId) WHERE kind = 'inherit';
+  -- Few languages need it, so the first file in one of them makes it.
+  DROP INDEX methods_by_name;
   `,
 ];
 

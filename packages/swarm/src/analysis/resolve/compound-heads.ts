@@ -1,5 +1,5 @@
 import { Head, own, type Trail } from "../model/facts.ts";
-import { merge, NOTHING, narrowable, type Value, value } from "./value.ts";
+import { altered, merge, NOTHING, narrowable, type Value, value } from "./value.ts";
 
 interface Follower {
   follow(path: string, trail: Trail): readonly Value[];
@@ -13,7 +13,7 @@ export class CompoundHeads {
   constructor(private readonly evaluator: Follower) {}
 
   valuesOf(path: string, head: string): readonly Value[] {
-    if (head[0] === Head.inline) return [{ ...value("inline", path, head), isInstance: true }];
+    if (head[0] === Head.inline) return [altered(value("inline", path, head), { isInstance: true })];
     const trails = Object.values(this.#partsOf(path, head));
     if (head[0] === Head.union) {
       const sides = trails.map((trail) => this.evaluator.follow(path, trail));

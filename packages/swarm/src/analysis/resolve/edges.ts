@@ -34,7 +34,7 @@ export function findEdges(references: References, file: FileResolution, project:
       const isWhole = (references.bases[use.trail] ?? -1) < 0;
       for (const { kind, path, isInstance, depth } of isWhole ? file.valuesOf(use.trail) : file.holdersOf(use.trail)) {
         if (kind !== "module" || isInstance || depth > 0 || !project.has(path)) continue;
-        edges.add(use, { path, name: "", certain: true, call: undefined, isImplied: false });
+        edges.add(use, { path, name: "", certain: true, call: undefined, isImplied: false, isTied: false });
       }
     },
   );

@@ -18,7 +18,18 @@ import type { ModuleRules } from "./module-rules.ts";
 import type { NameIndex } from "./name-index.ts";
 import type { Project } from "./project.ts";
 import { TranslationUnit } from "./translation-unit.ts";
-import { isSame, type Lack, lacking, merge, NOTHING, narrowable, OUTSIDE, type Value, value } from "./value.ts";
+import {
+  altered,
+  isSame,
+  type Lack,
+  lacking,
+  merge,
+  NOTHING,
+  narrowable,
+  OUTSIDE,
+  type Value,
+  value,
+} from "./value.ts";
 
 /** How many imports and variables a name is followed through. */
 export const MAX_DEPTH = 64;
@@ -150,7 +161,7 @@ export class Evaluator {
     if (!holder.isEnclosing) return [holder];
     const parts = holder.name.split(".");
     const around = parts.flatMap((_, at) => this.definition(holder.path, parts.slice(0, parts.length - at).join(".")));
-    const classes = around.filter(({ kind }) => kind === "class").map((type) => ({ ...type, isInstance: true }));
+    const classes = around.filter(({ kind }) => kind === "class").map((type) => altered(type, { isInstance: true }));
     return [...classes, value("module", holder.path, "")];
   }
 
@@ -297,21 +308,21 @@ export class Evaluator {
       }
       case Step.documented:
       case Step.instance:
-        return this.unwrap([from]).map((type) => ({ ...type, isInstance: true }));
+        return this.unwrap([from]).map((type) => altered(type, { isInstance: true }));
       case Step.collection:
-        return [{ ...from, depth: from.depth + 1 }];
+        return [altered(from, { depth: from.depth + 1 })];
       case Step.element: {
         // A named type may be a collection too.
         const holder = from.depth > 0 ? from : this.lineage(from).find(({ depth }) => depth > 0);
-        if (holder) return [{ ...holder, isInstance: from.isInstance, depth: holder.depth - 1 }];
+        if (holder) return [altered(holder, { isInstance: from.isInstance, depth: holder.depth - 1 })];
         return from.isInstance ? this.compounds.step(from, step) : [from];
       }
       case Step.bounded:
         return [from];
       case Step.enclosing:
-        return [{ ...from, isEnclosing: true }];
+        return [altered(from, { isEnclosing: true })];
       case Step.base:
-        return [{ ...from, kind: "stub" }];
+        return [altered(from, { kind: "stub" })];
       default:
         return from.depth > 0 ? OUTSIDE : this.member(from, step);
     }
@@ -320,7 +331,7 @@ export class Evaluator {
   private resultOf(callee: Value, index: number): readonly Value[] {
     if (callee.kind === "outside") return OUTSIDE;
     if (callee.isInstance) return this.compounds.step(callee, Step.result);
-    if (callee.kind === "class" || callee.kind === "namespace") return [{ ...callee, isInstance: true }];
+    if (callee.kind === "class" || callee.kind === "namespace") return [altered(callee, { isInstance: true })];
     const trail = this.typesOf(callee)[index];
     const declared = trail ? this.follow(callee.path, trail) : NOTHING;
     if (declared.length > 0 || index > 0) return declared;
@@ -364,7 +375,7 @@ export class Evaluator {
       const lack = isImportable && this.lackIn(from, name);
       return lack ? lacking(lack) : NOTHING;
     }
-    return found.map((each) => (each.kind === "method" ? { ...each, isUnbound: !from.isInstance } : each));
+    return found.map((each) => (each.kind === "method" ? altered(each, { isUnbound: !from.isInstance }) : each));
   }
 
   /** A member of a type or of one of its bases. Undefined if none of them binds the name. */
@@ -443,7 +454,7 @@ export class Evaluator {
       const child = this.module(this.rules.child?.(module.path, name, isBound));
       // A package may have no file of its own, so only a look at its folder tells whether it is there.
       const lack: Lack = { of: "member", name, holder: module };
-      return child?.map((each) => (this.project.has(each.path) ? each : { ...each, lack }));
+      return child?.map((each) => (this.project.has(each.path) ? each : altered(each, { lack })));
     }
     const lone = this.entry(module.path, EXPORTS);
     if (name === "default") return lone ?? [module];

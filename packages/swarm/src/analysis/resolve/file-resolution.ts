@@ -15,7 +15,7 @@ export interface Target {
   /** False for a method that was matched by name alone, or that several sides of a union have. */
   certain: boolean;
   /** It is one of several overloads that fit. */
-  isTied?: boolean;
+  isTied: boolean;
   /** The arguments as this target gets them. */
   call: CallShape | undefined;
   /** The code does not name it: it is the constructor of the class that is called. */
@@ -26,6 +26,8 @@ export interface Target {
 export class FileResolution {
   #values: (readonly Value[] | undefined)[] = [];
   #near: Set<string> | undefined;
+  /** By name, the methods that a call on an unknown receiver may mean. */
+  readonly #guesses = new Map<string, Value[]>();
 
   constructor(
     private readonly path: string,
@@ -126,17 +128,31 @@ export class FileResolution {
   }
 
   #guess(use: Use, targets: Target[]): void {
-    const candidates: Value[] = [];
-    for (const file of this.near()) {
-      this.evaluator.consult(file, Consulted.definition);
-      this.evaluator.consult(file, Consulted.missingMember);
-      for (const method of this.index.methods(file, this.stepOf(use.trail))) {
-        candidates.push(value("method", file, method));
-      }
-    }
-    const [only, rival] = candidates;
+    const [only, rival] = this.#methodsNear(this.stepOf(use.trail));
     if (only && !rival)
-      targets.push({ path: only.path, name: only.name, certain: false, call: use.call, isImplied: false });
+      targets.push({
+        path: only.path,
+        name: only.name,
+        certain: false,
+        call: use.call,
+        isImplied: false,
+        isTied: false,
+      });
+  }
+
+  #methodsNear(name: string): Value[] {
+    const known = this.#guesses.get(name);
+    if (known) return known;
+    const methods: Value[] = [];
+    for (const file of this.near()) {
+      if (this.#guesses.size === 0) {
+        this.evaluator.consult(file, Consulted.definition);
+        this.evaluator.consult(file, Consulted.missingMember);
+      }
+      for (const method of this.index.methods(file, name)) methods.push(value("method", file, method));
+    }
+    this.#guesses.set(name, methods);
+    return methods;
   }
 
   #linkAll(use: Use, found: readonly Value[], isImplied: boolean, targets: Target[]): void {
@@ -144,19 +160,26 @@ export class FileResolution {
     for (const each of values) this.#link(use, each, { isImplied, isTied }, targets);
   }
 
-  #link(use: Use, found: Value, how: Pick<Target, "isImplied" | "isTied">, targets: Target[]): void {
+  #link(use: Use, found: Value, { isImplied, isTied }: Pick<Target, "isImplied" | "isTied">, targets: Target[]): void {
     const { kind, path, isInstance, depth, isUnbound } = found;
     if (isInstance || depth > 0 || kind === "outside" || kind === "namespace") return;
     if (kind === "module" && !(use.kind === "import" && this.project.has(path))) return;
     if (kind === "type" && this.evaluator.outline(path)?.itself === found.name) {
-      targets.push({ path, name: "", certain: !found.isNarrowable, call: undefined, isImplied: false });
+      targets.push({ path, name: "", certain: !found.isNarrowable, call: undefined, isImplied: false, isTied: false });
       return;
     }
     // A type and a value may have one name.
     if (kind === "type" && (use.kind === "call" || use.kind === "use")) return;
     if (use.call && kind === "class") this.#linkAll(use, this.evaluator.constructorOf(found), true, targets);
     const call = use.call && isUnbound ? withoutReceiver(use.call) : use.call;
-    targets.push({ path, name: kind === "module" ? "" : found.name, certain: !found.isNarrowable, call, ...how });
+    targets.push({
+      path,
+      name: kind === "module" ? "" : found.name,
+      certain: !found.isNarrowable,
+      call,
+      isImplied,
+      isTied,
+    });
   }
 }
 

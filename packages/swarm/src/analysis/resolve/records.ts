@@ -5,7 +5,7 @@ import type { Use } from "../model/uses.ts";
 import type { Evaluator } from "./evaluator.ts";
 import type { FileResolution } from "./file-resolution.ts";
 import type { ModuleRules } from "./module-rules.ts";
-import type { Value } from "./value.ts";
+import { altered, type Value } from "./value.ts";
 
 const MAX_BASES_DEEP = 16;
 
@@ -42,7 +42,7 @@ export function recordUseOf(
   )
     return undefined;
   const variant = isLiteral ? step.slice(LITERAL.length) : "";
-  const record = variant ? { ...type, name: `${type.name}.${variant}` } : type;
+  const record = variant ? altered(type, { name: `${type.name}.${variant}` }) : type;
   const fields = fieldsOf(evaluator, record, 0);
   const { noun, isLenient } = evaluator.recordOf(record) ?? {};
   return fields && { path: record.path, name: record.name, fields, problem: problemOf(fields, call, noun), isLenient };

@@ -21,7 +21,7 @@ export interface Value {
   /** One of the sides of a declared union. A test that we cannot read may have ruled it out. */
   isNarrowable: boolean;
   /** A class as its own code sees it: see `Step.enclosing`. */
-  isEnclosing?: boolean;
+  isEnclosing: boolean;
   /** Set if we came here only because the project does not have what the code names. */
   lack: Lack | undefined;
 }
@@ -37,16 +37,32 @@ export const OUTSIDE: readonly Value[] = [value("outside", "", "")];
 export const NOTHING: readonly Value[] = [];
 
 export function value(kind: Value["kind"], path: string, name: string): Value {
-  return { kind, path, name, isInstance: false, depth: 0, isUnbound: false, isNarrowable: false, lack: undefined };
+  return {
+    kind,
+    path,
+    name,
+    isInstance: false,
+    depth: 0,
+    isUnbound: false,
+    isNarrowable: false,
+    isEnclosing: false,
+    lack: undefined,
+  };
+}
+
+/** A copy with some changes. A spread would give V8 a new layout at each place, which slows all that reads values. */
+export function altered(from: Value, changes: Partial<Value>): Value {
+  const { kind, path, name, isInstance, depth, isUnbound, isNarrowable, isEnclosing, lack } = from;
+  return Object.assign({ kind, path, name, isInstance, depth, isUnbound, isNarrowable, isEnclosing, lack }, changes);
 }
 
 export function lacking(lack: Lack): readonly Value[] {
-  return [{ ...value("outside", "", ""), lack }];
+  return [altered(value("outside", "", ""), { lack })];
 }
 
 /** Marks the sides of a union, or what a step from them leads to. Where that is one thing, there is no doubt left. */
 export function narrowable(values: readonly Value[]): readonly Value[] {
-  return values.map((each) => ({ ...each, isNarrowable: values.length > 1 }));
+  return values.map((each) => altered(each, { isNarrowable: values.length > 1 }));
 }
 
 /** Equal for the same thing missing from the same place. */

@@ -26,8 +26,8 @@ const FIELD_ENTRIES = 17;
 const ALIASES = 21;
 
 const ERROR_SYMBOL = 0xffff;
-/** Words that each unfinished parent keeps on the stack. */
-const FRAME = 7;
+/** Words that each run of subtrees keeps on the stack until its next one is read. */
+const FRAME = 6;
 
 /**
  * @param root the address of the tree, which is its root node's `id`
@@ -63,7 +63,6 @@ export function copyTree(heap: Int32Array, root: number, text: string, vocabular
     if (slot === lastSlot) {
       if (depth === 0) return tree;
       depth -= FRAME;
-      if (stack[depth + 6] === 1) after[parent] = count;
       slot = stack[depth] ?? 0;
       lastSlot = stack[depth + 1] ?? 0;
       production = stack[depth + 2] ?? 0;
@@ -120,7 +119,7 @@ export function copyTree(heap: Int32Array, root: number, text: string, vocabular
       starts[count] = start >> 1;
       ends[count] = end >> 1;
       parents[count] = parent;
-      after[count] = count + 1;
+      after[count] = count + 1 + (children === 0 ? 0 : (heap[data + DESCENDANT_COUNT] ?? 0));
       count++;
     }
     if (symbol === ERROR_SYMBOL || flags & MISSING) tree.errors.push(count - 1);
@@ -129,15 +128,17 @@ export function copyTree(heap: Int32Array, root: number, text: string, vocabular
       continue;
     }
 
-    if (depth === stack.length) stack = doubled(stack);
-    stack[depth] = slot;
-    stack[depth + 1] = lastSlot;
-    stack[depth + 2] = production;
-    stack[depth + 3] = index;
-    stack[depth + 4] = inheritedField;
-    stack[depth + 5] = parent;
-    stack[depth + 6] = visible ? 1 : 0;
-    depth += FRAME;
+    // Most subtrees are an only child, and leave nothing to come back to.
+    if (slot !== lastSlot) {
+      if (depth === stack.length) stack = doubled(stack);
+      stack[depth] = slot;
+      stack[depth + 1] = lastSlot;
+      stack[depth + 2] = production;
+      stack[depth + 3] = index;
+      stack[depth + 4] = inheritedField;
+      stack[depth + 5] = parent;
+      depth += FRAME;
+    }
     // Children lie just before their parent.
     slot = data - 2 * children;
     lastSlot = data;
