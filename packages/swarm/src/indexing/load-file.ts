@@ -1,8 +1,10 @@
 import { availableParallelism } from "node:os";
 import { RemoraError } from "@remora/protocol";
+import { LANGUAGES } from "../analysis/languages/index.ts";
 import type { SourceParser } from "../analysis/syntax/parser.ts";
 import type { OwnLanguages } from "../files/own-languages.ts";
 import { readSourceFile } from "../files/source-file.ts";
+import { keepUnoptimised } from "../files/unoptimised-grammars.ts";
 import { type PackedReferences, packReferences } from "../store/packed-facts.ts";
 import { packConstructs } from "./packed-constructs.ts";
 import { inWorkers } from "./worker-pool.ts";
@@ -39,6 +41,10 @@ export interface ParseSetting {
 }
 
 export function loadInWorkers(setting: ParseSetting, jobs: LoadJob[], signal: AbortSignal): AsyncIterable<LoadedFile> {
+  const languages = new Set(jobs.map(({ path }) => LANGUAGES.of(path)));
+  // Only its text tells the language of a script with no extension.
+  for (const language of LANGUAGES.all)
+    if (languages.has(language) || languages.has(undefined)) keepUnoptimised(language.grammar.file);
   const size = Math.min(availableParallelism(), MAX_WORKERS, Math.ceil(jobs.length / FILES_PER_WORKER));
   return inWorkers({ script: "parse-worker.js", workerData: setting, size, signal }, jobs);
 }

@@ -14,7 +14,12 @@ export interface Language {
   /** Matches the paths that a minifier may have written. Such a file is skipped if it looks so. */
   minifiable?: RegExp;
   /** The npm package that has the tree-sitter grammar, and its file there. The build copies it to assets/. */
-  grammar: { package: string; file: string };
+  grammar: {
+    package: string;
+    file: string;
+    /** Its lexer takes V8 longer to optimise than the language's files take to parse. */
+    staysUnoptimised?: true;
+  };
   /** The names of the files that make a folder the root of a project. */
   markers?: string[];
   /** The files that `modules` may read, by kind. A change to one makes stale whatever read any of its kind. */
