@@ -3,7 +3,11 @@ import { copyFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { bundle } from "../../scripts/bundle.js";
 
-const WORKERS = { "parse-worker": "src/indexing/parse-worker.ts", "link-worker": "src/indexing/link-worker.ts" };
+const WORKERS = {
+  "parse-worker": "src/indexing/parse-worker.ts",
+  "link-worker": "src/indexing/link-worker.ts",
+  "checkpoint-worker": "src/store/checkpoint-worker.ts",
+};
 const RUNTIME = { package: "web-tree-sitter", file: "web-tree-sitter.wasm" };
 
 /** @type {typeof import("./src/analysis/languages/index.ts")} */

@@ -29,6 +29,17 @@ end)`;
 const WINDOWS = `return vim.tbl_map(function(win) return vim.fn.bufname(vim.fn.winbufnr(win)) end, vim.api.nvim_list_wins())`;
 
 onEachNeovim(({ edit }) => {
+  it("makes the input a Markdown buffer once the user comes to write", async () => {
+    const { nvim } = await edit({ files: { "dates.py": DATES }, model: [{ text: "Hello there." }] });
+    const filetype = () => nvim.lua("return vim.bo[vim.fn.bufnr('remora://message')].filetype");
+    await nvim.keys(":RemoraChat hi<CR>");
+    await nvim.sees("Hello there.");
+    expect(await filetype()).toBe("");
+    await nvim.keys(":RemoraChat<CR>more");
+    await nvim.sees("more");
+    expect(await filetype()).toBe("markdown");
+  });
+
   it("colours Markdown and code with no parser, and jumps to a path:line while the answer stays", async () => {
     const { nvim } = await edit({
       files: { "dates.py": DATES, "agenda.py": AGENDA, "my app/[id].py": "a = 1\nb = 2\n" },

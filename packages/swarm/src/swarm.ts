@@ -279,6 +279,7 @@ export function openSwarm(options: SwarmOptions): Swarm {
       closing.abort(new RemoraError("closed", "The swarm has been closed."));
       await runner.cancel(undefined);
       await Promise.all([proposals.idle(), checks.idle(), indexer.close(), listener.clashWatch.close()]);
+      await store.db.settled();
       terminalSessions.close();
       store.close();
     },

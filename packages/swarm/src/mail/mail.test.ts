@@ -1,6 +1,7 @@
 import { rmSync, utimesSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { rewrite, rig } from "../../test/rig.ts";
+import { breathe } from "../breathe.ts";
 
 const lib = (head = "price(item)") =>
   `def ${head}:\n    base = item.cost * item.count\n    return round(base + item.tax, 2)\n\n\ndef other():\n    return 1\n`;
@@ -213,6 +214,21 @@ describe("there is no badge", () => {
     expect(await it.badges()).toEqual({});
     await it.save({ "a.ts": source("string") });
     expect(Object.keys(await it.badges())).toEqual(["b.ts::show"]);
+  });
+
+  it("for a new return type that git has just brought, even when an editor's save is the first to tell of it", async () => {
+    const source = (type) => `export function size(): ${type} {\n  return 0 as never;\n}\n`;
+    const user = 'import { size } from "./a";\nexport const show = () => size();\n';
+    const it = await rig({ "a.ts": source("number"), "b.ts": user }, { watch: true });
+    await it.save({ "a.ts": source("string") });
+    expect(Object.keys(await it.badges())).toEqual(["b.ts::show"]);
+    await it.save({ "a.ts": source("number") });
+    it.project.write({ "a.ts": source("bigint") });
+    it.project.commit("Count further");
+    // The watcher hears of git's work here, and then waits for quiet.
+    await breathe();
+    await it.call("buffer.changed", { path: "a.ts" });
+    expect(await it.badges()).toEqual({});
   });
 
   it("until a merge has ended", async () => {

@@ -1,9 +1,11 @@
 import { writeFileSync } from "node:fs";
+import { Worker } from "node:worker_threads";
 import { RemoraError } from "@remora/protocol";
 import type Sqlite from "better-sqlite3";
+import { assetPath } from "../assets.ts";
 import { damageMark, explain, isDamage } from "./failures.ts";
 
-/** Long enough to write each page of an index once for many files, and short enough to commit without a stall. */
+/** Long enough to write each page of an index once for many files, and short enough to commit in about 10 ms. */
 const BULK_MS = 200;
 const QUIET_MS = 500;
 /** SQLite's own default, and the most that bulk work may leave in the log. A checkpoint waits for the disk. */
@@ -30,7 +32,9 @@ export class Database {
   #isWriting = false;
   /** When the bulk work that is not committed yet began. */
   #bulkSince: number | undefined;
+  /** Set from the start of long bulk work until its log has been moved into the database. */
   #checkpoint: NodeJS.Timeout | undefined;
+  #checkpointing: Promise<void> | undefined;
 
   constructor(sqlite: Sqlite.Database, hooks: DatabaseHooks = {}) {
     this.path = sqlite.name;
@@ -128,6 +132,12 @@ export class Database {
     this.#guard(() => this.#sqlite.pragma(source));
   }
 
+  /** Resolves once no other thread has the file open. Await it before the process ends, which a busy thread would abort. */
+  async settled(): Promise<void> {
+    clearTimeout(this.#checkpoint);
+    await this.#checkpointing;
+  }
+
   close(): void {
     clearTimeout(this.#checkpoint);
     this.#sqlite.close();
@@ -165,15 +175,21 @@ export class Database {
   }
 
   #afterBulk(): void {
-    if (this.#bulkSince !== undefined) return void this.#checkpoint?.refresh();
-    this.#checkpoint = undefined;
-    try {
-      this.pragma(`wal_autocheckpoint = ${CHECKPOINT_PAGES.usual}`);
-      this.pragma("wal_checkpoint(PASSIVE)");
-      this.pragma("shrink_memory");
-    } catch {
-      // The log holds everything still, and the next write reports a disk that is full.
-    }
+    if (this.#bulkSince !== undefined || this.#checkpointing) return void this.#checkpoint?.refresh();
+    // After a failure the log holds everything still, and the next write reports a disk that is full.
+    const worker = new Worker(assetPath("checkpoint-worker.js"), { workerData: this.path, execArgv: [] }).on(
+      "error",
+      () => {},
+    );
+    this.#checkpointing = new Promise((resolve) => worker.on("exit", resolve))
+      .then(() => {
+        clearTimeout(this.#checkpoint);
+        this.#checkpoint = this.#checkpointing = undefined;
+        if (!this.#sqlite.open) return;
+        this.pragma(`wal_autocheckpoint = ${CHECKPOINT_PAGES.usual}`);
+        this.pragma("shrink_memory");
+      })
+      .catch(() => {});
   }
 
   #prepare<Row>(sql: string): Sqlite.Statement<unknown[], Row> {

@@ -50,15 +50,18 @@ it("opens notes of format 2 whole: one that was edited and whose function was re
   expect((await it.select("a.py::f")).notes).toMatchObject([{ text: "new" }]);
 });
 
-it("opens an index of format 2 whole: its ids, chat, broken uses and pending proposal", async () => {
+it.each([
+  [2, "a6pi3d7z0001"],
+  [3, "as512g3i0001"],
+])("opens an index of format %i whole: its ids, chat, broken uses and pending proposal", async (format, id) => {
   const it = await rig({});
-  const fixture = `${CHECKOUT}/packages/swarm/test/fixtures/format-2`;
+  const fixture = `${CHECKOUT}/packages/swarm/test/fixtures/format-${format}`;
   await it.swarm.close();
   cpSync(`${fixture}/project`, it.project.root, { recursive: true });
   cpSync(`${fixture}/index.db`, it.storage.indexPath);
   await it.open();
 
-  expect(await it.id("lib.py::price")).toBe("a6pi3d7z0001");
+  expect(await it.id("lib.py::price")).toBe(id);
   expect((await it.select("shop.py::checkout")).chat_history).toMatchObject([
     { content: "pass 19" },
     { content: "Done." },

@@ -54,8 +54,6 @@ export function openMigrated(path: string, migrations: readonly string[], hooks?
     sqlite.pragma(`user_version = ${migrations.length}`);
   });
   try {
-    // Only a new database heeds this. Twice the usual size halves the writes of a first index.
-    sqlite.pragma("page_size = 8192");
     sqlite.pragma("journal_mode = WAL");
     sqlite.pragma("synchronous = NORMAL");
     // A plain fsync on macOS leaves the data in the drive's cache. Other systems ignore this.

@@ -33,6 +33,16 @@ local function width_beside_panel()
   return options.position ~= "float" and room >= math.min(MIN_WIDTH, width()) and math.min(room, width()) or nil
 end
 
+---@param win integer
+local function set_options(win)
+  float.as_list(win)
+  float.wrap_text(win)
+  local options = vim.wo[win][0]
+  options.cursorline, options.scrolloff, options.winfixwidth, options.fillchars = false, 0, true, "eob: "
+  vim.bo[vim.api.nvim_win_get_buf(win)].formatlistpat = [[^\s*\([•!?*+-]\|\d\+\.\) ]]
+  options.breakindentopt = "min:8,list:-1"
+end
+
 ---@param filetype string
 ---@param name string
 ---@param placement vim.api.keyset.win_config
@@ -43,12 +53,7 @@ local function split(filetype, name, placement)
   float.name(buf, name)
   vim.b[buf].remora_sidebar = true
   local win = vim.api.nvim_open_win(buf, false, placement)
-  float.as_list(win)
-  float.wrap_text(win)
-  local options = vim.wo[win][0]
-  options.cursorline, options.scrolloff, options.winfixwidth, options.fillchars = false, 0, true, "eob: "
-  vim.bo[buf].formatlistpat = [[^\s*\([•!?*+-]\|\d\+\.\) ]]
-  options.breakindentopt = "min:8,list:-1"
+  set_options(win)
   return win, buf
 end
 
@@ -69,7 +74,18 @@ function Windows.open()
   options.statusline = " <CR> go to path:line%=? help "
 
   local below = { split = "below", win = self.history, height = INPUT_LINES + 1 }
-  self.input, self.input_buf = split("markdown", "remora://message", below)
+  self.input, self.input_buf = split("", "remora://message", below)
+  -- Loading Markdown's support stalls the editor, so that waits until the user comes to write.
+  vim.api.nvim_create_autocmd("BufEnter", {
+    buffer = self.input_buf,
+    once = true,
+    nested = true,
+    callback = function()
+      vim.bo[self.input_buf].filetype = "markdown"
+      set_options(self.input)
+      vim.wo[self.input][0].conceallevel = 0
+    end,
+  })
   vim.wo[self.input][0].statusline, vim.wo[self.input][0].conceallevel = " <C-s> send%=<Esc>q close ", 0
   draft.edit_in(self.input_buf)
   return self
