@@ -14,6 +14,21 @@ const listed = async ({ call }, params = {}) =>
   (await call("ripple.plan", params)).callers.map(({ agent }) => `${agent.file_path}::${agent.qualified_name}`);
 const many = (count, make) => Object.fromEntries(Array.from({ length: count }, (_, n) => make(n)));
 
+describe("a broken caller that is copied, and whose original then goes", () => {
+  const body =
+    "def checkout(item):\n    parts = [part * 2 for part in item if part % 3]\n    return price(sum(parts) + len(parts))\n";
+  const whole = `from lib import price\n\n\n${body}`;
+
+  it.each(["", "from lib import price\n"])("keeps one badge when %j is left of its file", async (left) => {
+    const it = await rig({ "lib.py": lib(), "shop.py": whole });
+    await it.save({ "lib.py": lib("price(item, rate)"), "till.py": whole, "shop.py": left });
+    expect(await it.badges()).toEqual({ "till.py::checkout": [expect.stringContaining("price(item, rate)")] });
+    expect(await listed(it)).toEqual(["till.py::checkout"]);
+    await it.save({ "lib.py": lib() });
+    expect(await it.badges()).toEqual({});
+  });
+});
+
 describe("a change that no index watched", () => {
   it("is answered for during the first index, and after it", async () => {
     const it = await rig(files);

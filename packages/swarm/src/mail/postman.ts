@@ -80,7 +80,9 @@ export class Postman {
     const comparison = await snapshot.comparedWith(olds);
     const finders = { before: new SiteFinder(comparison.before), after: new SiteFinder(snapshot) };
     const fresh = await findSuspects(compare(comparison), comparison, finders);
-    const verdicts = await judge(withStored(fresh, stored), snapshot, finders.after);
+    // A user may have moved out of the changed files, and its record must not be taken for the fresh one.
+    const ofMovers = store.suspects.ofUsers([...new Set(fresh.map(({ userId }) => userId))]);
+    const verdicts = await judge(withStored(fresh, [...stored, ...ofMovers]), snapshot, finders.after);
     return (await this.#act(verdicts, supersessions, paths, notified)) !== undefined && olds.length < MAX_FILES_AT_ONCE;
   }
 

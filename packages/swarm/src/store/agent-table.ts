@@ -196,6 +196,12 @@ export class AgentTable {
       from,
       to,
     );
+    // An inbox has one message for each topic. The newcomer's speaks of the code as it is.
+    this.#db.run(
+      "DELETE FROM inbox WHERE agentId = ? AND topic IN (SELECT topic FROM inbox WHERE agentId = ?)",
+      to,
+      from,
+    );
     for (const table of ["inbox", "chats", "activity", "acquaintances", "aliases"]) {
       this.#db.run(`UPDATE OR REPLACE ${table} SET agentId = ? WHERE agentId = ?`, to, from);
     }

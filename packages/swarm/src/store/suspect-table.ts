@@ -44,6 +44,10 @@ export class SuspectTable {
     );
   }
 
+  ofUsers(userIds: string[]): StoredSuspect[] {
+    return this.#select(`${SELECT} WHERE userId IN (SELECT value FROM json_each(?))`, JSON.stringify(userIds));
+  }
+
   /** What an agent has been told of, and has not yet dealt with on disk. */
   announcedTo(userId: string): Suspect[] {
     return this.#select(`${SELECT} WHERE userId = ? AND announced IS NOT NULL`, userId);
