@@ -22,7 +22,12 @@ export function collectFacts(
   const references: References = { bases: [], steps: [], words: [], uses: [], local: outlines.pack(walk.local) };
   const uses = new UsePacker(references, { tree: walk.tree, lines, order, terms, outlines, commonMethods });
   uses.pack(markUses(walk));
-  if (walk.variables.size > 0) references.variables = Object.fromEntries(walk.variables);
+  if (walk.variables.size > 0) {
+    // With no prototype, V8 makes no layout for each new set of names.
+    const variables: Record<string, number> = Object.create(null);
+    for (const [name, hash] of walk.variables) variables[name] = hash;
+    references.variables = variables;
+  }
 
   // The local outline leaves out the fields of which nothing is known.
   for (const name of walk.local.aliases.keys()) {

@@ -20,6 +20,9 @@ import { Walk } from "./walk.ts";
 
 export type { ParsedFile };
 
+/** In characters. A bulk parser that has met this much of one language expects more. */
+const MUCH_TEXT = 100_000;
+
 export interface SourceParser {
   /** The text has `\n` line ends and no BOM. Throws a RemoraError past a limit. */
   parse(path: string, text: string): Promise<ParsedFile>;
@@ -63,7 +66,6 @@ interface Prepared {
 async function createReader(language: ReadableLanguage, supplies: ParserSupplies, bulk: boolean): Promise<Reader> {
   const rules = await language.rules();
   const grammar = await loadGrammar(language.grammar.file, supplies, rules.comments, rules.query);
-  if (bulk) grammar.prepareForMany();
   const byType = new Map(Object.entries(rules.handlers));
   const handlers = grammar.vocabulary.types.map((type) => (rules.query ? defineTags : byType.get(type)));
   const tokenize = createTokenizer(rules.tokens, grammar.vocabulary);
@@ -112,7 +114,10 @@ async function createReader(language: ReadableLanguage, supplies: ParserSupplies
     return read(path, tree, prepared, filled.gaps);
   }
 
+  let charactersRead = 0;
   return (path, text, embedded) => {
+    if (bulk && charactersRead < MUCH_TEXT && charactersRead + text.length >= MUCH_TEXT) grammar.prepareForMany();
+    charactersRead += text.length;
     const prepared = { embedded, mask: rules.mask?.(text) };
     const tree = grammar.parse(prepared.mask?.text ?? text, bulk ? undefined : path);
     const whole = tree.errors.length === 0 ? read(path, tree, prepared) : readPastGaps(path, tree, prepared);
