@@ -48,3 +48,28 @@ it("ends both when their owner is killed", async () => {
   owner.kill("SIGKILL");
   await expect.poll(() => pids.filter(isRunning)).toEqual([]);
 });
+
+it("ends both when their owner is killed in the very moment that it starts them", async () => {
+  const box = sandbox();
+  const call = JSON.stringify([process.execPath, ["-e", STUBBORN], { cwd: box.dir, env: box.env }]);
+  // The owner never comes back from starting the program.
+  const script = `
+    const { prototype } = require("node:child_process").ChildProcess, { spawn } = prototype;
+    prototype.spawn = function (options) {
+      const result = spawn.call(this, options);
+      if (options.args.at(-1).includes("pids")) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
+      return result;
+    };
+    import(${JSON.stringify(new URL("index.ts", import.meta.url))}).then((guard) => guard.spawnGuarded(...${call}))`;
+  const owner = spawn(process.execPath, ["--import=tsx", "--conditions=remora-source", "-e", script], {
+    cwd: CHECKOUT,
+    env: box.env,
+  });
+  box.defer(() => owner.kill("SIGKILL"));
+  const pids = await pidsIn(join(box.dir, "pids"));
+  box.defer(() => {
+    for (const pid of pids.filter(isRunning)) process.kill(pid, "SIGKILL");
+  });
+  owner.kill("SIGKILL");
+  await expect.poll(() => pids.filter(isRunning)).toEqual([]);
+});

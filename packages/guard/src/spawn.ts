@@ -53,7 +53,7 @@ export function spawnGuarded(
   { cwd, env }: { cwd?: string; env: NodeJS.ProcessEnv },
 ): GuardedProcess {
   const mark = `REMORA_GUARD_${randomBytes(8).toString("hex")}`;
-  const child = spawn(command, args, { cwd, env: { ...env, [mark]: "1" }, detached: true });
+  // First, so that the program never runs unwatched. Until the watchdog is told the group, it goes by the mark.
   const watchdog = spawn("/bin/sh", ["-c", WATCHDOG, "remora-guard", mark, systemTraits().hasProc ? "proc" : "ps"], {
     cwd: "/",
     env: { PATH: `/usr/bin:/bin:${env.PATH ?? ""}` },
@@ -61,7 +61,15 @@ export function spawnGuarded(
     detached: true,
   });
   const ended = new Promise((resolve) => watchdog.once("exit", resolve).once("error", resolve));
-  watchdog.stdin.on("error", () => {}).write(`${child.pid ?? ""}\n`);
+  watchdog.stdin.on("error", () => {});
+  let child: ChildProcessWithoutNullStreams;
+  try {
+    child = spawn(command, args, { cwd, env: { ...env, [mark]: "1" }, detached: true });
+  } catch (error) {
+    watchdog.stdin.end();
+    throw error;
+  }
+  watchdog.stdin.write(`${child.pid ?? ""}\n`);
   return {
     child,
     async end() {
